@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <brood/options.hpp>
+
+#include "option_index.hpp"
+
+namespace brood::cli {
+
+using Words = std::vector<std::string>;
+
+struct Arguments {
+  /// The one word that belongs to no flag: a problem or a folder.
+  std::optional<std::string> subject;
+  Settings flags;
+
+  /// Throws InputError that says what is missing.
+  [[nodiscard]] const std::string& folder() const;
+};
+
+/// Throws InputError for a flag that is not `known`. Values are checked later, by their options.
+Arguments parse_arguments(const Words& words, const Declarations& known);
+
+/// A struct of options, with its values from `settings`.
+template <class Group>
+Group read(const Settings& settings) {
+  Group group;
+  Options options;
+  group.options(options);
+  options.apply(settings);
+  return group;
+}
+
+}  // namespace brood::cli

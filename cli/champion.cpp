@@ -1,0 +1,106 @@
+// The commands that work on a saved champion: eval and export.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <brood/detail/search_options.hpp>
+#include <brood/detail/text.hpp>
+
+#include "commands.hpp"
+#include "config.hpp"
+#include "recipe.hpp"
+#include "result.hpp"
+#include "run_folder.hpp"
+#include "run_options.hpp"
+
+namespace brood::cli {
+namespace {
+
+struct EvaluateOptions {
+  std::optional<std::filesystem::path> data;
+  std::optional<std::uint64_t> seed;
+
+  void options(Options& options) {
+    options.add("data", data, "other cases to score it on, such as another truth table");
+    options.add("seed", seed, "decides the fresh cases; the run's if not given");
+  }
+};
+
+struct ExportOptions {
+  std::string format;
+  std::optional<std::filesystem::path> output;
+
+  void options(Options& options) {
+    options.add("format", format, "one of the problem's formats; its first if not given");
+    options.add("output", output, "the file to write; standard output if not given");
+  }
+};
+
+/// A run's champion with its problem, but without the search that found it.
+struct SavedChampion {
+  SavedChampion(const Registry& registry, const RunFolder& folder, Context& context)
+      : config(read_config(folder.config(), run_options() + declared(registry))),
+        assembly(registry, config.settings),
+        problem(assembly.make<Problem>(config.problem)) {
+    if (!std::filesystem::exists(folder.champion())) {
+      throw InputError(fmt::format("{} has no champion yet", folder.path().string()));
+    }
+    const Task task = problem.setup(context);
+    const Archive archive = Archive::read(folder.champion());
+    Fingerprint(recipe_of(assembly)).check(archive, folder.champion());
+    const auto objectives = static_cast<std::uint32_t>(task.objectives.size());
+    individual = Population(context, {.space = task.space, .objectives = objectives, .state = task.state}, 1);
+    individual.load(archive, "champion");
+  }
+
+  Config config;
+  Assembly assembly;
+  Problem& problem;
+  Population individual;
+};
+
+}  // namespace
+
+Declarations evaluate_options() { return declared<EvaluateOptions, DeviceOptions, OutputOptions>(); }
+
+Declarations export_options() { return declared<ExportOptions>(); }
+
+int evaluate(const Registry& registry, const Words& words) {
+  const Arguments arguments = parse_arguments(words, evaluate_options());
+  const auto options = read<EvaluateOptions>(arguments.flags);
+  const auto device = read<DeviceOptions>(arguments.flags);
+  const RunFolder folder = RunFolder::open(arguments.folder());
+  Context context(device.device, device.threads);
+  SavedChampion champion(registry, folder, context);
+
+  // No run has a generation 0, so these cases are fresh even with the run's seed.
+  const Step step{options.seed.value_or(read<detail::SearchOptions>(champion.config.settings).seed), 0};
+  const Evaluation evaluation{
+      {champion.config.problem, &context, step.seed},
+      champion.problem.assess(champion.individual, {.step = step, .may_prove = true, .data = options.data})};
+  fmt::print("{}", read<OutputOptions>(arguments.flags).json ? to_json(evaluation) : to_summary(evaluation));
+  return 0;
+}
+
+int export_champion(const Registry& registry, const Words& words) {
+  const Arguments arguments = parse_arguments(words, export_options());
+  auto options = read<ExportOptions>(arguments.flags);
+  Context context("cpu");
+  SavedChampion champion(registry, RunFolder::open(arguments.folder()), context);
+
+  const Words formats = champion.problem.formats();
+  if (options.format.empty() && !formats.empty()) options.format = formats.front();
+  if (std::ranges::find(formats, options.format) == formats.end()) {
+    throw InputError(fmt::format("--format must be {} for {}, not {}", detail::alternatives(formats),
+                                 champion.config.problem, detail::quote(options.format)));
+  }
+  const std::string text = champion.problem.export_champion(champion.individual, options.format);
+  if (options.output) {
+    detail::write_output(*options.output, text);
+  } else {
+    fmt::print("{}", text);
+  }
+  return 0;
+}
+
+}  // namespace brood::cli

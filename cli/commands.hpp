@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <brood/options.hpp>
+#include <brood/registry.hpp>
+
+#include "arguments.hpp"
+
+namespace brood::cli {
+
+/// A command takes what follows its name, and returns the exit status.
+struct Command {
+  std::string_view name;
+  std::string_view usage;
+  std::string_view summary;
+  int (*run)(const Registry& registry, const Words& words);
+  /// Its own options with their defaults, for help.
+  Declarations (*options)();
+};
+
+std::span<const Command> commands();
+
+int run(const Registry& registry, const Words& words);
+int resume(const Registry& registry, const Words& words);
+int evaluate(const Registry& registry, const Words& words);
+int export_champion(const Registry& registry, const Words& words);
+int list(const Registry& registry, const Words& words);
+int help(const Registry& registry, const Words& words);
+
+Declarations run_options();
+Declarations resume_options();
+Declarations evaluate_options();
+Declarations export_options();
+
+}  // namespace brood::cli

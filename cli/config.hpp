@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <brood/options.hpp>
+
+#include "option_index.hpp"
+
+namespace brood::cli {
+
+struct Config {
+  /// Empty if the file names none.
+  std::string problem;
+  Settings settings;
+};
+
+/// Throws InputError, with the line, for a file that is not a flat TOML table of `known` keys.
+Config read_config(const std::filesystem::path& file, const Declarations& known);
+
+/// A config that sets every option that has a value.
+std::string config_text(const std::string& problem, const Declarations& options);
+
+}  // namespace brood::cli

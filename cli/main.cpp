@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include <brood/detail/text.hpp>
+#include <brood/operators.hpp>
+#include <brood/problems.hpp>
+#include <brood/version.hpp>
+
+#include "commands.hpp"
+#include "signals.hpp"
+
+namespace brood::cli {
+
+std::span<const Command> commands() {
+  static constexpr std::array kCommands{
+      Command{"run", "PROBLEM [options]", "evolves a solution", run, run_options},
+      Command{"resume", "DIR [options]", "continues a run from its checkpoint", resume,
+              resume_options},
+      Command{"eval", "DIR [options]", "scores a run's champion afresh", evaluate, evaluate_options},
+      Command{"export", "DIR [options]", "writes a run's champion in another format",
+              export_champion, export_options},
+      Command{"list", "", "lists the problems, strategies, operators and devices", list, nullptr},
+      Command{"help", "[NAME | --all]", "explains a command, problem, strategy or operator", help,
+              nullptr},
+  };
+  return kCommands;
+}
+
+namespace {
+
+int dispatch(Words words) {
+  Registry registry;
+  register_operators(registry);
+  register_problems(registry);
+
+  if (words.empty()) throw InputError("a command is needed; see 'brood help'");
+  const std::string name = words.front();
+  words.erase(words.begin());
+  if (name == "--version") {
+    fmt::print("brood {}\n", kVersion);
+    return 0;
+  }
+  const auto asks_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+  if (asks_help(name)) return help(registry, {});
+  if (std::ranges::any_of(words, asks_help)) {
+    return help(registry, {name == "run" && !words[0].starts_with('-') ? words[0] : name});
+  }
+
+  Words names;
+  for (const Command& command : commands()) {
+    if (command.name == name) return command.run(registry, words);
+    names.emplace_back(command.name);
+  }
+  const std::string hint = detail::suggestion(name, names);
+  throw InputError(fmt::format("there is no command {}{}", detail::quote(name),
+                               hint.empty() ? "; see 'brood help'" : hint));
+}
+
+int fail(const char* message, int status) {
+  // If standard error is broken too, the status is all that is left.
+  static_cast<void>(std::fprintf(stderr, "brood: %s\n", message));
+  return status;
+}
+
+}  // namespace
+}  // namespace brood::cli
+
+int main(int argc, char** argv) {
+  using brood::cli::fail;
+  try {
+    brood::cli::report_write_failures();
+    const int status = brood::cli::dispatch({argv + 1, argv + argc});
+    return std::fflush(stdout) == 0 ? status : fail("cannot write to standard output", 1);
+  } catch (const brood::InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

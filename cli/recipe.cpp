@@ -1,0 +1,67 @@
+#include "recipe.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/crc.hpp>
+
+#include <brood/detail/files.hpp>
+
+namespace brood::cli {
+namespace {
+
+std::string identify(const detail::Value& value) {
+  const auto* file = std::get_if<std::filesystem::path>(&value);
+  if (file == nullptr) return detail::to_text(value);
+  if (!std::filesystem::is_regular_file(*file)) {
+    throw InputError(file->string() + " must be a regular file, since the run folder keeps a copy");
+  }
+  const std::string content = detail::read_file(*file);
+  boost::crc_32_type crc;
+  crc.process_bytes(content.data(), content.size());
+  return fmt::format("a file of {} bytes with CRC-32 {:08x}", content.size(), crc.checksum());
+}
+
+}  // namespace
+
+Declarations recipe_of(const Assembly& assembly) {
+  Declarations recipe;
+  for (const Assembly::Part& part : assembly.parts()) {
+    for (const Declared& option : declared(part.options, title_of(*part.entry))) {
+      const Declared* earlier = find(recipe, option.name);
+      if (earlier == nullptr) {
+        recipe.push_back(option);
+      } else if (earlier->value != option.value) {
+        throw InputError(fmt::format("{} and {} share --{} but not its default, so give it a value",
+                                     earlier->owner, option.owner, option.name));
+      }
+    }
+  }
+  return recipe;
+}
+
+Declarations recipe_of(const Search& search) {
+  return declared(search.options()) + recipe_of(search.assembly());
+}
+
+Fingerprint::Fingerprint(const Declarations& recipe) {
+  for (const Declared& option : recipe) {
+    if (option.value) values_[option.name] = identify(*option.value);
+  }
+}
+
+void Fingerprint::save(Archive& archive) const {
+  for (const auto& [name, value] : values_) archive.put("option." + name, value);
+}
+
+void Fingerprint::check(const Archive& archive, const std::filesystem::path& file) const {
+  for (const auto& [name, value] : values_) {
+    // An option that the archive lacks came with a later release.
+    if (!archive.has("option." + name)) continue;
+    if (const std::string saved = archive.text("option." + name); saved != value) {
+      throw InputError(fmt::format("{} was made with {} = {}, but the folder now has {}",
+                                   file.string(), name, saved, value));
+    }
+  }
+}
+
+}  // namespace brood::cli

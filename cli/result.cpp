@@ -1,0 +1,100 @@
+#include "result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include <brood/version.hpp>
+
+namespace brood::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+Json json_of(const Origin& origin) {
+  return {{"format", kFormat},
+          {"version", kVersion},
+          {"problem", origin.problem},
+          {"device", origin.context->device()},
+          {"hardware", origin.context->description()},
+          {"seed", origin.seed}};
+}
+
+void add_verdict(Json& json, const std::optional<Verdict>& verdict) {
+  json["validation"] = verdict && verdict->held_out ? Json(verdict->fitness) : Json();
+  json["solved"] = verdict && verdict->solved;
+  json["evidence"] = verdict ? verdict->evidence : "";
+}
+
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::map<std::string, double> throughput(const RunResult& result) {
+  std::map<std::string, double> rates = result.work;
+  rates["evaluations"] = static_cast<double>(result.progress.evaluations);
+  for (auto& [name, rate] : rates) rate /= result.progress.seconds;
+  return rates;
+}
+
+std::string line(std::string_view label, const std::string& text) {
+  return fmt::format("{:<12}{}\n", label, text);
+}
+
+std::string outcome(const std::optional<Verdict>& verdict) {
+  if (!verdict) return line("champion", "none: every fitness was NaN");
+  if (verdict->evidence.empty()) return verdict->solved ? line("solved", "yes") : "";
+  return line("solved", fmt::format("{}: {}", verdict->solved ? "yes" : "no", verdict->evidence));
+}
+
+}  // namespace
+
+std::string to_json(const RunResult& result) {
+  Json json = json_of(result.origin);
+  json["generations"] = result.progress.generation;
+  json["evaluations"] = result.progress.evaluations;
+  json["seconds"] = result.progress.seconds;
+  json["stop_reason"] = to_string(result.stop_reason);
+  json["best_fitness"] = result.progress.best_fitness;
+  add_verdict(json, result.verdict);
+  json["population_digest"] = fmt::format("{:016x}", result.population_digest);
+  json["throughput"] = throughput(result);
+  json["buffer_bytes"] = result.origin.context->peak_bytes();
+  json["folder"] = result.folder;
+  return dump(json);
+}
+
+std::string to_summary(const RunResult& result) {
+  const Progress& progress = result.progress;
+  std::string text = outcome(result.verdict);
+  if (result.verdict) text += line("fitness", fmt::format("{:.8g}", progress.best_fitness));
+  if (result.verdict && result.verdict->held_out) {
+    text += line("validation", fmt::format("{:.8g}", result.verdict->fitness));
+  }
+  text += line("stopped", fmt::format("{}, after {} generations, {} evaluations and {:.2f} s",
+                                      to_string(result.stop_reason), progress.generation,
+                                      progress.evaluations, progress.seconds));
+  std::vector<std::string> rates;
+  for (const auto& [name, rate] : throughput(result)) {
+    rates.push_back(fmt::format("{:.3g} {}/s", rate, name));
+  }
+  text += line("speed", fmt::format("{} on {}", fmt::join(rates, ", "), result.origin.context->device()));
+  return text + line("saved in", result.folder);
+}
+
+std::string to_json(const Evaluation& evaluation) {
+  Json json = json_of(evaluation.origin);
+  json["best_fitness"] = evaluation.verdict.fitness;
+  add_verdict(json, evaluation.verdict);
+  return dump(json);
+}
+
+std::string to_summary(const Evaluation& evaluation) {
+  return outcome(evaluation.verdict) +
+         line("fitness", fmt::format("{:.8g}", evaluation.verdict.fitness));
+}
+
+}  // namespace brood::cli

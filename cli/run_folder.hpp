@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <brood/detail/files.hpp>
+
+#include "option_index.hpp"
+
+namespace brood::cli {
+
+/// Where a run keeps everything.
+class RunFolder {
+ public:
+  using Path = std::filesystem::path;
+
+  /// An existing run. Throws InputError if `path` holds none.
+  static RunFolder open(const Path& path);
+  /// A locked folder with no run in it, at `path` or else under runs/.
+  static RunFolder create(const std::optional<Path>& path, const std::string& problem,
+                          bool overwrite);
+
+  /// Keeps other processes from writing here. Throws InputError if one does.
+  void lock();
+
+  /// Copies in the input files of `recipe`, so that the folder stands alone.
+  void keep_inputs(const Declarations& recipe) const;
+  /// Writes the config, with the kept copies in place of the input files.
+  void write_config(const std::string& problem, Declarations options) const;
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] Path config() const { return path_ / "config.toml"; }
+  [[nodiscard]] Path history() const { return path_ / "history.csv"; }
+  [[nodiscard]] Path result() const { return path_ / "result.json"; }
+  [[nodiscard]] Path champion() const { return path_ / "champion.brood"; }
+  [[nodiscard]] Path checkpoint() const { return path_ / "checkpoint.brood"; }
+
+ private:
+  explicit RunFolder(Path path) : path_(std::move(path)) {}
+
+  Path path_;
+  std::unique_ptr<detail::File> lock_;
+};
+
+}  // namespace brood::cli

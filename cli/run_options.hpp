@@ -1,0 +1,46 @@
+// The command line's own options, in the groups that commands share.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <brood/options.hpp>
+#include <brood/search.hpp>
+
+namespace brood::cli {
+
+struct DeviceOptions {
+  std::string device = "auto";
+  int threads = 0;
+
+  void options(Options& options);
+};
+
+struct LimitOptions {
+  Limits limits;
+  double checkpoint_every = 60;
+
+  void options(Options& options);
+  /// Gives a run that has no budget one, so that every run ends.
+  void bound();
+};
+
+struct OutputOptions {
+  bool json = false;
+  bool quiet = false;
+
+  void options(Options& options);
+};
+
+/// How a new run starts. These are not part of its config.
+struct StartOptions {
+  std::optional<std::filesystem::path> config;
+  std::optional<std::filesystem::path> out;
+  bool overwrite = false;
+  bool dry_run = false;
+
+  void options(Options& options);
+};
+
+}  // namespace brood::cli

@@ -1,0 +1,45 @@
+#include "signals.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <ctime>
+
+namespace brood::cli {
+namespace {
+
+std::atomic<int> caught{0};
+std::atomic<std::time_t> caught_at{0};
+
+void handle(int signal, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+void on_stop(int signal) {
+  const std::time_t now = std::time(nullptr);
+  if (caught.exchange(signal) == 0) {
+    caught_at = now;
+  } else if (signal == SIGINT && now > caught_at + 1) {
+    // Wrappers such as timeout(1) deliver one signal twice, so only a later one means "now".
+    handle(signal, SIG_DFL);
+    static_cast<void>(std::raise(signal));
+  }
+}
+
+}  // namespace
+
+void catch_stop_signals() {
+  handle(SIGINT, on_stop);
+  handle(SIGTERM, on_stop);
+}
+
+int stop_signal() { return caught; }
+
+void report_write_failures() {
+  handle(SIGPIPE, SIG_IGN);
+  handle(SIGXFSZ, SIG_IGN);
+}
+
+}  // namespace brood::cli

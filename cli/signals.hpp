@@ -1,0 +1,14 @@
+#pragma once
+
+namespace brood::cli {
+
+/// From now on SIGINT and SIGTERM only ask the run to stop. A second Ctrl-C ends it at once.
+void catch_stop_signals();
+
+/// The signal that was caught, or 0.
+int stop_signal();
+
+/// Turns a closed pipe or a file size limit from a silent death into a failed write.
+void report_write_failures();
+
+}  // namespace brood::cli

@@ -1,0 +1,57 @@
+# brood_enable_cuda(AUTO|ON|OFF) enables the CUDA language if it can, and sets BROOD_HAS_CUDA.
+# It is a macro because enable_language() must run at file scope.
+macro(brood_enable_cuda wanted)
+  set(BROOD_HAS_CUDA OFF)
+  string(TOUPPER "${wanted}" _brood_wanted)
+  if(_brood_wanted)
+    find_package(CUDAToolkit 12 QUIET)
+    if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+      set(BROOD_HAS_CUDA ON)
+    elseif(NOT _brood_wanted STREQUAL "AUTO")
+      message(FATAL_ERROR "BROOD_CUDA is on, but no CUDA Toolkit 12 or later was found")
+    endif()
+  endif()
+
+  if(BROOD_HAS_CUDA)
+    if(NOT CMAKE_CUDA_COMPILER)
+      set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "CUDA compiler")
+    endif()
+    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      # "native" fails without a GPU. Then build for Hopper, with PTX for any card since Turing.
+      execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE _brood_no_gpu
+                      OUTPUT_QUIET ERROR_QUIET)
+      if(_brood_no_gpu)
+        set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "CUDA architectures")
+      else()
+        set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+      endif()
+    endif()
+    enable_language(CUDA)
+    # CMake 3.25.1 does not know how to ask nvcc for C++20.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    message(STATUS "Brood: CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")
+  else()
+    message(STATUS "Brood: CPU only")
+  endif()
+endmacro()
+
+# brood_portable_sources(TARGET FILE...) adds C++ sources that launch work on either device. nvcc
+# compiles them when CUDA is enabled, which gives them their kernels.
+function(brood_portable_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  # The two compilers fuse multiply-adds in different places, which would make devices disagree.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+  if(NOT BROOD_HAS_CUDA)
+    return()
+  endif()
+  set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CUDA)
+  # A static runtime would give each library a CUDA state of its own.
+  set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_STANDARD 20)
+  target_link_libraries(${target} PRIVATE CUDA::cudart)
+  # Without relaxed constexpr, a kernel that uses std::span only draws a warning and comes out
+  # empty. Other warnings are as grave, so all are errors.
+  set(flags --expt-relaxed-constexpr --extended-lambda -Werror=all-warnings
+            --fmad=false -Xcompiler=-ffp-contract=off -DFMT_USE_CONSTEXPR=1)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
+endfunction()

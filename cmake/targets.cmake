@@ -1,0 +1,22 @@
+# brood_warnings(TARGET) turns on the project's compiler warnings.
+function(brood_warnings target)
+  set(flags -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion)
+  if(BROOD_WERROR)
+    list(APPEND flags -Werror)
+  endif()
+  list(JOIN flags "," host_flags)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:${flags};-Wpedantic>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_flags}>")
+endfunction()
+
+# brood_add_library(NAME STATIC|SHARED FILE...) defines brood::NAME from the current folder.
+function(brood_add_library name type)
+  add_library(brood_${name} ${type} ${ARGN})
+  add_library(brood::${name} ALIAS brood_${name})
+  target_include_directories(brood_${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE src)
+  target_link_libraries(brood_${name} PRIVATE fmt::fmt)
+  brood_warnings(brood_${name})
+endfunction()

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+namespace brood::detail {
+
+/// What differs between devices, apart from kernels. Work is done in the order it is given.
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual std::string hardware() const = 0;
+  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  /// The cudaStream_t that kernels go on, with its device made current. Null on the CPU.
+  [[nodiscard]] virtual void* stream() const = 0;
+
+  /// Returns null when memory has run out.
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* memory) noexcept = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+  /// Either side may be host memory. A host destination is ready after synchronize().
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void synchronize() = 0;
+
+  /// Scratch memory that sort() and prefix_sum() need for `count` items.
+  [[nodiscard]] virtual std::size_t scratch_bytes(std::size_t count) const = 0;
+  /// Sorts in place by ascending key. Equal keys keep their order.
+  virtual void sort(std::span<std::uint64_t> keys, std::span<std::uint32_t> values,
+                    std::span<std::byte> scratch) = 0;
+  /// An inclusive sum in place.
+  virtual void prefix_sum(std::span<std::uint64_t> values, std::span<std::byte> scratch) = 0;
+};
+
+using RangeBody = std::function<void(std::size_t begin, std::size_t end)>;
+
+}  // namespace brood::detail

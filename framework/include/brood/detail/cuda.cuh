@@ -1,0 +1,57 @@
+// Checked CUDA calls and the two generic kernels.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <string>
+
+#include <brood/context.hpp>
+#include <brood/error.hpp>
+#include <brood/team.hpp>
+
+namespace brood::detail {
+
+inline void check(cudaError_t status, const char* doing) {
+  if (status != cudaSuccess) {
+    throw Error(std::string("CUDA failed while ") + doing + ": " + cudaGetErrorString(status));
+  }
+}
+
+inline cudaStream_t stream_of(Context& context) {
+  return static_cast<cudaStream_t>(Engine::backend(context).stream());
+}
+
+inline constexpr unsigned kBlockThreads = 128;
+inline constexpr unsigned kWarpThreads = 32;
+
+// A thread for each item.
+template <class Body>
+__global__ void __launch_bounds__(kBlockThreads)
+    item_kernel(std::size_t count, const __grid_constant__ Body body) {
+  const std::size_t item = std::size_t{blockIdx.x} * kBlockThreads + threadIdx.x;
+  if (item < count) body(item);
+}
+
+// A warp for each item.
+template <class Body>
+__global__ void __launch_bounds__(kBlockThreads)
+    team_kernel(std::size_t count, const __grid_constant__ Body body) {
+  const std::size_t item = (std::size_t{blockIdx.x} * kBlockThreads + threadIdx.x) / kWarpThreads;
+  if (item < count) body(Team{}, item);
+}
+
+template <bool kTeams, class Body>
+void launch_on_gpu(Context& context, std::size_t count, const Body& body) {
+  if (count == 0) return;
+  const std::size_t threads = kTeams ? count * kWarpThreads : count;
+  const auto blocks = static_cast<unsigned>(ceil_div<std::size_t>(threads, kBlockThreads));
+  if constexpr (kTeams) {
+    team_kernel<<<blocks, kBlockThreads, 0, stream_of(context)>>>(count, body);
+  } else {
+    item_kernel<<<blocks, kBlockThreads, 0, stream_of(context)>>>(count, body);
+  }
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace brood::detail

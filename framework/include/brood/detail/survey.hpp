@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <brood/buffer.hpp>
+#include <brood/population.hpp>
+#include <brood/problem.hpp>
+
+namespace brood::detail {
+
+/// Part of a population, summed up. Parts merge in a fixed order, so every device gets the same.
+struct Tally {
+  std::uint64_t valid = 0;
+  std::uint64_t total_size = 0;
+  double mean = 0;
+  double squared_deviations = 0;
+  double best_merit = 0;
+  double best_fitness = 0;
+  /// The best individual: by merit, then the smaller size, then the lower index.
+  std::uint32_t best = 0;
+  std::uint32_t best_size = 0;
+};
+
+/// Tallies the first objective of populations of one size.
+class Survey {
+ public:
+  Survey() = default;
+  Survey(Context& context, std::size_t size, Direction direction);
+
+  /// Starts the work. Its results are on the device, in best() and total().
+  void run(const Population& population);
+  /// The index of the best individual.
+  [[nodiscard]] std::span<const std::uint32_t> best() const { return best_.span(); }
+  /// Waits for the tally of the whole population.
+  [[nodiscard]] Tally total() const;
+
+ private:
+  Context* context_ = nullptr;
+  Direction direction_ = Direction::maximize;
+  Buffer<Tally> tallies_;
+  Buffer<std::uint32_t> best_;
+};
+
+}  // namespace brood::detail

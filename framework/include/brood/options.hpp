@@ -1,0 +1,146 @@
+// A component declares each option once. That gives the flag, the config key, the validation, the
+// help text and the entry in a run's resolved config.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <initializer_list>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace brood {
+
+/// A value as the user gave it, before an option has read it.
+struct Setting {
+  Setting() = default;
+  // NOLINTBEGIN(google-explicit-constructor): settings["bits"] = "11" should just work
+  Setting(const char* text) : texts{text} {}
+  Setting(std::string text) : texts{std::move(text)} {}
+  // NOLINTEND(google-explicit-constructor)
+
+  /// One text, or several for a list.
+  std::vector<std::string> texts;
+  /// "FILE:LINE" for a value from a file, to put in messages.
+  std::string origin;
+  /// The folder that a relative path starts from.
+  std::filesystem::path folder;
+};
+
+using Settings = std::map<std::string, Setting, std::less<>>;
+
+namespace detail {
+
+using Paths = std::vector<std::filesystem::path>;
+using Value = std::variant<bool, std::int64_t, double, std::string, std::filesystem::path,
+                           std::vector<std::string>, Paths>;
+
+/// Everything that is known about one option.
+struct Declaration {
+  std::string name;
+  std::string help;
+  /// Holds the alternative of the option's type.
+  Value type;
+  double lowest = -std::numeric_limits<double>::infinity();
+  double highest = std::numeric_limits<double>::infinity();
+  std::vector<std::string> choices;
+  bool required = false;
+  std::function<std::optional<Value>()> get;
+  std::function<void(const Value&)> set;
+
+  /// What the option takes, such as "a whole number from 1 to 9".
+  [[nodiscard]] std::string expectation() const;
+};
+
+template <class T>
+using StoredAs =
+    std::conditional_t<std::floating_point<T>, double,
+                       std::conditional_t<std::integral<T> && !std::same_as<T, bool>, std::int64_t, T>>;
+
+/// A value as a flag would give it.
+std::string to_text(const Value& value);
+
+}  // namespace detail
+
+/// Narrows what an option accepts.
+class Option {
+ public:
+  explicit Option(detail::Declaration& declaration) : declaration_(&declaration) {}
+
+  Option& range(double lowest, double highest);
+  Option& at_least(double lowest);
+  /// For a text, a whole number or each item of a list.
+  Option& choices(std::vector<std::string> allowed);
+  Option& required();
+
+ private:
+  detail::Declaration* declaration_;
+};
+
+class Options {
+ public:
+  /// Binds `name` to `variable`, whose present value is the default. It may be a bool, a number,
+  /// a std::string, a std::filesystem::path to an input file, or a std::vector of either of those.
+  /// In a std::optional it has no default; a value that the owner works out later is recorded.
+  template <class T>
+  Option add(std::string name, T& variable, std::string help) {
+    return bind<T>(std::move(name), variable, std::move(help));
+  }
+  template <class T>
+  Option add(std::string name, std::optional<T>& variable, std::string help) {
+    return bind<T>(std::move(name), variable, std::move(help));
+  }
+
+  /// Sets each variable that `settings` names. Throws InputError for a value that does not fit.
+  void apply(const Settings& settings) const;
+
+  [[nodiscard]] const std::deque<detail::Declaration>& declarations() const {
+    return declarations_;
+  }
+
+ private:
+  template <class T, class Variable>
+  Option bind(std::string name, Variable& variable, std::string help) {
+    using Stored = detail::StoredAs<T>;
+    detail::Declaration& declaration = declare(std::move(name), std::move(help), Stored{});
+    if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
+      declaration.lowest = static_cast<double>(std::numeric_limits<T>::lowest());
+      declaration.highest = static_cast<double>(std::numeric_limits<T>::max());
+    }
+    declaration.get = [&variable]() -> std::optional<detail::Value> {
+      const std::optional<T> value = variable;
+      if (!value) return std::nullopt;
+      return widen<Stored>(*value);
+    };
+    declaration.set = [&variable](const detail::Value& value) {
+      variable = static_cast<T>(std::get<Stored>(value));
+    };
+    return Option(declaration);
+  }
+
+  template <class Stored, class T>
+  static detail::Value widen(const T& value) {
+    if constexpr (std::same_as<T, float>) {
+      return shortest_double(value);
+    } else {
+      return static_cast<Stored>(value);
+    }
+  }
+
+  /// 0.1 for 0.1F, where a cast gives 0.10000000149.
+  static double shortest_double(float value);
+  detail::Declaration& declare(std::string name, std::string help, detail::Value type);
+
+  std::deque<detail::Declaration> declarations_;
+};
+
+}  // namespace brood

@@ -1,0 +1,47 @@
+// What lets one source serve the CPU and the GPU.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#ifdef __CUDACC__
+/// Marks a function or lambda that runs on either device.
+#define BROOD_HD __host__ __device__
+#else
+#define BROOD_HD
+#endif
+
+namespace brood::detail {
+
+#ifdef __CUDA_ARCH__
+inline constexpr bool kOnGpu = true;
+
+__device__ inline int popcount(std::uint32_t word) { return __popc(word); }
+
+__device__ inline void atomic_add(std::uint64_t& total, std::uint64_t amount) {
+  // NOLINTNEXTLINE(google-runtime-int): CUDA's overload takes this spelling only
+  atomicAdd(reinterpret_cast<unsigned long long*>(&total), amount);
+}
+#else
+inline constexpr bool kOnGpu = false;
+
+inline int popcount(std::uint32_t word) { return std::popcount(word); }
+
+inline void atomic_add(std::uint64_t& total, std::uint64_t amount) {
+  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+}
+#endif
+
+template <class T>
+BROOD_HD constexpr T ceil_div(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+/// The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit.
+BROOD_HD constexpr std::uint64_t mix(std::uint64_t x) {
+  x = (x ^ (x >> 30U)) * 0xBF58476D1CE4E5B9U;
+  x = (x ^ (x >> 27U)) * 0x94D049BB133111EBU;
+  return x ^ (x >> 31U);
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <brood/archive.hpp>
+#include <brood/component.hpp>
+#include <brood/population.hpp>
+#include <brood/rng.hpp>
+
+namespace brood {
+
+enum class Direction : std::uint8_t { maximize, minimize };
+
+/// What a problem tells the strategy that searches it.
+struct Task {
+  Space space;
+  std::vector<Direction> objectives{Direction::maximize};
+  /// Whether scoring the same genome again may give another fitness.
+  bool noisy = false;
+  /// How many words of Layout::miss_words the problem can fill, if asked.
+  std::uint32_t miss_words = 0;
+  /// Whether the problem needs a Layout::cohort, to give each its own cases.
+  bool scores_cohorts = false;
+  std::vector<StateColumn> state{};
+  /// Values that suit this problem for the options of strategies and operators.
+  Settings defaults{};
+};
+
+/// What a closer look at a champion shows.
+struct Verdict {
+  double fitness = 0;
+  /// Whether that fitness comes from cases that took no part in choosing the champion.
+  bool held_out = false;
+  /// True only after a proof, or a validation that passed the problem's threshold.
+  bool solved = false;
+  /// How the verdict was reached, for people.
+  std::string evidence{};
+};
+
+/// Long work asks this now and then, and gives up by throwing Interrupted when it answers true.
+using ShouldStop = std::function<bool()>;
+class Interrupted : public Error {
+ public:
+  Interrupted() : Error("interrupted") {}
+};
+
+struct Assessment {
+  Step step;
+  /// Whether review() has accepted the champion.
+  bool solved = false;
+  /// Whether the verdict may wait for a proof, however long that takes.
+  bool may_prove = false;
+  /// Other cases to score it on, in a file like the one that the problem read.
+  std::optional<std::filesystem::path> data{};
+};
+
+/// A problem that scores whole batches. A `champion` below is a population of one.
+class Problem : public Component {
+ public:
+  static constexpr std::string_view kKind = "problem";
+
+  /// Loads the problem's data and describes the search.
+  virtual Task setup(Context& context) = 0;
+  /// Allocates what evaluating `candidates` will need.
+  virtual void reserve(const Population& /*candidates*/) {}
+  /// Fills the fitness, sizes and misses of `candidates`.
+  virtual void evaluate(Population& candidates, Step step) = 0;
+
+  /// Decides whether a new champion solves the problem, and may learn from how it fails. If it
+  /// throws Interrupted it must have changed nothing, for it is called again on resuming.
+  virtual bool review(const Population& /*champion*/, Step /*step*/, const ShouldStop& /*stop*/) {
+    return false;
+  }
+  /// Scores a champion afresh.
+  virtual Verdict assess(const Population& champion, const Assessment& assessment) = 0;
+
+  /// Work really done by this object so far, such as "gp_ops".
+  virtual std::map<std::string, double> work() { return {}; }
+
+  /// The formats of export_champion(), the most usual first.
+  [[nodiscard]] virtual std::vector<std::string> formats() const = 0;
+  virtual std::string export_champion(const Population& champion, std::string_view format) = 0;
+
+  /// What the problem has learnt while reviewing, for a checkpoint.
+  virtual void save(Archive& /*archive*/) const {}
+  virtual void load(const Archive& /*archive*/) {}
+};
+
+}  // namespace brood

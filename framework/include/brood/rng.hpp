@@ -1,0 +1,116 @@
+// Randomness is a pure function of seed, purpose, generation, item and draw, so no result depends
+// on which thread or device does the work, and a checkpoint needs no generator state.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <brood/portable.hpp>
+
+namespace brood {
+namespace detail {
+
+using PhiloxBlock = std::array<std::uint32_t, 4>;
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
+BROOD_HD constexpr PhiloxBlock philox(PhiloxBlock x, std::uint64_t key) {
+  auto key0 = static_cast<std::uint32_t>(key);
+  auto key1 = static_cast<std::uint32_t>(key >> 32U);
+  for (int round = 0; round < 10; ++round) {
+    const std::uint64_t left = std::uint64_t{0xD2511F53U} * x[0];
+    const std::uint64_t right = std::uint64_t{0xCD9E8D57U} * x[2];
+    x = {static_cast<std::uint32_t>(right >> 32U) ^ x[1] ^ key0, static_cast<std::uint32_t>(right),
+         static_cast<std::uint32_t>(left >> 32U) ^ x[3] ^ key1, static_cast<std::uint32_t>(left)};
+    key0 += 0x9E3779B9U;
+    key1 += 0xBB67AE85U;
+  }
+  return x;
+}
+
+}  // namespace detail
+
+/// One stream of random numbers, the same on every device.
+class Rng {
+ public:
+  BROOD_HD constexpr explicit Rng(std::uint64_t key, std::uint64_t stream = 0)
+      : key_(key), stream_(stream) {}
+
+  /// 32 random bits.
+  BROOD_HD constexpr std::uint32_t bits() {
+    if (drawn_ % 4 == 0) {
+      block_ = detail::philox({static_cast<std::uint32_t>(drawn_ / 4), part_,
+                               static_cast<std::uint32_t>(stream_),
+                               static_cast<std::uint32_t>(stream_ >> 32U)},
+                              key_);
+    }
+    ++drawn_;
+    // Shifting, unlike indexing, keeps the block in a GPU's registers.
+    const std::uint32_t next = block_[0];
+    block_ = {block_[1], block_[2], block_[3], 0};
+    return next;
+  }
+
+  /// A whole number below `bound`, which must not be 0. Lemire's method, without bias.
+  BROOD_HD constexpr std::uint32_t below(std::uint32_t bound) {
+    while (true) {
+      const std::uint64_t product = std::uint64_t{bits()} * bound;
+      const auto low = static_cast<std::uint32_t>(product);
+      if (low >= bound || low >= (0U - bound) % bound) {
+        return static_cast<std::uint32_t>(product >> 32U);
+      }
+    }
+  }
+
+  /// A number in [0, 1).
+  BROOD_HD constexpr float uniform() { return static_cast<float>(bits() >> 8U) * 0x1p-24F; }
+
+  /// True with the given probability.
+  BROOD_HD constexpr bool chance(double probability) {
+    return static_cast<double>(bits()) < probability * 0x1p32;
+  }
+
+  /// An independent stream for a part of this item, such as one gene. It does not depend on what
+  /// was drawn here, so a team's members can take their parts in any order.
+  [[nodiscard]] BROOD_HD constexpr Rng part(std::size_t index) const {
+    Rng rng(part_ == 0 ? key_ : detail::mix(key_ + part_), stream_);
+    rng.part_ = static_cast<std::uint32_t>(index) + 1;
+    return rng;
+  }
+
+ private:
+  std::uint64_t key_;
+  std::uint64_t stream_;
+  std::uint32_t part_ = 0;
+  std::uint32_t drawn_ = 0;
+  detail::PhiloxBlock block_{};
+};
+
+/// The streams of one purpose in one generation: one for each item.
+class Streams {
+ public:
+  constexpr explicit Streams(std::uint64_t key) : key_(key) {}
+  BROOD_HD constexpr Rng operator[](std::uint64_t item) const { return Rng(key_, item); }
+
+ private:
+  std::uint64_t key_;
+};
+
+/// A moment of a run, from which all its random numbers follow. The first generation is 1.
+struct Step {
+  std::uint64_t seed = 0;
+  std::uint64_t generation = 0;
+
+  /// Different purposes give independent streams.
+  [[nodiscard]] constexpr Streams streams(std::string_view purpose) const {
+    constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15U;
+    std::uint64_t key = detail::mix(detail::mix(seed + kGolden) + generation);
+    for (const char letter : purpose) {
+      key = detail::mix(key + kGolden + static_cast<unsigned char>(letter));
+    }
+    return Streams(key);
+  }
+};
+
+}  // namespace brood

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <brood/archive.hpp>
+#include <brood/context.hpp>
+#include <brood/options.hpp>
+#include <brood/problem.hpp>
+#include <brood/registry.hpp>
+
+namespace brood {
+
+/// When to stop. Each counts over the whole run, across checkpoints.
+struct Limits {
+  std::optional<std::uint64_t> generations{};
+  /// Never exceeded: a generation that would pass it is not started.
+  std::optional<std::uint64_t> max_evaluations{};
+  std::optional<double> time_limit{};
+  std::optional<double> target_fitness{};
+  /// Generations without a new best fitness.
+  std::optional<std::uint64_t> patience{};
+  bool stop_when_solved = true;
+  /// Asked between generations and during proofs.
+  ShouldStop interrupted{};
+};
+
+enum class StopReason : std::uint8_t {
+  solved,
+  target_fitness,
+  generations,
+  max_evaluations,
+  time_limit,
+  patience,
+  interrupted,
+};
+
+/// The enumerator's name.
+std::string_view to_string(StopReason reason);
+
+/// One generation's first objective. NaN fitness counts in `invalid` and nowhere else.
+struct Statistics {
+  double best = std::numeric_limits<double>::quiet_NaN();
+  double mean = std::numeric_limits<double>::quiet_NaN();
+  double deviation = std::numeric_limits<double>::quiet_NaN();
+  double mean_size = 0;
+  std::uint32_t best_size = 0;
+  std::uint64_t invalid = 0;
+};
+
+/// Where a search stands.
+struct Progress {
+  std::uint64_t generation = 0;
+  std::uint64_t evaluations = 0;
+  /// Time spent in run(), breeding and proofs included.
+  double seconds = 0;
+  Statistics latest{};
+  /// The champion's fitness; NaN while there is none.
+  double best_fitness = std::numeric_limits<double>::quiet_NaN();
+  bool solved = false;
+};
+
+/// A problem and a strategy, and the loop that joins them.
+class Search {
+ public:
+  using Observer = std::function<void(const Progress&)>;
+
+  /// Sets up `problem` and the strategy that `settings` names. Besides their options, `settings`
+  /// may hold "seed" and "strategy". `context` and `registry` must outlive the search.
+  Search(Context& context, const Registry& registry, std::string problem, Settings settings = {});
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
+  ~Search();
+
+  /// Runs generations until a limit is reached, calling `observer` after each.
+  StopReason run(const Limits& limits, const Observer& observer = {});
+
+  [[nodiscard]] const Progress& progress() const;
+  [[nodiscard]] std::uint64_t seed() const;
+  [[nodiscard]] Problem& problem() const;
+  [[nodiscard]] const Population& population() const;
+  /// The best individual so far or, where fitness is noisy, of the latest generation: a record
+  /// there is mostly luck. Null until some individual has had a fitness other than NaN.
+  [[nodiscard]] const Population* champion() const;
+
+  /// The search's own options, and the components with theirs.
+  [[nodiscard]] const Options& options() const;
+  [[nodiscard]] const Assembly& assembly() const;
+
+  /// A search with the same settings, on any device, continues from the archive bit for bit.
+  void save(Archive& archive) const;
+  void load(const Archive& archive);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brood

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <any>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include <brood/error.hpp>
+
+namespace brood {
+
+/// A description of genomes, such as Programs. A genome is an array of genes(), and check() throws
+/// InputError unless it belongs to the space.
+template <class S>
+concept GenomeSpace = std::is_trivially_copyable_v<S> &&
+                      requires(const S space, std::span<const typename S::Gene> genome) {
+                        { S::kName } -> std::convertible_to<std::string_view>;
+                        { space.genes() } -> std::convertible_to<std::size_t>;
+                        space.check(genome);
+                      };
+
+/// Any GenomeSpace. Operators are chosen by its name.
+class Space {
+ public:
+  Space() = default;
+  template <GenomeSpace S>
+  Space(const S& space)  // NOLINT(google-explicit-constructor): type erasure
+      : space_(space),
+        name_(S::kName),
+        genome_bytes_(space.genes() * sizeof(typename S::Gene)),
+        check_([](const Space& self, const std::byte* genome) {
+          const S& typed = self.as<S>();
+          typed.check({reinterpret_cast<const typename S::Gene*>(genome), typed.genes()});
+        }) {}
+
+  [[nodiscard]] std::string_view name() const { return name_; }
+  [[nodiscard]] std::size_t genome_bytes() const { return genome_bytes_; }
+
+  template <GenomeSpace S>
+  [[nodiscard]] const S& as() const {
+    if (const S* typed = std::any_cast<S>(&space_)) return *typed;
+    throw Error("the genomes are " + std::string(name_) + ", not " + std::string(S::kName));
+  }
+
+  /// Throws InputError unless `genome`, in host memory, belongs to the space.
+  void check(std::span<const std::byte> genome) const {
+    if (genome.size() != genome_bytes_) throw InputError("a genome has the wrong size");
+    check_(*this, genome.data());
+  }
+
+ private:
+  std::any space_;
+  std::string_view name_;
+  std::size_t genome_bytes_ = 0;
+  void (*check_)(const Space&, const std::byte*) = nullptr;
+};
+
+}  // namespace brood

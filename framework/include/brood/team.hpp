@@ -1,0 +1,101 @@
+// A team works on one individual: a warp on the GPU, a single thread on the CPU. Its members run
+// the same code with the same random numbers, and share out the loops that touch memory.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include <brood/portable.hpp>
+
+namespace brood {
+
+class Team {
+ public:
+#ifdef __CUDA_ARCH__
+  [[nodiscard]] __device__ std::uint32_t rank() const { return threadIdx.x % size(); }
+  [[nodiscard]] __device__ constexpr std::uint32_t size() const { return 32; }
+  __device__ void sync() const { __syncwarp(); }
+  template <class Integer>
+  [[nodiscard]] __device__ Integer sum(Integer value) const {
+    static_assert(std::is_integral_v<Integer>, "a float sum would depend on the team's size");
+    for (std::uint32_t step = size() / 2; step > 0; step /= 2) {
+      value += __shfl_xor_sync(~0U, value, static_cast<int>(step));
+    }
+    return value;
+  }
+#else
+  /// This member's number, below size().
+  [[nodiscard]] BROOD_HD std::uint32_t rank() const { return 0; }
+  [[nodiscard]] BROOD_HD constexpr std::uint32_t size() const { return 1; }
+  /// Waits for the other members, whose reads and writes so far are then complete.
+  BROOD_HD void sync() const {}
+  /// The sum of the members' values.
+  template <class Integer>
+  [[nodiscard]] BROOD_HD Integer sum(Integer value) const {
+    static_assert(std::is_integral_v<Integer>, "a float sum would depend on the team's size");
+    return value;
+  }
+#endif
+
+  /// Calls `body(i)` once for each i below `count`, shared among the members, then waits for them.
+  template <class Body>
+  BROOD_HD void for_each(std::size_t count, Body body) const {
+    sync();
+    for (std::size_t i = rank(); i < count; i += size()) body(i);
+    sync();
+  }
+
+  /// Copies between arrays that do not overlap.
+  template <class T>
+  BROOD_HD void copy(T* to, const T* from, std::size_t count) const {
+    if constexpr (detail::kOnGpu) {
+      struct alignas(16) Block {
+        std::uint32_t words[4];
+      };
+      const bool aligned =
+          (reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) %
+              sizeof(Block) ==
+          0;
+      const bool divides = sizeof(Block) % sizeof(T) == 0;
+      const std::size_t blocks = aligned && divides ? count * sizeof(T) / sizeof(Block) : 0;
+      for_each(blocks, [&](std::size_t i) {
+        reinterpret_cast<Block*>(to)[i] = reinterpret_cast<const Block*>(from)[i];
+      });
+      const std::size_t done = blocks * sizeof(Block) / sizeof(T);
+      for_each(count - done, [&](std::size_t i) { to[done + i] = from[done + i]; });
+    } else {
+      std::copy_n(from, count, to);
+    }
+  }
+
+  /// Copies between parts of one array, which may overlap.
+  template <class T>
+  BROOD_HD void move(T* to, const T* from, std::size_t count) const {
+    if constexpr (detail::kOnGpu) {
+      // Several loads are in flight before the first store, which hides their latency.
+      constexpr std::size_t kAtOnce = 4;
+      if (to == from) return;
+      for (std::size_t first = 0; first < count; first += kAtOnce * size()) {
+        const auto step = [&](std::size_t k) { return first + k * size() + rank(); };
+        const auto place = [&](std::size_t k) { return to < from ? step(k) : count - 1 - step(k); };
+        T held[kAtOnce]{};
+        for (std::size_t k = 0; k < kAtOnce; ++k) {
+          if (step(k) < count) held[k] = from[place(k)];
+        }
+        sync();
+        for (std::size_t k = 0; k < kAtOnce; ++k) {
+          if (step(k) < count) to[place(k)] = held[k];
+        }
+      }
+      sync();
+    } else {
+      std::memmove(to, from, count * sizeof(T));
+    }
+  }
+};
+
+}  // namespace brood

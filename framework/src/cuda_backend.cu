@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <string>
+#include <utility>
+
+#include <brood/detail/cuda.cuh>
+
+#include "backends.hpp"
+
+namespace brood::detail {
+namespace {
+
+// Never launched: asking for its attributes shows whether this build has code for the card.
+__global__ void probe_kernel() {}
+
+void require(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // The refusal is reported here; later checks must not see it again.
+  if (status == cudaErrorInsufficientDriver) {
+    throw InputError("no NVIDIA driver for CUDA " + std::to_string(CUDART_VERSION / 1000) +
+                     " is installed");
+  }
+  throw InputError(cudaGetErrorString(status));
+}
+
+constexpr std::size_t aligned(std::size_t bytes) { return ceil_div<std::size_t>(bytes, 256) * 256; }
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(int ordinal) : ordinal_(ordinal) {
+    require(cudaSetDevice(ordinal));
+    cudaFuncAttributes attributes{};
+    require(cudaFuncGetAttributes(&attributes, probe_kernel));
+    require(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+  }
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  // A destructor cannot report a fault, and the next checked call would meet it anyway.
+  ~CudaBackend() override { cudaStreamDestroy(stream_); }
+
+  [[nodiscard]] std::string hardware() const override {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal_), "reading the GPU's name");
+    return properties.name;
+  }
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    activate();
+    check(cudaMemGetInfo(&free, &total), "reading the GPU's free memory");
+    return free;
+  }
+  [[nodiscard]] void* stream() const override { return activate(); }
+
+  void* allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    activate();
+    const cudaError_t status = cudaMalloc(&memory, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      return nullptr;
+    }
+    check(status, "allocating memory");
+    return memory;
+  }
+  void release(void* memory) noexcept override { cudaFree(memory); }
+  void zero(void* memory, std::size_t bytes) override {
+    check(cudaMemsetAsync(memory, 0, bytes, activate()), "clearing memory");
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    if (bytes == 0) return;
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying memory");
+  }
+  void synchronize() override { check(cudaStreamSynchronize(activate()), "running a kernel"); }
+
+  [[nodiscard]] std::size_t scratch_bytes(std::size_t count) const override {
+    std::size_t for_sort = 0;
+    std::size_t for_sum = 0;
+    cub::DoubleBuffer<std::uint64_t> keys;
+    cub::DoubleBuffer<std::uint32_t> values;
+    const auto items = static_cast<int>(count);
+    activate();
+    check(cub::DeviceRadixSort::SortPairs(nullptr, for_sort, keys, values, items), "sizing a sort");
+    check(cub::DeviceScan::InclusiveSum(nullptr, for_sum, keys.Current(), keys.Current(), items),
+          "sizing a sum");
+    return std::max(for_sum, for_sort + aligned(count * sizeof(std::uint64_t)) +
+                                 aligned(count * sizeof(std::uint32_t)));
+  }
+  void sort(std::span<std::uint64_t> keys, std::span<std::uint32_t> values,
+            std::span<std::byte> scratch) override {
+    const auto take = [&scratch](std::size_t bytes) {
+      return std::exchange(scratch, scratch.subspan(aligned(bytes))).data();
+    };
+    cub::DoubleBuffer key_buffers(keys.data(),
+                                  reinterpret_cast<std::uint64_t*>(take(keys.size_bytes())));
+    cub::DoubleBuffer value_buffers(values.data(),
+                                    reinterpret_cast<std::uint32_t*>(take(values.size_bytes())));
+    std::size_t bytes = scratch.size();
+    check(cub::DeviceRadixSort::SortPairs(scratch.data(), bytes, key_buffers, value_buffers,
+                                          static_cast<int>(keys.size()), 0, 64, activate()),
+          "sorting");
+    if (key_buffers.Current() != keys.data()) {
+      copy(keys.data(), key_buffers.Current(), keys.size_bytes());
+      copy(values.data(), value_buffers.Current(), values.size_bytes());
+    }
+  }
+  void prefix_sum(std::span<std::uint64_t> values, std::span<std::byte> scratch) override {
+    std::size_t bytes = scratch.size();
+    check(cub::DeviceScan::InclusiveSum(scratch.data(), bytes, values.data(), values.data(),
+                                        static_cast<int>(values.size()), activate()),
+          "summing");
+  }
+
+ private:
+  // The current device belongs to the calling thread, which may also use other contexts.
+  cudaStream_t activate() const {  // NOLINT(modernize-use-nodiscard)
+    check(cudaSetDevice(ordinal_), "selecting the GPU");
+    return stream_;
+  }
+
+  int ordinal_;
+  cudaStream_t stream_ = nullptr;
+};
+
+}  // namespace
+
+int count_gpus() {
+  int count = 0;
+  require(cudaGetDeviceCount(&count));
+  return count;
+}
+
+std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
+  if (const int count = count_gpus(); ordinal >= count) {
+    throw InputError("this machine has " + std::to_string(count) + ", numbered from 0");
+  }
+  return std::make_unique<CudaBackend>(ordinal);
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,187 @@
+#include <brood/options.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <brood/detail/text.hpp>
+#include <brood/error.hpp>
+
+namespace brood {
+namespace {
+
+using detail::Declaration;
+using detail::Value;
+using Texts = std::vector<std::string>;
+using Path = std::filesystem::path;
+
+/// Bounds this far out only come from the variable's type, and are not worth telling.
+constexpr double kVast = 2e9;
+
+/// Reads a setting for one option. Each overload returns nothing if the text does not fit.
+class Reader {
+ public:
+  Reader(const Declaration& option, const Setting& setting)
+      : option_(&option), setting_(&setting) {}
+
+  std::optional<Value> operator()(bool /*type*/) const {
+    if (text() != "true" && text() != "false") return std::nullopt;
+    return text() == "true";
+  }
+
+  std::optional<Value> operator()(std::int64_t /*type*/) const {
+    auto whole = detail::parse_number<std::int64_t>(text());
+    // People write a million as 1e6. Up to 2^53 a double holds that exactly.
+    if (const auto real = detail::parse_number<double>(text());
+        !whole && real && std::abs(*real) <= 0x1p53 && *real == std::floor(*real)) {
+      whole = static_cast<std::int64_t>(*real);
+    }
+    if (!whole || !within(static_cast<double>(*whole)) || !allowed(std::to_string(*whole))) {
+      return std::nullopt;
+    }
+    return *whole;
+  }
+
+  std::optional<Value> operator()(double /*type*/) const {
+    const auto real = detail::parse_number<double>(text());
+    if (!real || !within(*real)) return std::nullopt;
+    return *real;
+  }
+
+  std::optional<Value> operator()(const std::string& /*type*/) const {
+    if (setting_->texts.size() != 1 || !allowed(text())) return std::nullopt;
+    return text();
+  }
+
+  std::optional<Value> operator()(const Path& /*type*/) const {
+    if (text().empty()) return std::nullopt;
+    return setting_->folder / text();
+  }
+
+  std::optional<Value> operator()(const Texts& /*type*/) const {
+    Texts items;
+    for (const std::string& text : setting_->texts) {
+      for (const std::string_view item : detail::split(text, ",")) items.emplace_back(item);
+    }
+    const bool fit = std::ranges::all_of(items, [this](const auto& item) { return allowed(item); });
+    if (items.empty() || !fit) return std::nullopt;
+    return items;
+  }
+
+  std::optional<Value> operator()(const detail::Paths& /*type*/) const {
+    detail::Paths paths;
+    for (const std::string& text : setting_->texts) paths.push_back(setting_->folder / text);
+    return paths;
+  }
+
+ private:
+  [[nodiscard]] std::string text() const {
+    return setting_->texts.size() == 1 ? setting_->texts.front() : "";
+  }
+  [[nodiscard]] bool within(double value) const {
+    return value >= option_->lowest && value <= option_->highest;
+  }
+  [[nodiscard]] bool allowed(const std::string& item) const {
+    return option_->choices.empty() ||
+           std::ranges::find(option_->choices, item) != option_->choices.end();
+  }
+
+  const Declaration* option_;
+  const Setting* setting_;
+};
+
+std::string describe_range(std::string_view noun, double lowest, double highest, double vast) {
+  if (lowest > -vast && highest < vast) return fmt::format("{} from {} to {}", noun, lowest, highest);
+  if (lowest > -vast) return fmt::format("{} of at least {}", noun, lowest);
+  return std::string(noun);
+}
+
+}  // namespace
+
+std::string detail::Declaration::expectation() const {
+  if (std::holds_alternative<Texts>(type)) {
+    return choices.empty() ? "a list with commas" : "a list of " + alternatives(choices);
+  }
+  if (!choices.empty()) return alternatives(choices);
+  if (std::holds_alternative<bool>(type)) return "true or false";
+  if (std::holds_alternative<std::int64_t>(type)) {
+    return describe_range("a whole number", lowest, highest, kVast);
+  }
+  if (std::holds_alternative<double>(type)) return describe_range("a number", lowest, highest, kVast);
+  return std::holds_alternative<std::string>(type) ? "a text" : "a path";
+}
+
+std::string detail::to_text(const Value& value) {
+  return std::visit(
+      []<class T>(const T& typed) {
+        if constexpr (std::same_as<T, Path>) {
+          return typed.string();
+        } else if constexpr (std::same_as<T, Texts> || std::same_as<T, Paths>) {
+          const Texts items(typed.begin(), typed.end());
+          return fmt::format("{}", fmt::join(items, ","));
+        } else {
+          return fmt::format("{}", typed);
+        }
+      },
+      value);
+}
+
+Option& Option::range(double lowest, double highest) {
+  declaration_->highest = highest;
+  return at_least(lowest);
+}
+
+Option& Option::at_least(double lowest) {
+  declaration_->lowest = lowest;
+  return *this;
+}
+
+Option& Option::choices(std::vector<std::string> allowed) {
+  declaration_->choices = std::move(allowed);
+  return *this;
+}
+
+Option& Option::required() {
+  declaration_->required = true;
+  return *this;
+}
+
+double Options::shortest_double(float value) {
+  return detail::parse_number<double>(fmt::format("{}", value)).value_or(value);
+}
+
+Declaration& Options::declare(std::string name, std::string help, Value type) {
+  if (std::ranges::find(declarations_, name, &Declaration::name) != declarations_.end()) {
+    throw InputError(fmt::format("the option --{} is declared twice", name));
+  }
+  Declaration& declaration = declarations_.emplace_back();
+  declaration.name = std::move(name);
+  declaration.help = std::move(help);
+  declaration.type = std::move(type);
+  return declaration;
+}
+
+void Options::apply(const Settings& settings) const {
+  for (const Declaration& option : declarations_) {
+    const auto found = settings.find(option.name);
+    if (found == settings.end()) {
+      if (!option.required) continue;
+      throw InputError(fmt::format("--{} is needed: {}", option.name, option.help));
+    }
+    const Setting& setting = found->second;
+    if (const auto value = std::visit(Reader(option, setting), option.type)) {
+      option.set(*value);
+      continue;
+    }
+    const std::string given = fmt::format("{}", fmt::join(setting.texts, ","));
+    const bool too_large = detail::parse_number<double>(given).value_or(0) > option.highest;
+    throw InputError(fmt::format(
+        "{}{} must be {}, not {}", setting.origin.empty() ? "--" : setting.origin + ": ", option.name,
+        too_large && option.highest >= kVast ? fmt::format("at most {}", option.highest)
+                                             : option.expectation(),
+        detail::quote(given)));
+  }
+}
+
+}  // namespace brood

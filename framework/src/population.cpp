@@ -1,0 +1,108 @@
+#include <brood/population.hpp>
+
+#include <utility>
+
+#include <brood/launch.hpp>
+
+namespace brood {
+namespace {
+
+void gather_rows(Context& context, Rows<std::byte> to, Rows<const std::byte> from,
+                 std::span<const std::uint32_t> picks) {
+  if (to.width == 0) return;
+  for_each_team(context, picks.size(), [=] BROOD_HD(Team team, std::size_t i) {
+    team.copy(to[i].data(), from[picks[i]].data(), to.width);
+  });
+}
+
+BROOD_HD std::uint64_t hash_bytes(Team team, std::span<const std::byte> bytes) {
+  // A sum of terms that know their position does not depend on who adds which.
+  std::uint64_t sum = 0;
+  team.for_each(bytes.size(), [&](std::size_t i) {
+    const auto value = static_cast<std::uint64_t>(bytes[i]);
+    if (value != 0) sum += detail::mix(i << 8U | value);
+  });
+  return team.sum(sum);
+}
+
+std::string section_name(std::string_view population, const std::string& column) {
+  return std::string(population) + "." + column;
+}
+
+}  // namespace
+
+std::size_t Layout::bytes_per_individual() const {
+  std::size_t bytes =
+      space.genome_bytes() + objectives * sizeof(double) + (1 + miss_words) * sizeof(std::uint32_t);
+  for (const StateColumn& column : state) bytes += column.bytes;
+  return bytes;
+}
+
+Population::Population(Context& context, Layout layout, std::size_t size)
+    : context_(&context), layout_(std::move(layout)), size_(size) {
+  const auto add = [&](std::string name, std::size_t width) {
+    Buffer<std::byte> memory(context, size * width);
+    const Rows<std::byte> rows{memory.span().data(), size, width};
+    columns_.push_back({std::move(name), std::move(memory), rows});
+  };
+  add("genome", layout_.space.genome_bytes());
+  add("fitness", layout_.objectives * sizeof(double));
+  add("size", sizeof(std::uint32_t));
+  add("misses", layout_.miss_words * sizeof(std::uint32_t));
+  for (const StateColumn& column : layout_.state) add("state." + column.name, column.bytes);
+}
+
+void Population::gather(std::size_t first, const Population& source,
+                        std::span<const std::uint32_t> picks) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    gather_rows(*context_, columns_[i].rows.slice(first, picks.size()), source.columns_[i].rows,
+                picks);
+  }
+}
+
+void Population::inherit(std::size_t first, const Population& source,
+                         std::span<const std::uint32_t> parents) {
+  for (std::size_t i = 0; i < layout_.state.size(); ++i) {
+    const Rows<std::byte> children = state<std::byte>(i).slice(first, parents.size());
+    if (layout_.state[i].inherited) {
+      gather_rows(*context_, children, source.state<std::byte>(i), parents);
+    } else {
+      detail::Engine::backend(*context_).zero(children.data, children.flat().size());
+    }
+  }
+}
+
+std::uint64_t Population::digest() const {
+  Buffer<std::uint64_t> total(*context_, 1);
+  std::uint64_t* sum = total.span().data();
+  const Rows<std::byte> genomes = columns_[kGenome].rows;
+  const Rows<std::byte> fitness = columns_[kFitness].rows;
+  for_each_team(*context_, size_, [=] BROOD_HD(Team team, std::size_t i) {
+    const std::uint64_t hash = detail::mix(detail::mix(i + 1) + hash_bytes(team, genomes[i]));
+    const std::uint64_t term = detail::mix(hash + hash_bytes(team, fitness[i]));
+    if (team.rank() == 0) detail::atomic_add(*sum, term);
+  });
+  return total.download().front();
+}
+
+void Population::save(Archive& archive, std::string_view name) const {
+  for (const Column& column : columns_) {
+    if (column.rows.width == 0) continue;
+    archive.put(section_name(name, column.name), *context_, column.rows.flat());
+  }
+}
+
+void Population::load(const Archive& archive, std::string_view name) {
+  // Kernels trust their genomes, so none reaches them unchecked.
+  const auto saved = rows(archive.array<std::byte>(section_name(name, columns_[kGenome].name)),
+                          layout_.space.genome_bytes());
+  for (std::size_t i = 0; i < saved.count && saved.count == size_; ++i) {
+    layout_.space.check(saved[i]);
+  }
+  for (const Column& column : columns_) {
+    if (column.rows.width == 0) continue;
+    archive.get(section_name(name, column.name), *context_, column.rows.flat());
+  }
+}
+
+}  // namespace brood

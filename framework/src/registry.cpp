@@ -1,0 +1,66 @@
+#include <brood/registry.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <brood/detail/text.hpp>
+
+namespace brood {
+namespace {
+
+bool overlap(std::string_view space, std::string_view other) {
+  return space.empty() || other.empty() || space == other;
+}
+
+}  // namespace
+
+void Registry::insert(Entry entry) {
+  const auto clashes = [&entry](const Entry& other) {
+    return other.kind == entry.kind && other.name == entry.name && overlap(other.space, entry.space);
+  };
+  if (std::ranges::any_of(entries_, clashes)) {
+    throw InputError(fmt::format("there is already a {} named {}", entry.kind, entry.name));
+  }
+  entries_.push_back(std::move(entry));
+}
+
+const Registry::Entry& Registry::find(std::string_view kind, std::string_view name,
+                                      std::string_view space) const {
+  std::vector<std::string> fitting;
+  bool exists = false;
+  for (const Entry& entry : entries_) {
+    if (entry.kind != kind) continue;
+    exists = exists || entry.name == name;
+    if (!overlap(entry.space, space)) continue;
+    if (entry.name == name || (name.empty() && kind != Problem::kKind)) return entry;
+    fitting.push_back(entry.name);
+  }
+  const std::string choices = detail::alternatives(fitting);
+  if (exists) {
+    throw InputError(
+        fmt::format("the {} {} does not work on {}; choose {}", kind, name, space, choices));
+  }
+  const std::string hint = detail::suggestion(name, fitting);
+  throw InputError(fmt::format("there is no {} named {}{}", kind, detail::quote(name),
+                               hint.empty() ? "; choose " + choices : hint));
+}
+
+Assembly::Assembly(const Registry& registry, Settings settings)
+    : registry_(&registry), settings_(std::move(settings)) {}
+
+void Assembly::prefer(const Settings& defaults) {
+  settings_.insert(defaults.begin(), defaults.end());
+}
+
+Component& Assembly::make(std::string_view kind, std::string& name, const Space& space) {
+  const Registry::Entry& entry = registry_->find(kind, name, space.name());
+  name = entry.name;
+  Part& part = parts_.emplace_back(Part{&entry, entry.make(), {}});
+  part.component->options(part.options);
+  part.options.apply(settings_);
+  return *part.component;
+}
+
+}  // namespace brood

@@ -1,0 +1,222 @@
+#include <brood/search.hpp>
+
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include <brood/detail/search_options.hpp>
+#include <brood/detail/survey.hpp>
+
+namespace brood {
+namespace {
+
+class Stopwatch {
+ public:
+  explicit Stopwatch(double already) : already_(already) {}
+  [[nodiscard]] double seconds() const {
+    return already_ + std::chrono::duration<double>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  double already_;
+  Clock::time_point start_ = Clock::now();
+};
+
+Statistics statistics_of(const detail::Tally& tally, std::size_t size) {
+  Statistics statistics;
+  statistics.mean_size = static_cast<double>(tally.total_size) / static_cast<double>(size);
+  statistics.invalid = size - tally.valid;
+  if (tally.valid > 0) {
+    statistics.best = tally.best_fitness;
+    statistics.best_size = tally.best_size;
+    statistics.mean = tally.mean;
+    statistics.deviation = std::sqrt(tally.squared_deviations / static_cast<double>(tally.valid));
+  }
+  return statistics;
+}
+
+}  // namespace
+
+struct Search::State {
+  State(const Registry& registry, Settings settings) : assembly(registry, std::move(settings)) {}
+
+  Assembly assembly;
+  Options options;
+  detail::SearchOptions own;
+  Problem* problem = nullptr;
+  Strategy* strategy = nullptr;
+  Task task;
+  detail::Survey survey;
+
+  Progress progress;
+  Population champion;
+  /// Whether the problem has yet to review the champion.
+  bool review_due = false;
+  /// The best merit ever seen, and when: what patience goes by.
+  double record = kNoMerit;
+  std::uint64_t record_generation = 0;
+
+  StopReason run(const Limits& limits, const Observer& observer) {
+    const Stopwatch stopwatch(progress.seconds);
+    const ShouldStop should_stop = [&] {
+      progress.seconds = stopwatch.seconds();
+      return out_of_time(limits).has_value();
+    };
+    review(should_stop);  // A resumed run may have been stopped in the middle of one.
+    while (true) {
+      progress.seconds = stopwatch.seconds();
+      if (const auto reason = stop_reason(limits)) return *reason;
+
+      const Step step{own.seed, progress.generation + 1};
+      strategy->ask(step);
+      problem->evaluate(strategy->candidates(), step);
+      strategy->tell(step);
+      observe(step);
+      review(should_stop);
+
+      progress.seconds = stopwatch.seconds();
+      if (observer) observer(progress);
+    }
+  }
+
+  void observe(Step step) {
+    const Population& population = strategy->population();
+    survey.run(population);
+    const detail::Tally tally = survey.total();
+    progress.generation = step.generation;
+    progress.evaluations += strategy->candidates().size();
+    progress.latest = statistics_of(tally, population.size());
+    if (tally.valid == 0) return;
+
+    const bool improved = tally.best_merit > record;
+    if (improved) {
+      record = tally.best_merit;
+      record_generation = step.generation;
+    }
+    if (!progress.solved && (improved || task.noisy)) {
+      champion.gather(0, population, survey.best());
+      progress.best_fitness = tally.best_fitness;
+      review_due = true;
+    }
+  }
+
+  void review(const ShouldStop& should_stop) {
+    if (!review_due) return;
+    try {
+      progress.solved = problem->review(champion, {own.seed, progress.generation}, should_stop);
+      review_due = false;
+    } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the review stays due
+    }
+  }
+
+  [[nodiscard]] std::optional<StopReason> out_of_time(const Limits& limits) const {
+    if (limits.interrupted && limits.interrupted()) return StopReason::interrupted;
+    if (limits.time_limit && progress.seconds >= *limits.time_limit) return StopReason::time_limit;
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<StopReason> stop_reason(const Limits& limits) const {
+    if (review_due) return out_of_time(limits).value_or(StopReason::interrupted);
+    if (progress.solved && limits.stop_when_solved) return StopReason::solved;
+    const Direction direction = task.objectives.front();
+    if (limits.target_fitness && merit_of(progress.best_fitness, direction) >=
+                                     merit_of(*limits.target_fitness, direction)) {
+      return StopReason::target_fitness;
+    }
+    if (limits.generations && progress.generation >= *limits.generations) {
+      return StopReason::generations;
+    }
+    if (limits.max_evaluations &&
+        progress.evaluations + strategy->candidates().size() > *limits.max_evaluations) {
+      return StopReason::max_evaluations;
+    }
+    if (limits.patience && progress.generation - record_generation >= *limits.patience) {
+      return StopReason::patience;
+    }
+    // However short the time, a run has one generation to show.
+    return progress.generation == 0 ? std::nullopt : out_of_time(limits);
+  }
+
+  /// Calls `visit(name, number)` for each number that a checkpoint keeps.
+  template <class Visit>
+  void numbers(Visit visit) {
+    visit("generation", progress.generation);
+    visit("evaluations", progress.evaluations);
+    visit("seconds", progress.seconds);
+    visit("best_fitness", progress.best_fitness);
+    visit("record", record);
+    visit("record_generation", record_generation);
+  }
+};
+
+Search::Search(Context& context, const Registry& registry, std::string problem, Settings settings)
+    : state_(std::make_unique<State>(registry, std::move(settings))) {
+  State& state = *state_;
+  state.problem = &state.assembly.make<Problem>(problem);
+  state.task = state.problem->setup(context);
+  state.assembly.prefer(state.task.defaults);
+
+  state.own.options(state.options);
+  state.options.apply(state.assembly.settings());
+  state.strategy = &state.assembly.make<Strategy>(state.own.strategy, state.task.space);
+  state.strategy->setup(context, state.task, state.assembly);
+  state.problem->reserve(state.strategy->candidates());
+
+  const Population& population = state.strategy->population();
+  state.survey = detail::Survey(context, population.size(), state.task.objectives.front());
+  state.champion = Population(context, population.layout(), 1);
+}
+
+Search::~Search() = default;
+
+StopReason Search::run(const Limits& limits, const Observer& observer) {
+  return state_->run(limits, observer);
+}
+
+const Progress& Search::progress() const { return state_->progress; }
+
+std::uint64_t Search::seed() const { return state_->own.seed; }
+
+Problem& Search::problem() const { return *state_->problem; }
+
+const Population& Search::population() const { return state_->strategy->population(); }
+
+const Population* Search::champion() const {
+  return state_->record == kNoMerit ? nullptr : &state_->champion;
+}
+
+const Options& Search::options() const { return state_->options; }
+
+const Assembly& Search::assembly() const { return state_->assembly; }
+
+void Search::save(Archive& archive) const {
+  state_->numbers([&](std::string_view name, auto value) { archive.put(name, value); });
+  archive.put<std::uint8_t>("solved", state_->progress.solved ? 1 : 0);
+  archive.put<std::uint8_t>("review_due", state_->review_due ? 1 : 0);
+  if (champion() != nullptr) state_->champion.save(archive, "champion");
+  if (state_->progress.generation > 0) state_->strategy->save(archive);
+  state_->problem->save(archive);
+}
+
+void Search::load(const Archive& archive) {
+  State& state = *state_;
+  state.numbers([&]<class T>(std::string_view name, T& value) { value = archive.get<T>(name); });
+  state.progress.solved = archive.get<std::uint8_t>("solved") != 0;
+  state.review_due = champion() != nullptr && archive.get<std::uint8_t>("review_due") != 0;
+  if (champion() != nullptr) state.champion.load(archive, "champion");
+  state.problem->load(archive);
+  if (state.progress.generation == 0) return;
+  state.strategy->load(archive);
+  state.survey.run(population());
+  state.progress.latest = statistics_of(state.survey.total(), population().size());
+}
+
+std::string_view to_string(StopReason reason) {
+  constexpr std::array kNames{"solved",     "target_fitness", "generations", "max_evaluations",
+                              "time_limit", "patience",       "interrupted"};
+  return kNames.at(static_cast<std::size_t>(reason));
+}
+
+}  // namespace brood

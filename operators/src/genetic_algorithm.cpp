@@ -1,0 +1,101 @@
+// The generational genetic algorithm: the elite survives, and children replace everyone else.
+#include <string>
+#include <utility>
+
+#include <brood/detail/survey.hpp>
+
+#include "breeder.hpp"
+#include "catalog.hpp"
+#include "ranking.hpp"
+
+namespace brood::detail {
+namespace {
+
+class GeneticAlgorithm final : public Strategy {
+ public:
+  void options(Options& options) override {
+    options.add("population", size_, "individuals in a generation").range(1, 2e9);
+    options.add("elites", elites_, "the best individuals, which pass on unchanged");
+    options.add("selection", selection_name_, "how parents are chosen");
+    options.add("parsimony", parsimony_, "fitness that a unit of size costs a parent").at_least(0);
+    breeder_.options(options);
+  }
+
+  void setup(Context& context, const Task& task, Assembly& assembly) override {
+    if (task.objectives.size() != 1) throw InputError("the strategy ga takes one objective");
+    if (elites_ >= size_) {
+      throw InputError("--elites (" + std::to_string(elites_) +
+                       ") must be less than --population (" + std::to_string(size_) + ")");
+    }
+    direction_ = task.objectives.front();
+
+    Layout layout{.space = task.space, .state = task.state};
+    selection_ = &assembly.make<Selection>(selection_name_);
+    selection_->request(task, layout);
+    if (task.scores_cohorts && layout.cohort == 0) {
+      throw InputError("a sample for each tournament needs --selection tournament");
+    }
+
+    context.require_memory(2.0 * size_ * static_cast<double>(layout.bytes_per_individual()),
+                           "a population of " + std::to_string(size_));
+    breeder_.setup(context, task.space, assembly, size_ - elites_);
+    parents_ = Population(context, layout, size_);
+    children_ = Population(context, layout, size_);
+    merit_ = Buffer<double>(context, size_);
+    selection_->reserve(parents_);
+    if (elites_ == 1) survey_ = Survey(context, size_, direction_);
+    if (elites_ > 1) ranking_ = Ranking(context, size_);
+  }
+
+  Population& candidates() override { return children_; }
+
+  void ask(Step step) override {
+    if (step.generation == 1) return breeder_.initialize(children_, step);
+    // The problem scores the elite again, so a lucky score does not keep its place.
+    children_.gather(0, parents_, find_elite());
+    compute_merit(parents_, direction_, parsimony_, merit_.span());
+    selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
+    breeder_.breed(parents_, children_, elites_, step);
+  }
+
+  void tell(Step /*step*/) override { std::swap(parents_, children_); }
+
+  [[nodiscard]] const Population& population() const override { return parents_; }
+
+  void save(Archive& archive) const override { parents_.save(archive, "population"); }
+  void load(const Archive& archive) override { parents_.load(archive, "population"); }
+
+ private:
+  /// By fitness alone: with parsimony counted, the best could be lost.
+  std::span<const std::uint32_t> find_elite() {
+    if (elites_ == 0) return {};
+    if (elites_ == 1) {  // The usual case, and far cheaper than a sort.
+      survey_.run(parents_);
+      return survey_.best();
+    }
+    compute_merit(parents_, direction_, 0, merit_.span());
+    return ranking_.rank(merit_.span()).order.first(elites_);
+  }
+
+  std::uint32_t size_ = 1024;
+  std::uint32_t elites_ = 1;
+  std::string selection_name_;
+  double parsimony_ = 0;
+
+  Direction direction_ = Direction::maximize;
+  Selection* selection_ = nullptr;
+  Breeder breeder_;
+  Population parents_;
+  Population children_;
+  Buffer<double> merit_;
+  Survey survey_;
+  Ranking ranking_;
+};
+
+}  // namespace
+
+void register_genetic_algorithm(Registry& registry) {
+  registry.strategy<GeneticAlgorithm>("ga", "generational genetic algorithm with elitism");
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,48 @@
+#include "ranking.hpp"
+
+#include <cstring>
+
+#include <brood/launch.hpp>
+#include <brood/operator.hpp>
+
+namespace brood::detail {
+namespace {
+
+/// An integer that falls as `merit` rises.
+BROOD_HD std::uint64_t sort_key(double merit) {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63U;
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &merit, sizeof bits);
+  return (bits & kSign) != 0 ? bits : ~bits & ~kSign;
+}
+
+}  // namespace
+
+void compute_merit(const Population& population, Direction direction, double parsimony,
+                   std::span<double> merit) {
+  const Rows<const double> fitness = population.fitness();
+  const std::span<const std::uint32_t> sizes = population.sizes();
+  const double penalty = direction == Direction::maximize ? -parsimony : parsimony;
+  for_each(population.context(), merit.size(), [=] BROOD_HD(std::size_t i) {
+    merit[i] = merit_of(fitness[i][0] + penalty * sizes[i], direction);
+  });
+}
+
+Ranking::Ranking(Context& context, std::size_t size)
+    : context_(&context),
+      keys_(context, size),
+      order_(context, size),
+      scratch_(context, Engine::backend(context).scratch_bytes(size)) {}
+
+Ranks Ranking::rank(std::span<const double> merit) {
+  const std::span keys = keys_.span().first(merit.size());
+  const std::span order = order_.span().first(merit.size());
+  for_each(*context_, merit.size(), [=] BROOD_HD(std::size_t i) {
+    keys[i] = sort_key(merit[i]);
+    order[i] = static_cast<std::uint32_t>(i);
+  });
+  Engine::backend(*context_).sort(keys, order, scratch_.span());
+  return {order, keys};
+}
+
+}  // namespace brood::detail

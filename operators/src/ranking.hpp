@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <brood/buffer.hpp>
+#include <brood/population.hpp>
+#include <brood/problem.hpp>
+#include <brood/rng.hpp>
+
+namespace brood::detail {
+
+/// Fills `merit` from one objective, less `parsimony` for each unit of size.
+void compute_merit(const Population& population, Direction direction, double parsimony,
+                   std::span<double> merit);
+
+/// How many of the ascending `values` come before the first that fails `before`.
+template <class T, class Before>
+BROOD_HD std::uint32_t count_before(std::span<const T> values, Before before) {
+  std::size_t low = 0;
+  for (std::size_t high = values.size(); low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    if (before(values[middle])) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return static_cast<std::uint32_t>(low);
+}
+
+/// Individuals from best to worst, ties by index.
+struct Ranks {
+  std::span<const std::uint32_t> order;
+  /// Ascending, and equal where merit is equal.
+  std::span<const std::uint64_t> keys;
+
+  /// The individual at `place` or any that ties with it, so that index gives no advantage.
+  BROOD_HD std::uint32_t draw(Rng& rng, std::uint32_t place) const {
+    const std::uint64_t key = keys[place];
+    const std::uint32_t first = count_before(keys, [key](std::uint64_t k) { return k < key; });
+    const std::uint32_t end = count_before(keys, [key](std::uint64_t k) { return k <= key; });
+    return order[first + rng.below(end - first)];
+  }
+};
+
+/// Sorts populations of one size.
+class Ranking {
+ public:
+  Ranking() = default;
+  Ranking(Context& context, std::size_t size);
+
+  /// The result is on the device, and holds until the next call.
+  Ranks rank(std::span<const double> merit);
+
+ private:
+  Context* context_ = nullptr;
+  Buffer<std::uint64_t> keys_;
+  Buffer<std::uint32_t> order_;
+  Buffer<std::byte> scratch_;
+};
+
+}  // namespace brood::detail

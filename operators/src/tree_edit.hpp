@@ -1,0 +1,113 @@
+// Every tree operator replaces one stretch of one branch, so the limits are kept in one place.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include <brood/programs.hpp>
+#include <brood/rng.hpp>
+
+namespace brood::detail {
+
+/// Nodes `begin` to `end` of a branch give way to `graft`, which may lie among them.
+struct Edit {
+  std::uint32_t branch = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  std::span<const Node> graft{};
+};
+
+/// The nodes that one call of each ADF executes.
+using AdfCosts = std::array<std::uint64_t, Programs::kMostAdfs>;
+
+BROOD_HD inline std::uint64_t cost_of(Node node, const AdfCosts& costs) {
+  return 1 + (node.is_call() ? costs[node.index()] : 0);
+}
+
+/// The edges between the root and the node at `place`.
+BROOD_HD inline std::uint32_t depth_at(std::span<const Node> tree, std::uint32_t place) {
+  std::uint32_t depth = 0;
+  std::uint32_t finished = 0;  // Whole subtrees between the node being read and the last ancestor.
+  while (place-- > 0) {
+    const std::uint32_t arity = tree[place].arity();
+    const bool ancestor = arity > finished;
+    depth += ancestor ? 1 : 0;
+    finished = ancestor ? 0 : finished + 1 - arity;
+  }
+  return depth;
+}
+
+/// Whether every branch is still within the cost limit after `edit`.
+BROOD_HD inline bool affordable(Team team, const Programs& space, std::span<const Node> genome,
+                                const Edit& edit) {
+  AdfCosts costs{};
+  const auto total = [&](std::span<const Node> nodes) {
+    std::uint64_t sum = 0;
+    team.for_each(nodes.size(), [&](std::size_t i) { sum += cost_of(nodes[i], costs); });
+    return team.sum(sum);
+  };
+  for (std::uint32_t branch = 0; branch < space.branches(); ++branch) {
+    const bool is_adf = branch < space.adfs;
+    if (!is_adf && branch != edit.branch && edit.branch >= space.adfs) continue;
+    const auto tree = space.tree(genome, branch);
+    const std::uint64_t cost = branch == edit.branch ? total(tree.first(edit.begin)) +
+                                                           total(edit.graft) +
+                                                           total(tree.subspan(edit.end))
+                                                     : total(tree);
+    if (cost > space.max_cost) return false;
+    if (is_adf) costs[branch] = cost;
+  }
+  return true;
+}
+
+/// Makes `edit` unless the program would pass a limit. `graft_depth` may be given as 0 where the
+/// edit cannot deepen the tree.
+BROOD_HD inline bool try_edit(Team team, const Programs& space, std::span<Node> genome,
+                              const Edit& edit, std::uint32_t graft_depth) {
+  const std::span<Node> tree = space.tree(genome, edit.branch);
+  const std::size_t tail = tree.size() - edit.end;
+  const std::size_t length = edit.begin + edit.graft.size() + tail;
+  if (length > std::min(space.size_limit(edit.branch), space.max_cost)) return false;
+  if (graft_depth > 0 && depth_at(tree, edit.begin) + graft_depth > space.max_depth) return false;
+  if (space.adfs > 0 && !affordable(team, space, genome, edit)) return false;
+
+  // Whichever of the graft and the tail would be overwritten by the other moves first.
+  Node* const place = tree.data() + edit.begin;
+  const bool grows = length > tree.size();
+  team.sync();
+  if (!grows) team.move(place, edit.graft.data(), edit.graft.size());
+  team.move(place + edit.graft.size(), tree.data() + edit.end, tail);
+  if (grows) team.move(place, edit.graft.data(), edit.graft.size());
+  space.resize(team, genome, edit.branch, length);
+  return true;
+}
+
+/// A branch, with chances in proportion to its nodes.
+BROOD_HD inline std::uint32_t draw_branch(Rng& rng, const Programs& space,
+                                          std::span<const Node> genome) {
+  if (space.branches() == 1) return 0;
+  std::size_t node = rng.below(space.size(genome));
+  std::uint32_t branch = 0;
+  for (; node >= space.tree(genome, branch).size(); ++branch) {
+    node -= space.tree(genome, branch).size();
+  }
+  return branch;
+}
+
+/// A node's place. With probability `function_bias` it is a function's, if the tree has one.
+BROOD_HD inline std::uint32_t draw_place(Rng& rng, std::span<const Node> tree,
+                                         double function_bias = 0) {
+  const auto length = static_cast<std::uint32_t>(tree.size());
+  const bool function = function_bias > 0 && length > 1 && rng.chance(function_bias);
+  std::uint32_t place = rng.below(length);
+  while (function && tree[place].arity() == 0) place = rng.below(length);
+  return place;
+}
+
+BROOD_HD inline std::span<const Node> subtree(std::span<const Node> tree, std::uint32_t root) {
+  return tree.subspan(root, subtree_end(tree, root) - root);
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,83 @@
+// Random trees.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "tree_edit.hpp"
+
+namespace brood::detail {
+
+/// The nodes that one branch may use. An ADF's leaves are its arguments, an output's the inputs.
+class Primitives {
+ public:
+  BROOD_HD Primitives(const Programs& space, std::uint32_t branch)
+      : space_(&space), branch_(branch) {}
+
+  [[nodiscard]] BROOD_HD std::uint32_t leaves() const {
+    return is_adf() ? space_->adf_arguments : space_->inputs;
+  }
+  [[nodiscard]] BROOD_HD Node leaf(std::uint32_t index) const {
+    return is_adf() ? Node::argument(index) : Node::input(index);
+  }
+  [[nodiscard]] BROOD_HD std::uint32_t functions() const {
+    return space_->function_count + std::min(branch_, space_->adfs);
+  }
+  [[nodiscard]] BROOD_HD Node function(std::uint32_t index) const {
+    if (index < space_->function_count) return space_->functions[index];
+    return Node::call(index - space_->function_count, space_->adf_arguments);
+  }
+
+ private:
+  [[nodiscard]] BROOD_HD bool is_adf() const { return branch_ < space_->adfs; }
+
+  const Programs* space_;
+  std::uint32_t branch_;
+};
+
+struct Growth {
+  /// Above this depth every node is a function; from it on, any primitive is as likely as another.
+  std::uint32_t full_depth = 0;
+  std::uint32_t max_depth = 0;
+  /// A function that would pass one of these gives way to a leaf.
+  std::uint32_t max_size = 1;
+  std::uint64_t max_cost = 1;
+};
+
+struct Grown {
+  std::uint32_t size = 0;
+  std::uint64_t cost = 0;
+};
+
+/// Draws a tree, and hands its nodes to `emit(place, node)`.
+template <class Emit>
+BROOD_HD Grown grow_tree(Rng& rng, Primitives primitives, const Growth& growth,
+                         const AdfCosts& costs, Emit emit) {
+  std::array<std::uint8_t, Programs::kMostDepth + 1> missing;  // Nodes still due, at each depth.
+  missing[0] = 1;
+  Grown promised{1, 1};  // What the tree comes to if every node still due is a leaf.
+  std::uint32_t depth = 0;
+  for (std::uint32_t place = 0; place < promised.size; ++place) {
+    while (missing[depth] == 0) --depth;
+    --missing[depth];
+
+    const std::uint32_t leaves = depth < growth.full_depth ? 0 : primitives.leaves();
+    const std::uint32_t choice = rng.below(primitives.functions() + leaves);
+    if (depth < growth.max_depth && choice < primitives.functions()) {
+      const Node function = primitives.function(choice);
+      const Grown next{promised.size + function.arity(),
+                       promised.cost + function.arity() + cost_of(function, costs) - 1};
+      if (next.size <= growth.max_size && next.cost <= growth.max_cost) {
+        promised = next;
+        missing[++depth] = static_cast<std::uint8_t>(function.arity());
+        emit(place, function);
+        continue;
+      }
+    }
+    emit(place, primitives.leaf(rng.below(primitives.leaves())));
+  }
+  return promised;
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <brood/registry.hpp>
+
+namespace brood {
+
+/// Adds the built-in problems.
+void register_problems(Registry& registry);
+
+}  // namespace brood

@@ -1,0 +1,66 @@
+#include "catalog.hpp"
+
+#include <bit>
+
+#include "boolean_problem.hpp"
+
+namespace brood::detail {
+namespace {
+
+class Multiplexer final : public BooleanProblem {
+ public:
+  Multiplexer() : BooleanProblem("multiplexer") {}
+
+  void options(Options& options) override {
+    options.add("bits", bits_, "address and data inputs together")
+        .choices({"3", "6", "11", "20", "37", "70", "135", "264"});
+    BooleanProblem::options(options);
+  }
+
+ private:
+  [[nodiscard]] TruthTable make_table() const override {
+    return multiplexer_table(std::bit_width(bits_) - 1);
+  }
+
+  std::uint32_t bits_ = 11;
+};
+
+class Parity final : public BooleanProblem {
+ public:
+  Parity() : BooleanProblem("parity", 2) {}
+
+  void options(Options& options) override {
+    options.add("bits", bits_, "inputs").range(1, Programs::kMostInputs);
+    BooleanProblem::options(options);
+  }
+
+ private:
+  [[nodiscard]] TruthTable make_table() const override { return even_parity_table(bits_); }
+
+  std::uint32_t bits_ = 5;
+};
+
+class Circuit final : public BooleanProblem {
+ public:
+  Circuit() : BooleanProblem("circuit") {}
+
+  void options(Options& options) override {
+    options.add("table", file_, "the truth table, an Espresso .pla or IWLS .truth file").required();
+    BooleanProblem::options(options);
+  }
+
+ private:
+  [[nodiscard]] TruthTable make_table() const override { return read_truth_table(file_); }
+
+  std::filesystem::path file_;
+};
+
+}  // namespace
+
+void register_boolean_problems(Registry& registry) {
+  registry.problem<Multiplexer>("multiplexer", "a circuit that outputs the addressed data bit");
+  registry.problem<Parity>("parity", "a circuit that is true when an even number of inputs is");
+  registry.problem<Circuit>("circuit", "a circuit for your own truth table");
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <brood/problem.hpp>
+
+#include "fitness.hpp"
+#include "judge.hpp"
+#include "sampler.hpp"
+#include "truth_table.hpp"
+
+namespace brood::detail {
+
+/// Evolves a program for a truth table. Fitness is the share of the output bits that matter which
+/// the program gets right. Only the table's numbers of inputs and outputs shape the search.
+class BooleanProblem : public Problem {
+ public:
+  void options(Options& options) override;
+  Task setup(Context& context) override;
+  void reserve(const Population& candidates) override;
+  void evaluate(Population& candidates, Step step) override;
+  bool review(const Population& champion, Step step, const ShouldStop& stop) override;
+  Verdict assess(const Population& champion, const Assessment& assessment) override;
+  std::map<std::string, double> work() override;
+  [[nodiscard]] std::vector<std::string> formats() const override;
+  std::string export_champion(const Population& champion, std::string_view format) override;
+  void save(Archive& archive) const override { counterexamples_.save(archive); }
+  void load(const Archive& archive) override { counterexamples_.load(archive); }
+
+ protected:
+  /// `name` is what exports call the circuit.
+  explicit BooleanProblem(std::string name, std::uint32_t adfs = 0)
+      : name_(std::move(name)), adfs_(adfs) {}
+
+  [[nodiscard]] virtual TruthTable make_table() const = 0;
+
+ private:
+  /// Works out the options that were left open.
+  void choose_space();
+  [[nodiscard]] Settings search_defaults() const;
+  Verdict assess_on(Judge& judge, const Population& champion, const Assessment& assessment) const;
+
+  std::string name_;
+  std::vector<std::string> functions_{"and", "or", "nand", "nor"};
+  std::uint32_t adfs_;
+  std::uint32_t adf_arguments_ = 3;
+  std::uint32_t max_adf_size_ = 63;
+  std::optional<std::uint32_t> max_size_;
+  std::optional<std::uint32_t> max_depth_;
+  std::optional<std::uint32_t> max_cost_;
+  std::optional<std::uint32_t> sample_;
+  std::string sampling_ = "generation";
+
+  std::optional<TruthTable> table_;
+  Programs space_;
+  /// The cases that a program is scored on, and whether there are others.
+  std::uint32_t cases_ = 0;
+  bool sampled_ = false;
+  Sampler sampler_;
+  Counterexamples counterexamples_;
+  std::optional<Judge> judge_;
+  std::optional<BooleanFitness> fitness_;
+};
+
+}  // namespace brood::detail

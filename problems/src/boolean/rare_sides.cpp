@@ -1,0 +1,69 @@
+#include "rare_sides.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "netlist.hpp"
+#include "sat.hpp"
+
+namespace brood::detail {
+namespace {
+
+/// Keeps of an OFF case only enough literals to stay out of the output's other cubes.
+std::vector<Literal> widen(const TruthTable& table, const TruthTable::Output& output,
+                           const Case& off) {
+  std::vector<bool> kept(off.size());
+  std::vector<Literal> literals;
+  const auto violated = [&](Literal literal) { return off[literal.input] != (literal.value != 0); };
+  for (const auto* cover : {&output.on, &output.dont_care}) {
+    for (const std::uint32_t index : *cover) {
+      const auto cube = table.cube(index);
+      if (std::ranges::any_of(cube, [&](Literal l) { return kept[l.input] && violated(l); })) continue;
+      const std::size_t input = std::ranges::find_if(cube, violated)->input;
+      kept[input] = true;
+      literals.emplace_back(input, off[input]);
+    }
+  }
+  return literals;
+}
+
+/// A few cubes of what the table leaves OFF, each with a case that is in none before it.
+std::vector<std::uint32_t> find_off_cubes(TruthTable& table, std::uint32_t output) {
+  constexpr std::size_t kMostCubes = 16;
+  constexpr int kMostConflicts = 10'000;
+  Netlist netlist(table.input_count());
+  const Netlist::Specified specified = netlist.add_output(table, output);
+  Signal unseen = netlist.both(specified.care, !specified.target);
+  std::vector<std::uint32_t> cubes;
+  while (cubes.size() < kMostCubes) {
+    const Answer answer = satisfy(netlist, unseen, {.conflicts = kMostConflicts});
+    if (!answer.example) break;
+    cubes.push_back(table.add_cube(widen(table, table.outputs[output], *answer.example)));
+    unseen = netlist.both(unseen, !netlist.add_cube(table.cube(cubes.back())));
+  }
+  return cubes;
+}
+
+}  // namespace
+
+std::vector<std::vector<std::uint32_t>> find_rare_sides(TruthTable& table,
+                                                        const BooleanCases& probe) {
+  const std::uint32_t rare = probe.count / 32;
+  std::vector<std::vector<std::uint32_t>> sides;
+  for (std::uint32_t output = 0; output < probe.outputs; ++output) {
+    std::uint32_t on = 0;
+    std::uint32_t off = 0;
+    for (std::uint32_t word = 0; word < probe.used_words(); ++word) {
+      on += std::popcount(probe.care(output)[word] & probe.target(output)[word]);
+      off += std::popcount(probe.care(output)[word] & ~probe.target(output)[word]);
+    }
+    if (on < rare) sides.push_back(table.outputs[output].on);
+    if (off < rare) {
+      sides.push_back(table.lists_off ? table.outputs[output].off : find_off_cubes(table, output));
+    }
+  }
+  std::erase_if(sides, [](const auto& side) { return side.empty(); });
+  return sides;
+}
+
+}  // namespace brood::detail

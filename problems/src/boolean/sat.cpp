@@ -1,0 +1,65 @@
+#include "sat.hpp"
+
+#include <cadical.hpp>
+#include <initializer_list>
+
+namespace brood::detail {
+namespace {
+
+class Watch final : public CaDiCaL::Terminator {
+ public:
+  explicit Watch(const ShouldStop& stop) : stop_(&stop) {}
+  bool terminate() override { return *stop_ && (*stop_)(); }
+
+ private:
+  const ShouldStop* stop_;
+};
+
+int literal_of(Signal signal) {
+  const int variable = static_cast<int>(signal.wire()) + 1;
+  return signal.inverted() ? -variable : variable;
+}
+
+}  // namespace
+
+Answer satisfy(const Netlist& netlist, Signal goal, const Effort& effort) {
+  if (goal == Netlist::kFalse) return {.decided = true};
+  Watch watch(effort.stop);
+  CaDiCaL::Solver solver;
+  solver.set("quiet", 1);
+  solver.reserve(literal_of(Netlist::input(netlist.inputs() - 1)));
+  const auto clause = [&solver](std::initializer_list<Signal> signals) {
+    for (const Signal signal : signals) solver.add(literal_of(signal));
+    solver.add(0);
+  };
+
+  clause({Netlist::kTrue});
+  clause({goal});
+  for (const std::uint32_t wire : netlist.cone({&goal, 1})) {
+    const Signal out{2 * wire};
+    const auto [a, b, is_xor] = netlist.gate(wire);
+    if (is_xor) {
+      clause({!out, a, b});
+      clause({!out, !a, !b});
+      clause({out, !a, b});
+      clause({out, a, !b});
+    } else {
+      clause({!out, a});
+      clause({!out, b});
+      clause({out, !a, !b});
+    }
+  }
+
+  constexpr int kSatisfiable = 10;
+  solver.connect_terminator(&watch);
+  solver.limit("conflicts", effort.conflicts);
+  const int status = solver.solve();
+  if (status != kSatisfiable) return {.decided = status != 0};
+  Case example(netlist.inputs());
+  for (std::uint32_t input = 0; input < netlist.inputs(); ++input) {
+    example[input] = solver.val(literal_of(Netlist::input(input))) > 0;
+  }
+  return {.decided = true, .example = std::move(example)};
+}
+
+}  // namespace brood::detail

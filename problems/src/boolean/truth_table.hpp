@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace brood::detail {
+
+/// One input with one value.
+struct Literal {
+  std::uint16_t input : 15;
+  std::uint16_t value : 1;
+
+  constexpr Literal() : Literal(0, false) {}
+  constexpr Literal(std::size_t index, bool is_one)
+      : input(index & 0x7FFFU), value(is_one ? 1 : 0) {}
+};
+
+/// The function that a circuit must compute, as cubes: sets of cases that share some literals.
+/// It labels cases and judges proofs; the search never sees it.
+struct TruthTable {
+  /// Numbers of cubes. A case in a don't-care cube does not matter, whatever else covers it.
+  struct Output {
+    std::vector<std::uint32_t> on{};
+    std::vector<std::uint32_t> off{};
+    std::vector<std::uint32_t> dont_care{};
+  };
+
+  std::vector<std::string> input_names;
+  std::vector<std::string> output_names;
+  std::vector<Output> outputs;
+  /// Whether a case that no cube covers does not matter. Otherwise it is OFF.
+  bool lists_off = false;
+  /// Whether ON cubes combine by xor rather than or, as parity needs.
+  bool exclusive = false;
+  std::vector<Literal> literals;
+  std::vector<std::uint32_t> cube_starts{0};
+
+  /// Gives the inputs and outputs the names that ABC gives a PLA's.
+  TruthTable(std::size_t input_count, std::size_t output_count);
+
+  [[nodiscard]] std::uint32_t input_count() const {
+    return static_cast<std::uint32_t>(input_names.size());
+  }
+  [[nodiscard]] std::uint32_t output_count() const {
+    return static_cast<std::uint32_t>(outputs.size());
+  }
+  [[nodiscard]] std::span<const Literal> cube(std::uint32_t index) const {
+    return {literals.data() + cube_starts[index], literals.data() + cube_starts[index + 1]};
+  }
+  /// Returns the new cube's number.
+  std::uint32_t add_cube(std::span<const Literal> cube);
+};
+
+/// The inputs are `address_bits` of address, lowest first, then the data.
+TruthTable multiplexer_table(std::uint32_t address_bits);
+/// True where an even number of inputs is.
+TruthTable even_parity_table(std::uint32_t bits);
+
+// Each reader throws InputError for a bad table, naming `file` and the line.
+
+TruthTable parse_pla(std::string_view text, const std::string& file);
+TruthTable parse_truth(std::string_view text, const std::string& file);
+/// Chooses the format by the file's extension.
+TruthTable read_truth_table(const std::filesystem::path& file);
+
+}  // namespace brood::detail

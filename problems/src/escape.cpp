@@ -1,0 +1,63 @@
+#include "escape.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace brood::detail {
+namespace {
+
+constexpr unsigned char kDelete = 0x7F;
+
+bool is_control(unsigned char code) { return code < ' ' || code == kDelete; }
+
+}  // namespace
+
+std::string c_string(std::string_view text) {
+  std::string literal = "\"";
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (is_control(code) || code > kDelete) {
+      literal += fmt::format("\\{:03o}", code);
+      continue;
+    }
+    // Two question marks could start a trigraph.
+    if (letter == '"' || letter == '\\' || letter == '?') literal += '\\';
+    literal += letter;
+  }
+  return literal + '"';
+}
+
+std::string dot_string(std::string_view text) {
+  std::string label = "\"";
+  for (const char letter : text) {
+    if (letter == '&') {
+      label += "&amp;";
+    } else if (is_control(letter)) {
+      label += percent_escaped({&letter, 1}, "");
+    } else {
+      if (letter == '"' || letter == '\\') label += '\\';
+      label += letter;
+    }
+  }
+  return label + '"';
+}
+
+std::string percent_escaped(std::string_view text, std::string_view unsafe, bool ascii_only) {
+  std::string escaped;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    const bool safe = !is_control(code) && letter != ' ' && !(ascii_only && code > kDelete) &&
+                      unsafe.find(letter) == std::string_view::npos;
+    escaped += safe ? std::string(1, letter) : fmt::format("%{:02X}", code);
+  }
+  return escaped;
+}
+
+bool is_identifier(std::string_view text) {
+  const auto starts = [](char c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  return !text.empty() && starts(text.front()) &&
+         std::ranges::all_of(text, [&](char c) { return starts(c) || (c >= '0' && c <= '9'); });
+}
+
+}  // namespace brood::detail

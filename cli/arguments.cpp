@@ -44,10 +44,11 @@ Arguments parse_arguments(const Words& words, const Declarations& known) {
   Arguments arguments;
   try {
     namespace style = po::command_line_style;
-    const auto parsed = po::command_line_parser(with_switch_values(words, known))
-                            .options(description)
-                            .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
-                            .run();
+    const auto parsed =
+        po::command_line_parser(with_switch_values(words, known))
+            .options(description)
+            .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
+            .run();
     for (const po::option& option : parsed.options) {
       const std::string& value = option.value.front();
       if (option.position_key < 0) {

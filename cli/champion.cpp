@@ -49,7 +49,8 @@ struct SavedChampion {
     const Archive archive = Archive::read(folder.champion());
     Fingerprint(recipe_of(assembly)).check(archive, folder.champion());
     const auto objectives = static_cast<std::uint32_t>(task.objectives.size());
-    individual = Population(context, {.space = task.space, .objectives = objectives, .state = task.state}, 1);
+    individual = Population(
+        context, {.space = task.space, .objectives = objectives, .state = task.state}, 1);
     individual.load(archive, "champion");
   }
 
@@ -61,7 +62,9 @@ struct SavedChampion {
 
 }  // namespace
 
-Declarations evaluate_options() { return declared<EvaluateOptions, DeviceOptions, OutputOptions>(); }
+Declarations evaluate_options() {
+  return declared<EvaluateOptions, DeviceOptions, OutputOptions>();
+}
 
 Declarations export_options() { return declared<ExportOptions>(); }
 
@@ -74,11 +77,14 @@ int evaluate(const Registry& registry, const Words& words) {
   SavedChampion champion(registry, folder, context);
 
   // No run has a generation 0, so these cases are fresh even with the run's seed.
-  const Step step{options.seed.value_or(read<detail::SearchOptions>(champion.config.settings).seed), 0};
+  const Step step{options.seed.value_or(read<detail::SearchOptions>(champion.config.settings).seed),
+                  0};
   const Evaluation evaluation{
       {champion.config.problem, &context, step.seed},
-      champion.problem.assess(champion.individual, {.step = step, .may_prove = true, .data = options.data})};
-  fmt::print("{}", read<OutputOptions>(arguments.flags).json ? to_json(evaluation) : to_summary(evaluation));
+      champion.problem.assess(champion.individual,
+                              {.step = step, .may_prove = true, .data = options.data})};
+  fmt::print("{}", read<OutputOptions>(arguments.flags).json ? to_json(evaluation)
+                                                             : to_summary(evaluation));
   return 0;
 }
 
@@ -91,8 +97,9 @@ int export_champion(const Registry& registry, const Words& words) {
   const Words formats = champion.problem.formats();
   if (options.format.empty() && !formats.empty()) options.format = formats.front();
   if (std::ranges::find(formats, options.format) == formats.end()) {
-    throw InputError(fmt::format("--format must be {} for {}, not {}", detail::alternatives(formats),
-                                 champion.config.problem, detail::quote(options.format)));
+    throw InputError(fmt::format("--format must be {} for {}, not {}",
+                                 detail::alternatives(formats), champion.config.problem,
+                                 detail::quote(options.format)));
   }
   const std::string text = champion.problem.export_champion(champion.individual, options.format);
   if (options.output) {

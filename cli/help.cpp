@@ -20,16 +20,18 @@ struct Topic {
 };
 
 std::string summary_of(const Registry::Entry& entry) {
-  return entry.space.empty() ? entry.summary : fmt::format("{} (for {})", entry.summary, entry.space);
+  return entry.space.empty() ? entry.summary
+                             : fmt::format("{} (for {})", entry.summary, entry.space);
 }
 
 std::vector<Topic> topics(const Registry& registry) {
   std::vector<Topic> all;
   for (const Command& command : commands()) {
-    all.push_back({std::string(command.name),
-                   std::string(detail::trim(fmt::format("brood {} {}", command.name, command.usage))),
-                   std::string(command.summary),
-                   command.options == nullptr ? Declarations() : command.options()});
+    all.push_back(
+        {std::string(command.name),
+         std::string(detail::trim(fmt::format("brood {} {}", command.name, command.usage))),
+         std::string(command.summary),
+         command.options == nullptr ? Declarations() : command.options()});
   }
   for (const Registry::Entry& entry : registry.entries()) {
     all.push_back({entry.name, entry.kind + " " + entry.name, summary_of(entry), declared(entry)});
@@ -53,7 +55,8 @@ void print_options(const Declarations& options) {
 void print_overview() {
   fmt::print("Brood {}: evolutionary computation on GPUs and CPUs\n\n", kVersion);
   for (const Command& command : commands()) {
-    fmt::print("  brood {:<26}{}\n", fmt::format("{} {}", command.name, command.usage), command.summary);
+    fmt::print("  brood {:<26}{}\n", fmt::format("{} {}", command.name, command.usage),
+               command.summary);
   }
   fmt::print("\nTry: brood run multiplexer --bits 11\n");
 }
@@ -65,7 +68,8 @@ void print_reference(const Registry& registry) {
       "`brood run PROBLEM --dry-run`\nprints the values that a run would use.\n");
   for (const Topic& topic : topics(registry)) {
     fmt::print("\n## `{}`\n\n{}\n", topic.title, topic.summary);
-    if (!topic.options.empty()) fmt::print("\n| Option | Meaning | Takes | Default |\n|---|---|---|---|\n");
+    if (!topic.options.empty())
+      fmt::print("\n| Option | Meaning | Takes | Default |\n|---|---|---|---|\n");
     for (const Declared& option : topic.options) {
       fmt::print("| `--{}` | {} | {} | {} |\n", option.name, option.help, option.expectation,
                  default_of(option));

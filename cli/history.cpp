@@ -12,7 +12,8 @@ namespace brood::cli {
 namespace {
 
 constexpr std::string_view kHeader =
-    "generation,evaluations,seconds,best_fitness,mean_fitness,fitness_sd,best_size,mean_size,invalid\n";
+    "generation,evaluations,seconds,best_fitness,mean_fitness,fitness_sd,best_size,mean_size,"
+    "invalid\n";
 
 /// The bytes of the header and of the whole rows up to `generation`.
 std::uintmax_t bytes_to_keep(const std::filesystem::path& file, std::uint64_t generation) {

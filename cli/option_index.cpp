@@ -8,12 +8,15 @@ Declarations declared(const Options& options, const std::string& owner) {
   Declarations all;
   for (const detail::Declaration& option : options.declarations()) {
     all.push_back({option.name, option.help, option.expectation(),
-                   std::holds_alternative<bool>(option.type), option.required, option.get(), owner});
+                   std::holds_alternative<bool>(option.type), option.required, option.get(),
+                   owner});
   }
   return all;
 }
 
-std::string title_of(const Registry::Entry& entry) { return "the " + entry.kind + " " + entry.name; }
+std::string title_of(const Registry::Entry& entry) {
+  return "the " + entry.kind + " " + entry.name;
+}
 
 Declarations declared(const Registry::Entry& entry) {
   const auto component = entry.make();

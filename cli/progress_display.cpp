@@ -55,8 +55,9 @@ std::string ProgressDisplay::bar(const Progress& progress) const {
 void ProgressDisplay::update(const Progress& progress) {
   if (quiet_ || progress.seconds < due_at_) return;
   const Statistics& latest = progress.latest;
-  std::string line = fmt::format("{:.1f} s  generation {}  best {:.6g}  mean {:.4g}", progress.seconds,
-                                 progress.generation, progress.best_fitness, latest.mean);
+  std::string line =
+      fmt::format("{:.1f} s  generation {}  best {:.6g}  mean {:.4g}", progress.seconds,
+                  progress.generation, progress.best_fitness, latest.mean);
   if (latest.mean_size > 0) line += fmt::format("  size {:.0f}", latest.mean_size);
   if (latest.invalid > 0) line += fmt::format("  invalid {}", latest.invalid);
 

@@ -81,7 +81,8 @@ std::string to_summary(const RunResult& result) {
   for (const auto& [name, rate] : throughput(result)) {
     rates.push_back(fmt::format("{:.3g} {}/s", rate, name));
   }
-  text += line("speed", fmt::format("{} on {}", fmt::join(rates, ", "), result.origin.context->device()));
+  text += line("speed",
+               fmt::format("{} on {}", fmt::join(rates, ", "), result.origin.context->device()));
   return text + line("saved in", result.folder);
 }
 

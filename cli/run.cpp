@@ -147,8 +147,8 @@ Words check_unused(const Settings& settings, const Declarations& used, const Dec
   Words notes;
   for (const auto& [name, setting] : settings) {
     if (find(used, name) != nullptr) continue;
-    const std::string fault = fmt::format("{} is an option of {}, which this run does not use", name,
-                                          find(known, name)->owner);
+    const std::string fault = fmt::format("{} is an option of {}, which this run does not use",
+                                          name, find(known, name)->owner);
     if (setting.origin.empty()) throw InputError("--" + fault);
     notes.push_back(fmt::format("{}: {}", setting.origin, fault));
   }
@@ -158,7 +158,8 @@ Words check_unused(const Settings& settings, const Declarations& used, const Dec
 }  // namespace
 
 Declarations run_options() {
-  return declared<StartOptions, detail::SearchOptions, DeviceOptions, LimitOptions, OutputOptions>();
+  return declared<StartOptions, detail::SearchOptions, DeviceOptions, LimitOptions,
+                  OutputOptions>();
 }
 
 Declarations resume_options() { return declared<DeviceOptions, LimitOptions, OutputOptions>(); }
@@ -169,8 +170,8 @@ int run(const Registry& registry, const Words& words) {
   if (const auto file = read<StartOptions>(settings).config) {
     Config config = read_config(*file, known);
     if (problem && !config.problem.empty() && config.problem != *problem) {
-      throw InputError(fmt::format("{} is for the problem {}, not {}", file->string(), config.problem,
-                                   *problem));
+      throw InputError(fmt::format("{} is for the problem {}, not {}", file->string(),
+                                   config.problem, *problem));
     }
     if (!config.problem.empty()) problem = config.problem;
     settings.merge(config.settings);

@@ -59,14 +59,15 @@ RunFolder RunFolder::create(const std::optional<Path>& path, const std::string& 
   RunFolder folder(path ? *path : make_fresh_folder(problem));
   folder.lock();
   // The config goes last: while it is there, the folder is a run that can be resumed.
-  for (const Path& file : {folder.result(), folder.champion(), folder.checkpoint(), folder.history(),
-                           folder.config()}) {
+  for (const Path& file : {folder.result(), folder.champion(), folder.checkpoint(),
+                           folder.history(), folder.config()}) {
     if (overwrite) {
       fs::remove(file);
     } else if (fs::exists(file)) {
-      throw InputError(fmt::format(
-          "{} already holds {}: use 'brood resume', another --out, or --overwrite",
-          folder.path().string(), fs::exists(folder.history()) ? "a run" : file.filename().string()));
+      throw InputError(
+          fmt::format("{} already holds {}: use 'brood resume', another --out, or --overwrite",
+                      folder.path().string(),
+                      fs::exists(folder.history()) ? "a run" : file.filename().string()));
     }
   }
   if (!overwrite && fs::exists(folder.path() / kInputs)) {

@@ -12,7 +12,8 @@ void LimitOptions::options(Options& options) {
       .add("generations", limits.generations,
            "stop after this many in all; 10000 if neither of the next two is given")
       .at_least(1);
-  options.add("max-evaluations", limits.max_evaluations, "stop before passing this many").at_least(1);
+  options.add("max-evaluations", limits.max_evaluations, "stop before passing this many")
+      .at_least(1);
   options.add("time-limit", limits.time_limit, "stop after this many seconds in all").at_least(0);
   options.add("target-fitness", limits.target_fitness, "stop once the champion is this good");
   options.add("patience", limits.patience, "stop after this many generations with no new best")

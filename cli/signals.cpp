@@ -11,7 +11,7 @@ std::atomic<int> caught{0};
 std::atomic<std::time_t> caught_at{0};
 
 void handle(int signal, void (*handler)(int)) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
   sigaction(signal, &action, nullptr);

@@ -100,7 +100,8 @@ void Context::require_memory(double bytes, std::string_view what) const {
   const auto free = static_cast<double>(state_->backend->free_bytes());
   if (bytes > free) {
     throw InputError(fmt::format("{} needs {} of memory, but {} has {} free", what,
-                                 detail::format_bytes(bytes), device(), detail::format_bytes(free)));
+                                 detail::format_bytes(bytes), device(),
+                                 detail::format_bytes(free)));
   }
 }
 

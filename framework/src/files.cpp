@@ -102,7 +102,8 @@ void replace_file(const fs::path& path, std::string_view content) {
 
 void write_output(const fs::path& path, std::string_view content) {
   if (!fs::is_directory(fs::absolute(path).parent_path()) || fs::is_directory(path)) {
-    throw InputError(fmt::format("cannot write {}: it is not a file in an existing folder", path.string()));
+    throw InputError(
+        fmt::format("cannot write {}: it is not a file in an existing folder", path.string()));
   }
   const fs::file_status status = fs::symlink_status(path);
   if (!fs::exists(status) || fs::is_regular_file(status)) return replace_file(path, content);

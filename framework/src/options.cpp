@@ -92,7 +92,8 @@ class Reader {
 };
 
 std::string describe_range(std::string_view noun, double lowest, double highest, double vast) {
-  if (lowest > -vast && highest < vast) return fmt::format("{} from {} to {}", noun, lowest, highest);
+  if (lowest > -vast && highest < vast)
+    return fmt::format("{} from {} to {}", noun, lowest, highest);
   if (lowest > -vast) return fmt::format("{} of at least {}", noun, lowest);
   return std::string(noun);
 }
@@ -108,7 +109,8 @@ std::string detail::Declaration::expectation() const {
   if (std::holds_alternative<std::int64_t>(type)) {
     return describe_range("a whole number", lowest, highest, kVast);
   }
-  if (std::holds_alternative<double>(type)) return describe_range("a number", lowest, highest, kVast);
+  if (std::holds_alternative<double>(type))
+    return describe_range("a number", lowest, highest, kVast);
   return std::holds_alternative<std::string>(type) ? "a text" : "a path";
 }
 
@@ -176,11 +178,12 @@ void Options::apply(const Settings& settings) const {
     }
     const std::string given = fmt::format("{}", fmt::join(setting.texts, ","));
     const bool too_large = detail::parse_number<double>(given).value_or(0) > option.highest;
-    throw InputError(fmt::format(
-        "{}{} must be {}, not {}", setting.origin.empty() ? "--" : setting.origin + ": ", option.name,
-        too_large && option.highest >= kVast ? fmt::format("at most {}", option.highest)
-                                             : option.expectation(),
-        detail::quote(given)));
+    throw InputError(fmt::format("{}{} must be {}, not {}",
+                                 setting.origin.empty() ? "--" : setting.origin + ": ", option.name,
+                                 too_large && option.highest >= kVast
+                                     ? fmt::format("at most {}", option.highest)
+                                     : option.expectation(),
+                                 detail::quote(given)));
   }
 }
 

@@ -18,7 +18,8 @@ bool overlap(std::string_view space, std::string_view other) {
 
 void Registry::insert(Entry entry) {
   const auto clashes = [&entry](const Entry& other) {
-    return other.kind == entry.kind && other.name == entry.name && overlap(other.space, entry.space);
+    return other.kind == entry.kind && other.name == entry.name &&
+           overlap(other.space, entry.space);
   };
   if (std::ranges::any_of(entries_, clashes)) {
     throw InputError(fmt::format("there is already a {} named {}", entry.kind, entry.name));

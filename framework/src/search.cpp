@@ -121,8 +121,8 @@ struct Search::State {
     if (review_due) return out_of_time(limits).value_or(StopReason::interrupted);
     if (progress.solved && limits.stop_when_solved) return StopReason::solved;
     const Direction direction = task.objectives.front();
-    if (limits.target_fitness && merit_of(progress.best_fitness, direction) >=
-                                     merit_of(*limits.target_fitness, direction)) {
+    if (limits.target_fitness &&
+        merit_of(progress.best_fitness, direction) >= merit_of(*limits.target_fitness, direction)) {
       return StopReason::target_fitness;
     }
     if (limits.generations && progress.generation >= *limits.generations) {

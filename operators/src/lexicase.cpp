@@ -1,5 +1,6 @@
 // Down-sampled lexicase selection. Filtering by one case after another leaves the individuals whose
-// misses come first in dictionary order, so one pass that keeps the least needs no list of survivors.
+// misses come first in dictionary order, so one pass that keeps the least needs no list of
+// survivors.
 #include <algorithm>
 #include <array>
 
@@ -64,8 +65,8 @@ class Lexicase final : public Selection {
   }
 
   void reserve(const Population& population) override {
-    cases_in_use_ = Buffer<std::uint32_t>(
-        population.context(), std::min(cases_, population.layout().miss_words * 32));
+    cases_in_use_ = Buffer<std::uint32_t>(population.context(),
+                                          std::min(cases_, population.layout().miss_words * 32));
     misses_ = Buffer<Misses>(population.context(), population.size());
   }
 

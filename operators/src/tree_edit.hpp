@@ -52,10 +52,10 @@ BROOD_HD inline bool affordable(Team team, const Programs& space, std::span<cons
     const bool is_adf = branch < space.adfs;
     if (!is_adf && branch != edit.branch && edit.branch >= space.adfs) continue;
     const auto tree = space.tree(genome, branch);
-    const std::uint64_t cost = branch == edit.branch ? total(tree.first(edit.begin)) +
-                                                           total(edit.graft) +
-                                                           total(tree.subspan(edit.end))
-                                                     : total(tree);
+    const std::uint64_t cost =
+        branch == edit.branch
+            ? total(tree.first(edit.begin)) + total(edit.graft) + total(tree.subspan(edit.end))
+            : total(tree);
     if (cost > space.max_cost) return false;
     if (is_adf) costs[branch] = cost;
   }

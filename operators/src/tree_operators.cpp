@@ -100,7 +100,8 @@ struct SubtreeMutation {
     const Grown grown = grow_tree(rng, {space, branch}, growth, {},
                                   [&](std::uint32_t place, Node node) { nodes[place] = node; });
     const std::span<const Node> graft(nodes.data(), grown.size);
-    try_edit(team, space, genome, {branch, root, subtree_end(tree, root), graft}, tree_depth(graft));
+    try_edit(team, space, genome, {branch, root, subtree_end(tree, root), graft},
+             tree_depth(graft));
   }
 };
 

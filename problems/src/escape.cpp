@@ -55,7 +55,9 @@ std::string percent_escaped(std::string_view text, std::string_view unsafe, bool
 }
 
 bool is_identifier(std::string_view text) {
-  const auto starts = [](char c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto starts = [](char c) {
+    return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  };
   return !text.empty() && starts(text.front()) &&
          std::ranges::all_of(text, [&](char c) { return starts(c) || (c >= '0' && c <= '9'); });
 }

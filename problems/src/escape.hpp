@@ -14,7 +14,8 @@ std::string dot_string(std::string_view text);
 
 /// For formats without escapes: spells control characters, spaces and any of `unsafe` as %XX, and
 /// with `ascii_only` every byte above 127 too.
-std::string percent_escaped(std::string_view text, std::string_view unsafe, bool ascii_only = false);
+std::string percent_escaped(std::string_view text, std::string_view unsafe,
+                            bool ascii_only = false);
 
 /// Whether `text` is letters, digits and underscores, and does not start with a digit.
 bool is_identifier(std::string_view text);

@@ -1,8 +1,8 @@
 // What both interpreters run: three-address code over rows of bits.
 //
-// Rows are numbered through the inputs, then each ADF's arguments and temporaries, then the outputs'
-// temporaries. No ADF can call itself, so every row has a fixed place and a call needs no frame.
-// Leaves cost no instruction: they are operands.
+// Rows are numbered through the inputs, then each ADF's arguments and temporaries, then the
+// outputs' temporaries. No ADF can call itself, so every row has a fixed place and a call needs no
+// frame. Leaves cost no instruction: they are operands.
 #pragma once
 
 #include <algorithm>
@@ -67,7 +67,8 @@ struct CodeLimits {
       return std::min(space.max_depth * (arity - 1), size / 2) + 2;
     };
     instructions = 2 + space.adfs * code(space.max_adf_size) + space.outputs * code(space.max_size);
-    rows = space.inputs + space.adfs * (space.adf_arguments + temporaries(space.max_adf_size)) + temporaries(space.max_size);
+    rows = space.inputs + space.adfs * (space.adf_arguments + temporaries(space.max_adf_size)) +
+           temporaries(space.max_size);
   }
 };
 
@@ -158,7 +159,8 @@ class Translator {
         const std::uint32_t chained = high >= first_temporary ? 1 : 0;
         const std::uint32_t to = free - chained - (low >= first_temporary ? 1 : 0);
         if (!kOnGpu || gate != 0) {
-          code_[length] = instruction(static_cast<Opcode>(node.index()), high, low, to, chained != 0);
+          code_[length] =
+              instruction(static_cast<Opcode>(node.index()), high, low, to, chained != 0);
         }
         length += gate;
         operands[top + 1] = static_cast<std::uint16_t>(latest);

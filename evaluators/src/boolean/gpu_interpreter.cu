@@ -18,7 +18,10 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
-int knob(const char* name, int fallback) { const char* v = std::getenv(name); return v ? std::atoi(v) : fallback; } // TUNE
+int knob(const char* name, int fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::atoi(v) : fallback;
+}  // TUNE
 
 class Interpreter final : public BooleanInterpreter {
  public:
@@ -33,9 +36,11 @@ class Interpreter final : public BooleanInterpreter {
     const std::size_t fitting = kCodeBytes / (code_width_ * sizeof(Instruction));
     chunk_ = std::max<std::size_t>(1, std::min(batch, fitting));
     code_ = Buffer<Instruction>(context, chunk_ * code_width_ + 2 * kLine);
-    const std::size_t warps = processors_ * std::clamp<std::size_t>(batch / processors_, 2, kMostWarps);
+    const std::size_t warps =
+        processors_ * std::clamp<std::size_t>(batch / processors_, 2, kMostWarps);
     const std::size_t spill_bytes = warps * (limits_.rows - space.inputs) * row_bytes(8);
-    spill_ = Buffer<std::uint32_t>(context, std::min(spill_bytes, kSpillBytes) / sizeof(std::uint32_t));
+    spill_ =
+        Buffer<std::uint32_t>(context, std::min(spill_bytes, kSpillBytes) / sizeof(std::uint32_t));
   }
 
   void run(const BooleanBatch& batch) override {
@@ -72,7 +77,8 @@ class Interpreter final : public BooleanInterpreter {
 
   /// Rows that few evolved programs exceed.
   [[nodiscard]] std::uint32_t usual_temporaries() const {
-    const std::uint32_t usual = knob("K_TEMP", 8) + space_.adfs * (space_.adf_arguments + knob("K_ADF", 3));
+    const std::uint32_t usual =
+        knob("K_TEMP", 8) + space_.adfs * (space_.adf_arguments + knob("K_ADF", 3));
     return std::min(usual, limits_.rows - space_.inputs);
   }
 
@@ -116,8 +122,8 @@ class Interpreter final : public BooleanInterpreter {
     const std::uint32_t per_processor = std::clamp<std::uint32_t>(
         (shared_bytes_ + kReservedBytes) / (block_bytes + kReservedBytes), 1, kMostWarps / warps);
     const std::uint32_t bytes = (shared_bytes_ + kReservedBytes) / per_processor - kReservedBytes;
-    job.near_temporaries = std::min(
-        job.temporaries, ((bytes - job.near_inputs * kRow) / warps - kCacheBytes) / kRow);
+    job.near_temporaries =
+        std::min(job.temporaries, ((bytes - job.near_inputs * kRow) / warps - kCacheBytes) / kRow);
 
     // Each tile of each table is cut into enough shares to give every block the same work.
     const std::size_t blocks =
@@ -125,7 +131,8 @@ class Interpreter final : public BooleanInterpreter {
                  spill_.span().size_bytes() / (std::size_t{warps} * job.temporaries * kRow));
     const std::size_t tables = (first + count - 1) / batch.cohort - first / batch.cohort + 1;
     const std::size_t balanced = blocks / std::gcd(blocks, tables * job.tiles);
-    job.shares = static_cast<std::uint32_t>(std::min(balanced, ceil_div<std::size_t>(sharing, warps)));
+    job.shares =
+        static_cast<std::uint32_t>(std::min(balanced, ceil_div<std::size_t>(sharing, warps)));
     job.items = tables * job.tiles * job.shares;
 
     const std::uint32_t used =

@@ -4,7 +4,8 @@
 // one program after another, every lane on `kWords` words of the tile, so nothing ever diverges.
 // The latest result stays in registers. Each warp has, in shared memory, its temporaries and a
 // cache of decoded instructions. Rows for which there is no room are "far", in global memory.
-// Shared memory's bandwidth is the bound: a gate loads one row, and a waiting result costs two more.
+// Shared memory's bandwidth is the bound: a gate loads one row, and a waiting result costs two
+// more.
 #pragma once
 
 #include <cstddef>

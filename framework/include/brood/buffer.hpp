@@ -60,7 +60,8 @@ class Buffer {
   [[nodiscard]] std::span<const T> span() const { return items_; }
 
   void zero() {
-    if (!items_.empty()) detail::Engine::backend(*context_).zero(items_.data(), items_.size_bytes());
+    if (!items_.empty())
+      detail::Engine::backend(*context_).zero(items_.data(), items_.size_bytes());
   }
   void upload(std::span<const T> values) {
     if (!items_.empty() || !values.empty()) brood::copy(*context_, items_, values);

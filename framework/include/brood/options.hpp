@@ -62,9 +62,9 @@ struct Declaration {
 };
 
 template <class T>
-using StoredAs =
-    std::conditional_t<std::floating_point<T>, double,
-                       std::conditional_t<std::integral<T> && !std::same_as<T, bool>, std::int64_t, T>>;
+using StoredAs = std::conditional_t<
+    std::floating_point<T>, double,
+    std::conditional_t<std::integral<T> && !std::same_as<T, bool>, std::int64_t, T>>;
 
 /// A value as a flag would give it.
 std::string to_text(const Value& value);

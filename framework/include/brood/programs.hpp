@@ -44,7 +44,8 @@ class Node {
   static constexpr std::uint32_t kEvolved = 1U << 12U;
 
   BROOD_HD constexpr Node(std::uint32_t arity, bool evolved, std::uint32_t index)
-      : bits_(static_cast<std::uint16_t>(arity << kArityShift | (evolved ? kEvolved : 0) | index)) {}
+      : bits_(static_cast<std::uint16_t>(arity << kArityShift | (evolved ? kEvolved : 0) | index)) {
+  }
 
   std::uint16_t bits_ = 0;
 };

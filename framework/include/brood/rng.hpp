@@ -40,10 +40,10 @@ class Rng {
   /// 32 random bits.
   BROOD_HD constexpr std::uint32_t bits() {
     if (drawn_ % 4 == 0) {
-      block_ = detail::philox({static_cast<std::uint32_t>(drawn_ / 4), part_,
-                               static_cast<std::uint32_t>(stream_),
-                               static_cast<std::uint32_t>(stream_ >> 32U)},
-                              key_);
+      block_ = detail::philox(
+          {static_cast<std::uint32_t>(drawn_ / 4), part_, static_cast<std::uint32_t>(stream_),
+           static_cast<std::uint32_t>(stream_ >> 32U)},
+          key_);
     }
     ++drawn_;
     // Shifting, unlike indexing, keeps the block in a GPU's registers.

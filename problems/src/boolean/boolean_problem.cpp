@@ -69,7 +69,8 @@ void BooleanProblem::choose_space() {
   space_.max_adf_size = max_adf_size_;
   space_.max_size = *(max_size_ = max_size_.value_or(scale.max_size));
   space_.max_depth = *(max_depth_ = max_depth_.value_or(scale.max_depth));
-  const std::uint32_t usual_cost = adfs_ == 0 ? space_.max_size : 4 * std::max(space_.max_size, 1023U);
+  const std::uint32_t usual_cost =
+      adfs_ == 0 ? space_.max_size : 4 * std::max(space_.max_size, 1023U);
   space_.max_cost = *(max_cost_ = max_cost_.value_or(usual_cost));
   const std::uint32_t sample = *(sample_ = sample_.value_or(scale.sample));
   sampled_ = space_.inputs >= std::bit_width(sample);
@@ -136,11 +137,13 @@ Verdict BooleanProblem::assess_on(Judge& judge, const Population& champion,
   const std::span<const Node> genome = champion.genomes<Node>()[0];
   Verdict verdict{.fitness = judge.score(genome, assessment.step.streams("validation"), !sampled_),
                   .held_out = sampled_ || assessment.data.has_value()};
-  verdict.solved = assessment.solved || (verdict.fitness == 1 && assessment.may_prove && !judge.refute(genome, {}));
+  verdict.solved = assessment.solved ||
+                   (verdict.fitness == 1 && assessment.may_prove && !judge.refute(genome, {}));
   if (verdict.solved) {
     verdict.evidence = judge.method();
   } else {
-    verdict.evidence = verdict.fitness < 1 || assessment.may_prove ? "wrong on some inputs" : "not proved";
+    verdict.evidence =
+        verdict.fitness < 1 || assessment.may_prove ? "wrong on some inputs" : "not proved";
   }
   return verdict;
 }

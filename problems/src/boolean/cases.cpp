@@ -7,7 +7,8 @@ namespace brood::detail {
 void enumerate_cases(Context& context, const BooleanCases& cases, std::uint32_t first) {
   for_each(context, cases.used_words(), [=] BROOD_HD(std::size_t word) {
     for (std::uint32_t input = 0; input < cases.inputs; ++input) {
-      cases.input(input)[word] = counting_bits(input, first / 32 + static_cast<std::uint32_t>(word));
+      cases.input(input)[word] =
+          counting_bits(input, first / 32 + static_cast<std::uint32_t>(word));
     }
   });
 }

@@ -39,7 +39,8 @@ class Circuit {
 
   // Expressions that C and Verilog read alike.
   [[nodiscard]] std::string operand(Signal signal, std::string_view zero = {}) const {
-    return fmt::format("{}{}", signal.inverted() ? "~" : "", signal.wire() == 0 ? zero : name(signal));
+    return fmt::format("{}{}", signal.inverted() ? "~" : "",
+                       signal.wire() == 0 ? zero : name(signal));
   }
   [[nodiscard]] std::string expression(std::size_t index) const {
     const auto [a, b, is_xor] = gate(index);
@@ -53,7 +54,8 @@ class Circuit {
  private:
   std::string claim(const std::string& wanted) {
     std::string name = wanted;
-    for (int copy = 2; !taken_.insert(name).second; ++copy) name = fmt::format("{}_{}", wanted, copy);
+    for (int copy = 2; !taken_.insert(name).second; ++copy)
+      name = fmt::format("{}_{}", wanted, copy);
     return name;
   }
 
@@ -81,7 +83,8 @@ std::string verilog_identifier(const std::string& name) {
 
 std::string to_c(const NamedProgram& program) {
   Circuit circuit(program, [](std::string_view /*name*/) { return "port"; });
-  for (std::size_t i = 0; i < circuit.inputs.size(); ++i) circuit.inputs[i] = fmt::format("in[{}]", i);
+  for (std::size_t i = 0; i < circuit.inputs.size(); ++i)
+    circuit.inputs[i] = fmt::format("in[{}]", i);
   std::string text = fmt::format(
       "#include <stdint.h>\n\n{}{}\n"
       "/* Computes 64 cases at once, one in each bit. For a single case, read bit 0. */\n"
@@ -101,10 +104,13 @@ std::string to_c(const NamedProgram& program) {
 
 std::string to_verilog(const NamedProgram& program) {
   // A preprocessor sees macros, strings and comments even inside an escaped identifier.
-  Circuit circuit(program, [](std::string_view name) { return percent_escaped(name, "`\"/", true); });
+  Circuit circuit(program,
+                  [](std::string_view name) { return percent_escaped(name, "`\"/", true); });
   Names ports;
-  for (std::string& name : circuit.inputs) ports.push_back("  input " + (name = verilog_identifier(name)));
-  for (std::string& name : circuit.outputs) ports.push_back("  output " + (name = verilog_identifier(name)));
+  for (std::string& name : circuit.inputs)
+    ports.push_back("  input " + (name = verilog_identifier(name)));
+  for (std::string& name : circuit.outputs)
+    ports.push_back("  output " + (name = verilog_identifier(name)));
   std::string text = fmt::format("module {} (\n{}\n);\n", program.name, fmt::join(ports, ",\n"));
   for (const std::string& wire : circuit.wires) text += fmt::format("  wire {};\n", wire);
   for (std::size_t i = 0; i < circuit.wires.size(); ++i) {
@@ -118,7 +124,8 @@ std::string to_verilog(const NamedProgram& program) {
 }
 
 std::string to_blif(const NamedProgram& program) {
-  const Circuit circuit(program, [](std::string_view name) { return percent_escaped(name, "#\\"); });
+  const Circuit circuit(program,
+                        [](std::string_view name) { return percent_escaped(name, "#\\"); });
   const auto when_true = [](Signal signal) { return signal.inverted() ? '0' : '1'; };
   std::string text = fmt::format(".model {}\n.inputs {}\n.outputs {}\n", program.name,
                                  fmt::join(circuit.inputs, " "), fmt::join(circuit.outputs, " "));

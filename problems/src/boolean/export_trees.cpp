@@ -58,7 +58,8 @@ std::string adf_heading(const NamedProgram& program, std::uint32_t adf) {
 }
 
 /// Writes the subtree at `place`, and moves `place` past it.
-std::string expression(const NamedProgram& program, std::span<const Node> tree, std::size_t& place) {
+std::string expression(const NamedProgram& program, std::span<const Node> tree,
+                       std::size_t& place) {
   const Node node = tree[place++];
   std::string text = label_of(program, node);
   if (is_input(node)) return plain_or_quoted(text);
@@ -76,10 +77,10 @@ std::string to_text(const NamedProgram& program) {
   std::string text;
   for (const std::uint32_t branch : used_branches(program)) {
     std::size_t place = 0;
-    text += fmt::format(
-        "{} = {}\n",
-        branch < adfs ? adf_heading(program, branch) : plain_or_quoted(program.outputs[branch - adfs]),
-        expression(program, tree_of(program, branch), place));
+    text += fmt::format("{} = {}\n",
+                        branch < adfs ? adf_heading(program, branch)
+                                      : plain_or_quoted(program.outputs[branch - adfs]),
+                        expression(program, tree_of(program, branch), place));
   }
   return text;
 }
@@ -95,8 +96,9 @@ std::string to_dot(const NamedProgram& program) {
     std::vector<std::size_t> parents;  // One entry for each child still to come.
     for (std::size_t place = 0; place < tree.size(); ++place) {
       const Node node = tree[place];
-      text += fmt::format("    b{}n{} [label={}{}];\n", branch, place,
-                          dot_string(label_of(program, node)), node.arity() == 0 ? ", shape=box" : "");
+      text +=
+          fmt::format("    b{}n{} [label={}{}];\n", branch, place,
+                      dot_string(label_of(program, node)), node.arity() == 0 ? ", shape=box" : "");
       if (!parents.empty()) {
         text += fmt::format("    b{0}n{1} -> b{0}n{2};\n", branch, parents.back(), place);
         parents.pop_back();

@@ -24,7 +24,8 @@ BooleanFitness::BooleanFitness(const Population& candidates, const Sampler& samp
                                std::uint32_t cases, bool sampled)
     : sampler_(&sampler),
       sampled_(sampled),
-      evaluator_(candidates.context(), candidates.layout().space.as<Programs>(), candidates.size()) {
+      evaluator_(candidates.context(), candidates.layout().space.as<Programs>(),
+                 candidates.size()) {
   Context& context = candidates.context();
   const auto& space = candidates.layout().space.as<Programs>();
   cases_ = CaseTables(context, space.inputs, space.outputs, cases, tables_for(candidates, cases));

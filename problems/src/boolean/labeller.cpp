@@ -84,7 +84,8 @@ void expand(std::span<const Literal> cube, std::span<std::uint32_t> bits) {
 }
 
 /// Whether looking cases up is quicker than testing them against the cubes, and takes little room.
-bool worth_expanding(const TruthTable& table, const std::vector<std::vector<std::uint32_t>>& covers) {
+bool worth_expanding(const TruthTable& table,
+                     const std::vector<std::vector<std::uint32_t>>& covers) {
   constexpr std::uint32_t kNarrow = 20;
   constexpr std::size_t kCubesPerLookup = 100;
   std::size_t cubes = 0;
@@ -119,7 +120,8 @@ Labeller::Labeller(Context& context, const TruthTable& table)
 void Labeller::label(const BooleanCases& cases) const {
   using namespace labelling;
   if (expanded_.size() == 0) {
-    labelling::label(*context_, cases, lists_off_, CubeTest{cubes_.view(), covers_.view(), exclusive_});
+    labelling::label(*context_, cases, lists_off_,
+                     CubeTest{cubes_.view(), covers_.view(), exclusive_});
   } else {
     const std::size_t words = expanded_.size() / kCovers / cases.outputs;
     labelling::label(*context_, cases, lists_off_, Lookup{rows(expanded_.span(), words)});

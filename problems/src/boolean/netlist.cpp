@@ -9,8 +9,8 @@ namespace brood::detail {
 
 Signal Netlist::add_gate(Gate gate) {
   if (gate.b < gate.a) std::swap(gate.a, gate.b);
-  const std::uint64_t key =
-      std::uint64_t{gate.a.code} << 33U | std::uint64_t{gate.b.code} << 1U | (gate.is_xor ? 1U : 0U);
+  const std::uint64_t key = std::uint64_t{gate.a.code} << 33U | std::uint64_t{gate.b.code} << 1U |
+                            (gate.is_xor ? 1U : 0U);
   const Signal fresh{2 * (inputs_ + 1 + static_cast<std::uint32_t>(gates_.size()))};
   const auto [found, added] = known_.try_emplace(key, fresh);
   if (added) gates_.push_back(gate);

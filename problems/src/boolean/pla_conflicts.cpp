@@ -23,7 +23,8 @@ class ConflictSearch {
     spend(on.size() + off.size());
     // These three hold each pair that agrees on this input once.
     for (const auto& [on_values, off_values] : {std::pair{"0-", "0-"}, {"1", "1-"}, {"-", "1"}}) {
-      const auto found = search(with(on, input, on_values), with(off, input, off_values), input + 1);
+      const auto found =
+          search(with(on, input, on_values), with(off, input, off_values), input + 1);
       if (found) return found;
     }
     return std::nullopt;

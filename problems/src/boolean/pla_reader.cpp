@@ -113,9 +113,10 @@ class PlaReader {
     constexpr std::string_view kMeanings = "01--1~~";
     const std::size_t found = kSpellings.find(letter);
     if (found == std::string_view::npos || (is_input && kMeanings[found] == '~')) {
-      fail(lines_.number(), fmt::format("{}, not {}",
-                                        is_input ? "an input is 0, 1 or -" : "an output is 0, 1, - or ~",
-                                        quote({&letter, 1})));
+      fail(lines_.number(),
+           fmt::format("{}, not {}",
+                       is_input ? "an input is 0, 1 or -" : "an output is 0, 1, - or ~",
+                       quote({&letter, 1})));
     }
     return kMeanings[found];
   }

@@ -18,7 +18,8 @@ std::vector<Literal> widen(const TruthTable& table, const TruthTable::Output& ou
   for (const auto* cover : {&output.on, &output.dont_care}) {
     for (const std::uint32_t index : *cover) {
       const auto cube = table.cube(index);
-      if (std::ranges::any_of(cube, [&](Literal l) { return kept[l.input] && violated(l); })) continue;
+      if (std::ranges::any_of(cube, [&](Literal l) { return kept[l.input] && violated(l); }))
+        continue;
       const std::size_t input = std::ranges::find_if(cube, violated)->input;
       kept[input] = true;
       literals.emplace_back(input, off[input]);

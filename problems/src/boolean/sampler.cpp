@@ -18,7 +18,8 @@ void steer(Context& context, const BooleanCases& cases, Streams streams, std::si
     const BooleanCases table = cases.table(item / words);
     const auto word = static_cast<std::uint32_t>(item % words);
     Rng rng = streams[first_table + item / words].part(0).part(word);
-    for (std::uint32_t index = std::max(word * 32, cases.count / 2); index < word * 32 + 32; ++index) {
+    for (std::uint32_t index = std::max(word * 32, cases.count / 2); index < word * 32 + 32;
+         ++index) {
       const auto side = sides[rng.below(sides.size())];
       const auto cube = cubes[side[rng.below(static_cast<std::uint32_t>(side.size()))]];
       const std::size_t flipped = rng.below(2 * static_cast<std::uint32_t>(cube.size()) + 1);
@@ -43,7 +44,8 @@ void draw_uniform(Context& context, const BooleanCases& cases, Streams streams,
     const auto quad = static_cast<std::uint32_t>(item % quads);
     Rng rng = streams[first_table + item / quads].part(1 + quad);
     std::uint32_t* row = cases.table(item / quads).input(quad / row_quads).data();
-    reinterpret_cast<Quad*>(row)[quad % row_quads] = {rng.bits(), rng.bits(), rng.bits(), rng.bits()};
+    reinterpret_cast<Quad*>(row)[quad % row_quads] = {rng.bits(), rng.bits(), rng.bits(),
+                                                      rng.bits()};
   });
 }
 

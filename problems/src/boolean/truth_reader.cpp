@@ -15,13 +15,15 @@ namespace {
 constexpr int kMostInputs = 20;
 constexpr std::size_t kMostDigits = std::size_t{1} << 24U;
 
-/// Covers the ones of `digits` by halving on the highest input, which is skipped where it has no say.
+/// Covers the ones of `digits` by halving on the highest input, which is skipped where it has no
+/// say.
 void cover(std::string_view digits, std::vector<Literal>& cube, TruthTable& table,
            std::vector<std::uint32_t>& on) {
   if (digits.find('1') == std::string_view::npos) return;
   if (digits.find('0') == std::string_view::npos) return on.push_back(table.add_cube(cube));
   const std::size_t half = digits.size() / 2;
-  if (digits.substr(0, half) == digits.substr(half)) return cover(digits.substr(half), cube, table, on);
+  if (digits.substr(0, half) == digits.substr(half))
+    return cover(digits.substr(half), cube, table, on);
   for (const bool value : {true, false}) {
     cube.emplace_back(std::countr_zero(half), value);
     cover(digits.substr(value ? 0 : half, half), cube, table, on);
@@ -61,7 +63,8 @@ TruthTable parse_truth(std::string_view text, const std::string& file) {
 
   TruthTable table(std::countr_zero(outputs.front().size()), outputs.size());
   std::vector<Literal> cube;
-  for (std::size_t i = 0; i < outputs.size(); ++i) cover(outputs[i], cube, table, table.outputs[i].on);
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    cover(outputs[i], cube, table, table.outputs[i].on);
   return table;
 }
 

@@ -16,7 +16,8 @@ std::vector<std::string> numbered(char letter, std::size_t count) {
   const std::size_t digits = fmt::formatted_size("{}", count - 1);
   std::vector<std::string> names;
   names.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) names.push_back(fmt::format("{}{:0{}}", letter, i, digits));
+  for (std::size_t i = 0; i < count; ++i)
+    names.push_back(fmt::format("{}{:0{}}", letter, i, digits));
   return names;
 }
 

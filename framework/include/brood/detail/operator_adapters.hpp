@@ -84,12 +84,13 @@ class CrossoverOf final : public VariationAdapter<Crossover, Plain> {
     const auto from = matings.parents->genomes<const Gene>();
     const Plain plain = this->plain_;
     const auto space = this->space_;
-    for_each_team(children.context(), matings.mothers.size(), [=] BROOD_HD(Team team, std::size_t i) {
-      copy_genome(team, space, to[first + i], from[matings.mothers[i]]);
-      if (matings.crossed[i] == 0) return;
-      Rng rng = streams[i];
-      plain.cross(team, rng, space, to[first + i], from[matings.fathers[i]]);
-    });
+    for_each_team(children.context(), matings.mothers.size(),
+                  [=] BROOD_HD(Team team, std::size_t i) {
+                    copy_genome(team, space, to[first + i], from[matings.mothers[i]]);
+                    if (matings.crossed[i] == 0) return;
+                    Rng rng = streams[i];
+                    plain.cross(team, rng, space, to[first + i], from[matings.fathers[i]]);
+                  });
   }
 };
 

@@ -17,6 +17,7 @@ brood_add_library(problems STATIC
 brood_portable_sources(brood_problems
   src/boolean/cases.cpp
   src/boolean/fitness.cpp
+  src/boolean/hard_cases.cpp
   src/boolean/labeller.cpp
   src/boolean/sampler.cpp)
 target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY})

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <chrono>
-#include <cmath>
 #include <utility>
 
 #include <brood/detail/search_options.hpp>
@@ -31,8 +30,8 @@ Statistics statistics_of(const detail::Tally& tally, std::size_t size) {
   if (tally.valid > 0) {
     statistics.best = tally.best_fitness;
     statistics.best_size = tally.best_size;
-    statistics.mean = tally.mean;
-    statistics.deviation = std::sqrt(tally.squared_deviations / static_cast<double>(tally.valid));
+    statistics.mean = tally.mean();
+    statistics.deviation = tally.deviation();
   }
   return statistics;
 }

@@ -1,6 +1,7 @@
 #include <brood/detail/survey.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 #include <brood/launch.hpp>
 #include <brood/operator.hpp>
@@ -9,9 +10,9 @@ namespace brood::detail {
 namespace {
 
 /// How many tallies one thread merges. Each level of the tree is a launch.
-constexpr std::size_t kFanIn = 32;
+constexpr std::size_t kFanIn = 16;
 
-/// `later` must cover higher indices than `tally`. The moments follow Chan, Golub and LeVeque.
+/// `later` must cover higher indices than `tally`.
 BROOD_HD void merge(Tally& tally, const Tally& later) {
   tally.total_size += later.total_size;
   if (later.valid == 0) return;
@@ -22,12 +23,10 @@ BROOD_HD void merge(Tally& tally, const Tally& later) {
     tally.best = later.best;
     tally.best_size = later.best_size;
   }
-  const auto before = static_cast<double>(tally.valid);
   tally.valid += later.valid;
-  const double share = static_cast<double>(later.valid) / static_cast<double>(tally.valid);
-  const double gap = later.mean - tally.mean;
-  tally.mean += gap * share;
-  tally.squared_deviations += later.squared_deviations + before * share * gap * gap;
+  tally.origin = later.origin;
+  tally.sum += later.sum;
+  tally.sum_of_squares += later.sum_of_squares;
 }
 
 struct Individuals {
@@ -39,9 +38,12 @@ struct Individuals {
   BROOD_HD Tally operator[](std::size_t i) const {
     const double value = fitness[i][0];
     const double merit = merit_of(value, direction);
+    const double origin = std::isfinite(fitness[0][0]) ? fitness[0][0] : 0;
     return {.valid = merit == kNoMerit ? 0U : 1U,
             .total_size = sizes[i],
-            .mean = value,
+            .origin = origin,
+            .sum = value - origin,
+            .sum_of_squares = (value - origin) * (value - origin),
             .best_merit = merit,
             .best_fitness = value,
             .best = static_cast<std::uint32_t>(i),
@@ -54,8 +56,11 @@ void merge_level(Context& context, Level level, std::span<Tally> merged,
                  std::span<std::uint32_t> best) {
   for_each(context, merged.size(), [=] BROOD_HD(std::size_t part) {
     Tally tally;
-    const std::size_t end = std::min(level.size(), (part + 1) * kFanIn);
-    for (std::size_t i = part * kFanIn; i < end; ++i) merge(tally, level[i]);
+    // With a fixed count, all the loads can be under way at once.
+    for (std::size_t i = part * kFanIn, k = 0; k < kFanIn; ++i, ++k) {
+      const Tally next = level[std::min(i, level.size() - 1)];
+      if (i < level.size()) merge(tally, next);
+    }
     merged[part] = tally;
     if (merged.size() == 1) best[0] = tally.best;
   });
@@ -67,6 +72,13 @@ std::size_t tallies_for(std::size_t size) {
 }
 
 }  // namespace
+
+double Tally::mean() const { return origin + sum / static_cast<double>(valid); }
+
+double Tally::deviation() const {
+  const auto count = static_cast<double>(valid);
+  return std::sqrt(std::max(sum_of_squares / count - (sum / count) * (sum / count), 0.0));
+}
 
 Survey::Survey(Context& context, std::size_t size, Direction direction)
     : context_(&context),

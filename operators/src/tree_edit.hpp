@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include <brood/programs.hpp>
@@ -26,17 +27,23 @@ BROOD_HD inline std::uint64_t cost_of(Node node, const AdfCosts& costs) {
   return 1 + (node.is_call() ? costs[node.index()] : 0);
 }
 
-/// The edges between the root and the node at `place`.
-BROOD_HD inline std::uint32_t depth_at(std::span<const Node> tree, std::uint32_t place) {
-  std::uint32_t depth = 0;
-  std::uint32_t finished = 0;  // Whole subtrees between the node being read and the last ancestor.
-  while (place-- > 0) {
-    const std::uint32_t arity = tree[place].arity();
-    const bool ancestor = arity > finished;
-    depth += ancestor ? 1 : 0;
-    finished = ancestor ? 0 : finished + 1 - arity;
+/// The edges between the root and the node at `place`. Read backwards from there, each node opens
+/// places for its children and fills one, and an ancestor is where that balance is at its highest.
+BROOD_HD inline std::uint32_t depth_at(Team team, std::span<const Node> tree, std::uint32_t place) {
+  const auto larger = [](int a, int b) { return std::max(a, b); };
+  std::uint32_t ancestors = 0;
+  int balance = 0;
+  int highest = 0;
+  for (std::uint32_t read = 0; read < place; read += team.size()) {
+    const std::uint32_t back = read + team.rank();
+    const int change = static_cast<int>(back < place ? tree[place - 1 - back].arity() : 0) - 1;
+    balance += team.scan(change, std::plus<>());
+    highest = larger(highest, team.scan(balance, larger));
+    ancestors += balance == highest ? 1 : 0;
+    balance = team.from(team.size() - 1, balance);
+    highest = team.from(team.size() - 1, highest);
   }
-  return depth;
+  return team.sum(ancestors);
 }
 
 /// Whether every branch is still within the cost limit after `edit`.
@@ -70,7 +77,8 @@ BROOD_HD inline bool try_edit(Team team, const Programs& space, std::span<Node> 
   const std::size_t tail = tree.size() - edit.end;
   const std::size_t length = edit.begin + edit.graft.size() + tail;
   if (length > std::min(space.size_limit(edit.branch), space.max_cost)) return false;
-  if (graft_depth > 0 && depth_at(tree, edit.begin) + graft_depth > space.max_depth) return false;
+  if (graft_depth > 0 && depth_at(team, tree, edit.begin) + graft_depth > space.max_depth)
+    return false;
   if (space.adfs > 0 && !affordable(team, space, genome, edit)) return false;
 
   // Whichever of the graft and the tail would be overwritten by the other moves first.

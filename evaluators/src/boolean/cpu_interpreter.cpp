@@ -11,8 +11,8 @@
 
 #include <brood/detail/text.hpp>
 
-#include "code.hpp"
 #include "interpreter.hpp"
+#include "translator.hpp"
 
 namespace brood::detail {
 namespace {
@@ -86,6 +86,7 @@ template <class Vector, std::size_t kWords>
         to[i] = (a[i] & b[i] & masks.both) ^ ((a[i] ^ b[i]) & masks.one) ^ masks.invert;
       }
     } else if (step.opcode == kOpMove) {
+#pragma GCC unroll 16
       for (std::size_t i = 0; i < kVectors; ++i) {
         rows[step.to * kVectors + i] = rows[step.a * kVectors + i];
       }
@@ -175,11 +176,14 @@ class CpuInterpreter final : public BooleanInterpreter {
     rows.resize(std::max(rows.size(), limits_.rows * lines));
 
     std::array<Instruction*, kGroup + 1> starts{code.data()};
+    std::array<std::uint16_t, std::size_t{Programs::kMostDepth} * Programs::kMostArguments>
+        operands;
     std::uint64_t executed = 0;
     for (std::size_t k = 0; k < count; ++k) {
-      Translator translator(space_, starts[k]);
-      executed += translator.translate(batch.genomes[first + k]);
-      starts[k + 1] = starts[k] + translator.length();
+      const Translation translation =
+          translate<1>(space_, batch.genomes[first + k], starts[k], operands.data());
+      executed += translation.executed;
+      starts[k + 1] = translation.end;
     }
     atomic_add(*batch.executed_nodes, executed);
 

@@ -57,6 +57,11 @@ void BooleanEvaluator::evaluate(std::span<const Node> genomes, const BooleanCase
   require(cases.tables * cohort >= count, "there are fewer tables than cohorts");
   require(scores.misses.empty() || scores.misses.size() == count * miss_words,
           "misses must have used_words() for each output of each program");
+  const auto aligned = [](const void* data) {
+    return reinterpret_cast<std::uintptr_t>(data) % 16 == 0;
+  };
+  require(!state_->context->on_gpu() || (aligned(genomes.data()) && aligned(cases.data)),
+          "on a GPU, genomes and cases must start on a multiple of 16 bytes");
   if (count == 0) return;
 
   detail::Engine::backend(*state_->context).zero(scores.errors.data(), scores.errors.size_bytes());

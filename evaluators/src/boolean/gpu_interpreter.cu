@@ -3,12 +3,27 @@
 #include <cstdlib>
 #include <numeric>
 
-#include <brood/launch.hpp>
-
 #include "gpu_kernel.cuh"
+#include "translator.hpp"
 
 namespace brood::detail {
 namespace gpu {
+
+constexpr std::size_t kTranslators = 64;
+
+// A thread translates each program. The threads' operand stacks are interleaved in shared memory.
+__global__ void __launch_bounds__(kTranslators)
+    translate_programs(const __grid_constant__ Programs space, Rows<const Node> genomes,
+                       Rows<Instruction> code, std::uint64_t* executed_nodes) {
+  const std::size_t i = blockIdx.x * kTranslators + threadIdx.x;
+  std::uint16_t* operands = reinterpret_cast<std::uint16_t*>(shared_memory) + threadIdx.x;
+  std::uint64_t executed = 0;
+  if (i < genomes.count) {
+    executed = translate<kTranslators>(space, genomes[i], code[i].data(), operands).executed;
+  }
+  executed = Team().sum(executed);
+  if (Team().rank() == 0) atomic_add(*executed_nodes, executed);
+}
 
 int attribute(cudaDeviceAttr which) {
   int device = 0;
@@ -48,7 +63,7 @@ class Interpreter final : public BooleanInterpreter {
     const std::size_t chunk = batch.cohort < chunk_ ? chunk_ / batch.cohort * batch.cohort : chunk_;
     for (std::size_t first = 0; first < batch.genomes.count; first += chunk) {
       const std::size_t count = std::min(chunk, batch.genomes.count - first);
-      translate(batch.genomes.slice(first, count), batch.executed_nodes);
+      translate_chunk(batch.genomes.slice(first, count), batch.executed_nodes);
       const std::uint32_t words = words_per_lane(batch.cases);
       if (words == 8) launch<8>(batch, first, count);
       if (words == 4) launch<4>(batch, first, count);
@@ -56,24 +71,19 @@ class Interpreter final : public BooleanInterpreter {
     }
   }
 
-  void translate(Rows<const Node> genomes, std::uint64_t* executed_nodes) {
-    const Rows<Instruction> code{code_.span().data(), genomes.count, code_width_};
-    const Programs space = space_;
-    const std::size_t threads = ceil_div<std::size_t>(genomes.count, kWarpThreads) * kWarpThreads;
-    for_each(*context_, threads, [=] BROOD_HD(std::size_t i) {
-      const std::uint64_t own =
-          i < genomes.count ? Translator(space, code[i].data()).translate(genomes[i]) : 0;
-      const Team warp;
-      const std::uint64_t executed = warp.sum(own);
-      if (warp.rank() == 0) atomic_add(*executed_nodes, executed);
-    });
-  }
-
  private:
   static constexpr std::size_t kCodeBytes = std::size_t{272} << 20U;
   static constexpr std::size_t kSpillBytes = std::size_t{256} << 20U;
   /// The driver's share of a block's shared memory, and the kernel's static part.
-  static constexpr std::uint32_t kReservedBytes = 1024 + 16;
+  static constexpr std::uint32_t kReservedBytes = 1024 + (kZeroUnits + 1) * 16;
+
+  void translate_chunk(Rows<const Node> genomes, std::uint64_t* executed_nodes) {
+    const auto blocks = static_cast<unsigned>(ceil_div(genomes.count, kTranslators));
+    const std::size_t bytes = kTranslators * limits_.operands * sizeof(std::uint16_t);
+    translate_programs<<<blocks, kTranslators, bytes, stream_of(*context_)>>>(
+        space_, genomes, {code_.span().data(), genomes.count, code_width_}, executed_nodes);
+    check(cudaGetLastError(), "launching the Boolean translator");
+  }
 
   /// Rows that few evolved programs exceed.
   [[nodiscard]] std::uint32_t usual_temporaries() const {

@@ -29,7 +29,7 @@ inline constexpr std::uint32_t kLinePitch = kLine + 2;
 /// An instruction with its rows as shared-memory addresses, in units of 16 bytes.
 struct alignas(8) Decoded {
   std::uint32_t operands;  // a, then b
-  std::uint32_t control;   // flags, then to
+  std::uint32_t control;   // flags, a byte for the opcode, then to
 };
 inline constexpr std::uint32_t kCacheBytes = (kPinnedLines + 1) * kLinePitch * sizeof(Decoded);
 
@@ -37,12 +37,14 @@ enum Flag : std::uint32_t {
   kLoad = 1,
   kGate = 2,
   kStore = 4,
-  /// Leaves the inner loop; the opcode is in the bits from kOpcodeShift, and rows stay numbers.
+  /// Leaves the inner loop. Such an instruction keeps its opcode, and its rows stay numbers.
   kOther = 8,
-  kOr = 16,
-  kInvert = 32,
+  /// Each of these is the top bit of a byte, which one instruction can spread into a mask.
+  kOr = 0x80,
+  kInvert = 0x8000,
 };
 inline constexpr std::uint32_t kOpcodeShift = 8;
+inline constexpr std::uint32_t kOpcodeMask = 0x7F;
 inline constexpr std::uint32_t kOpNextLine = kOpEnd + 1;
 
 BROOD_HD constexpr std::uint32_t row_bytes(std::uint32_t words) {
@@ -72,6 +74,7 @@ struct Bits {
   struct alignas(kPieceWords * 4) Piece {
     std::uint32_t words[kPieceWords];
   };
+  static constexpr std::uint32_t kPieceBytes = sizeof(Piece) * kWarpThreads;
   Piece pieces[kWords / kPieceWords];
 
   __device__ std::uint32_t& operator[](int i) {
@@ -92,9 +95,62 @@ struct Bits {
       static_cast<Piece*>(own)[p * kWarpThreads] = pieces[p];
     }
   }
+
+  // The inner loop's forms are predicated. The compiler would branch, at twice the instructions.
+
+  __device__ void load_shared_if(std::uint32_t wanted, std::uint32_t address) {
+    for (int p = 0; p < kWords / kPieceWords; ++p) {
+      std::uint32_t* w = pieces[p].words;
+      if constexpr (kPieceWords == 4) {
+        asm volatile(
+            "{.reg .pred p; setp.ne.u32 p, %4, 0; @p ld.shared.v4.u32 {%0,%1,%2,%3}, [%5];}"
+            : "+r"(w[0]), "+r"(w[1]), "+r"(w[2]), "+r"(w[3])
+            : "r"(wanted), "r"(address + p * kPieceBytes)
+            : "memory");
+      } else {
+        asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p ld.shared.v2.u32 {%0,%1}, [%3];}"
+                     : "+r"(w[0]), "+r"(w[1])
+                     : "r"(wanted), "r"(address)
+                     : "memory");
+      }
+    }
+  }
+  __device__ void store_shared_if(std::uint32_t wanted, std::uint32_t address) const {
+    for (int p = 0; p < kWords / kPieceWords; ++p) {
+      const std::uint32_t* w = pieces[p].words;
+      if constexpr (kPieceWords == 4) {
+        asm volatile(
+            "{.reg .pred p; setp.ne.u32 p, %4, 0; @p st.shared.v4.u32 [%5], {%0,%1,%2,%3};}" ::"r"(
+                w[0]),
+            "r"(w[1]), "r"(w[2]), "r"(w[3]), "r"(wanted), "r"(address + p * kPieceBytes)
+            : "memory");
+      } else {
+        asm volatile(
+            "{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.shared.v2.u32 [%3], {%0,%1};}" ::"r"(w[0]),
+            "r"(w[1]), "r"(wanted), "r"(address)
+            : "memory");
+      }
+    }
+  }
+
+  /// The majority of two operands and a mask is their "and" or their "or", in one instruction.
+  __device__ void apply_gate(std::uint32_t control, Bits& other) {
+    std::uint32_t either = 0;
+    std::uint32_t invert = 0;
+    asm("prmt.b32 %0, %1, 0, 0x8888;" : "=r"(either) : "r"(control));
+    asm("prmt.b32 %0, %1, 0, 0x9999;" : "=r"(invert) : "r"(control));
+    for (int i = 0; i < kWords; ++i) {
+      asm("lop3.b32 %0, %0, %1, %2, 0xE8;" : "+r"((*this)[i]) : "r"(other[i]), "r"(either));
+      // ~x is -x - 1. The multiplier is idle here, and the logic unit is not.
+      (*this)[i] = (*this)[i] * (invert | 1U) + invert;
+    }
+  }
 };
 
 extern __shared__ uint4 shared_memory[];  // NOLINT(modernize-avoid-c-arrays)
+/// As much of a row of zeros as lane 0 reads.
+inline constexpr std::uint32_t kZeroUnits = kWarpThreads + 1;
+static __shared__ uint4 zero_row[kZeroUnits];  // NOLINT(modernize-avoid-c-arrays)
 
 template <int kWords>
 class Warp {
@@ -106,6 +162,9 @@ class Warp {
     temporaries_ = job.near_inputs * kRowUnits + warp * own_units;
     cache_ =
         reinterpret_cast<Decoded*>(shared_memory + temporaries_ + job.near_temporaries * kRowUnits);
+    base_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(own_part(0)));
+    zeros_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(zero_row));
+    asm("" : "+r"(base_), "+r"(zeros_));  // Keeps the compiler from working them out at each use.
     if (lane() <= kPinnedLines) {
       cache_[lane() * kLinePitch + kLine] = {0, kOther | kOpNextLine << kOpcodeShift};
     }
@@ -135,7 +194,7 @@ class Warp {
       const Decoded step = run_plain(next, result);
       counter = line * kLine + static_cast<std::uint32_t>(next - cached);
 
-      const std::uint32_t opcode = step.control >> kOpcodeShift & 0xFFU;
+      const std::uint32_t opcode = step.control >> kOpcodeShift & kOpcodeMask;
       if (opcode == kOpNextLine) {
         --counter;
       } else if (opcode == kOpCall) {
@@ -186,13 +245,14 @@ class Warp {
     // The next line is wanted soon, and would otherwise come from device memory.
     asm volatile("prefetch.global.L1 [%0];" ::"l"(line + kLine + lane()));
 
-    const std::uint32_t flags = (own.chained ? 0 : kLoad) | (stored ? kStore : 0) |
-                                (own.opcode == kOpMove ? 0 : kGate) | own.opcode % 4 * kOr;
+    const bool moves = own.opcode == kOpMove;
+    const std::uint32_t gate = kGate | own.opcode % 2 * kOr | own.opcode / 2 % 2 * kInvert;
+    const std::uint32_t flags =
+        (own.chained ? 0 : kLoad) | (stored ? kStore : 0) | (moves ? kOr : gate);
     const std::uint32_t a = own.chained ? 0 : address_of(own.a);
-    const std::uint32_t b = own.opcode == kOpMove ? 0 : address_of(own.b);
+    const std::uint32_t b = moves ? 0 : address_of(own.b);
     const std::uint32_t result = stored ? address_of(own.to) : 0;
-    const bool plain =
-        (own.opcode < kOpXor || own.opcode == kOpMove) && a != kFar && b != kFar && result != kFar;
+    const bool plain = (own.opcode < kOpXor || moves) && a != kFar && b != kFar && result != kFar;
     __syncwarp();
     to[lane()] = plain ? Decoded{a | b << 16U, flags | result << 16U}
                        : Decoded{own.callee(), flags | kOther | own.opcode << kOpcodeShift |
@@ -200,33 +260,29 @@ class Warp {
     __syncwarp();
   }
 
-  /// The majority of the operands and a mask is their "and" or their "or", in one instruction.
-  __device__ static void apply_gate(std::uint32_t control, Bits<kWords>& a, Bits<kWords>& b) {
-    const std::uint32_t either = (control & kOr) != 0 ? ~0U : 0;
-    const std::uint32_t invert = (control & kInvert) != 0 ? ~0U : 0;
-    for (int i = 0; i < kWords; ++i) {
-      std::uint32_t majority = 0;
-      asm("lop3.b32 %0, %1, %2, %3, 0xE8;" : "=r"(majority) : "r"(a[i]), "r"(b[i]), "r"(either));
-      // ~x is -x - 1. The multiplier is idle here, and the logic unit is not.
-      a[i] = majority * (invert | 1U) + invert;
-    }
-  }
-
   /// The inner loop. Returns the first other instruction, with `next` past it.
-  __device__ static Decoded run_plain(const Decoded*& next, Bits<kWords>& result) {
-    Decoded step = *next++;
-    while ((step.control & kOther) == 0) {
-      const Decoded following = *next++;
-      if ((step.control & kLoad) != 0) result.load(own_part(step.operands & 0xFFFFU));
-      if ((step.control & kGate) != 0) {
-        Bits<kWords> b;
-        b.load(own_part(step.operands >> 16U));
-        apply_gate(step.control, result, b);
-      }
-      if ((step.control & kStore) != 0) result.store(own_part(step.control >> 16U));
-      step = following;
+  __device__ Decoded run_plain(const Decoded*& next, Bits<kWords>& result) const {
+    // A dot product takes half of a word, scales it and adds the base, in one instruction.
+    constexpr std::uint32_t kLowHalf = 16;
+    constexpr std::uint32_t kHighHalf = 16 << 8;
+    const auto execute = [&](Decoded step) {
+      result.load_shared_if(step.control & kLoad, __dp2a_lo(step.operands, kLowHalf, base_));
+      // A move is an "or" with the zero row. All lanes read the same part of it, which is cheap.
+      const std::uint32_t b_base = (step.control & kGate) != 0 ? base_ : zeros_;
+      Bits<kWords> b;
+      b.load(__cvta_shared_to_generic(__dp2a_lo(step.operands, kHighHalf, b_base)));
+      result.apply_gate(step.control, b);
+      result.store_shared_if(step.control & kStore, __dp2a_lo(step.control, kHighHalf, base_));
+    };
+    // Each instruction is read while the one before it runs. Two to a turn need no copying.
+    for (Decoded even = *next++;; next += 2) {
+      if ((even.control & kOther) != 0) return even;
+      const Decoded odd = next[0];
+      execute(even);
+      if ((odd.control & kOther) != 0) return *next++;
+      even = next[1];
+      execute(odd);
     }
-    return step;
   }
 
   /// An xor, or any gate or move with a far row.
@@ -238,7 +294,7 @@ class Warp {
       if (opcode == kOpXor) {
         for (int i = 0; i < kWords; ++i) result[i] ^= b[i];
       } else {
-        apply_gate(step.control, result, b);
+        result.apply_gate(step.control, b);
       }
     }
     if ((step.control & kStore) != 0) result.store(locate(step.control >> 16U));
@@ -269,6 +325,9 @@ class Warp {
   std::uint32_t first_word_;
   /// The address of this warp's first temporary.
   std::uint32_t temporaries_;
+  /// The shared-memory address of this lane's part of row 0.
+  std::uint32_t base_;
+  std::uint32_t zeros_;
   Decoded* cache_;
 };
 
@@ -277,6 +336,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarpThreads, 1)
     interpret(const __grid_constant__ Job job) {
   constexpr std::uint32_t kRowUnits = row_bytes(kWords) / 16;
   __shared__ std::uint32_t taken;  // Programs differ in length, so warps help themselves.
+  if (threadIdx.x == 0) zero_row[0] = zero_row[kZeroUnits - 1] = {};
   const std::size_t cohort = job.batch.cohort;
   for (std::size_t item = blockIdx.x; item < job.items; item += gridDim.x) {
     const auto tile = static_cast<std::uint32_t>(item % job.tiles);

@@ -27,6 +27,18 @@ class Team {
     }
     return value;
   }
+  template <class Integer, class Combine>
+  [[nodiscard]] __device__ Integer scan(Integer value, Combine combine) const {
+    for (std::uint32_t step = 1; step < size(); step *= 2) {
+      const Integer earlier = __shfl_up_sync(~0U, value, step);
+      if (rank() >= step) value = combine(earlier, value);
+    }
+    return value;
+  }
+  template <class T>
+  [[nodiscard]] __device__ T from(std::uint32_t member, T value) const {
+    return __shfl_sync(~0U, value, static_cast<int>(member));
+  }
 #else
   /// This member's number, below size().
   [[nodiscard]] BROOD_HD std::uint32_t rank() const { return 0; }
@@ -37,6 +49,16 @@ class Team {
   template <class Integer>
   [[nodiscard]] BROOD_HD Integer sum(Integer value) const {
     static_assert(std::is_integral_v<Integer>, "a float sum would depend on the team's size");
+    return value;
+  }
+  /// The values of the members up to and including this one, combined.
+  template <class Integer, class Combine>
+  [[nodiscard]] BROOD_HD Integer scan(Integer value, Combine /*combine*/) const {
+    return value;
+  }
+  /// The value that `member` gives.
+  template <class T>
+  [[nodiscard]] BROOD_HD T from(std::uint32_t /*member*/, T value) const {
     return value;
   }
 #endif

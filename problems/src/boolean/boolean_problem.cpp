@@ -59,6 +59,13 @@ void BooleanProblem::options(Options& options) {
       .range(1, kMostCases);
   options.add("sampling", sampling_, "what gets a fresh sample")
       .choices({"generation", "tournament"});
+  options
+      .add("hard-cases", hard_share_,
+           "the part of a generation's sample where cases that the champion missed may stay")
+      .range(0, 0.875);
+  options
+      .add("hard-case-lifetime", hard_lifetime_, "generations that such a case stays, on average")
+      .at_least(1);
 }
 
 void BooleanProblem::choose_space() {
@@ -72,9 +79,17 @@ void BooleanProblem::choose_space() {
   const std::uint32_t usual_cost =
       adfs_ == 0 ? space_.max_size : 4 * std::max(space_.max_size, 1023U);
   space_.max_cost = *(max_cost_ = max_cost_.value_or(usual_cost));
-  const std::uint32_t sample = *(sample_ = sample_.value_or(scale.sample));
-  sampled_ = space_.inputs >= std::bit_width(sample);
-  cases_ = sampled_ ? sample : 1U << space_.inputs;
+}
+
+void BooleanProblem::choose_cases() {
+  const std::uint32_t sample = *(sample_ = sample_.value_or(scale_for(space_.inputs).sample));
+  cases_.sampled = space_.inputs >= std::bit_width(sample);
+  cases_.count = cases_.sampled ? sample : 1U << space_.inputs;
+  const bool one_sample = sampling_ == "generation";
+  hard_share_ = hard_share_.value_or(one_sample ? 0.25 : 0);
+  if (!one_sample && *hard_share_ > 0) throw InputError("--hard-cases needs --sampling generation");
+  cases_.hard_share = cases_.sampled ? *hard_share_ : 0;
+  cases_.hard_lifetime = hard_lifetime_;
 }
 
 Settings BooleanProblem::search_defaults() const {
@@ -94,28 +109,31 @@ Settings BooleanProblem::search_defaults() const {
 Task BooleanProblem::setup(Context& context) {
   table_ = make_table();
   choose_space();
+  choose_cases();
   sampler_ = Sampler(context, *table_);
-  counterexamples_ = Counterexamples(context, space_.inputs, ceil_div(cases_, 8U));
   judge_.emplace(context, space_, *table_, sampler_);
   return {.space = space_,
-          .noisy = sampled_,
-          .miss_words = space_.outputs * ceil_div(cases_, 32U),
-          .scores_cohorts = sampled_ && sampling_ == "tournament",
+          .noisy = cases_.sampled,
+          .miss_words = space_.outputs * ceil_div(cases_.count, 32U),
+          .scores_cohorts = cases_.sampled && sampling_ == "tournament",
           .defaults = search_defaults()};
 }
 
 void BooleanProblem::reserve(const Population& candidates) {
-  fitness_.emplace(candidates, sampler_, cases_, sampled_);
+  fitness_.emplace(candidates, sampler_, cases_);
 }
 
 void BooleanProblem::evaluate(Population& candidates, Step step) {
-  fitness_.value().evaluate(candidates, step, counterexamples_);
+  fitness_.value().evaluate(candidates, step);
 }
 
 bool BooleanProblem::review(const Population& champion, Step /*step*/, const ShouldStop& stop) {
-  if (download(champion.context(), champion.fitness()[0]).front() < 1) return false;
+  if (download(champion.context(), champion.fitness()[0]).front() < 1) {
+    fitness_.value().remember_misses(champion);
+    return false;
+  }
   const std::optional<Case> refuting = judge_.value().refute(champion.genomes<Node>()[0], stop);
-  if (refuting) counterexamples_.add(*refuting);
+  if (refuting) fitness_.value().remember(*refuting);
   return !refuting;
 }
 
@@ -135,8 +153,9 @@ Verdict BooleanProblem::assess(const Population& champion, const Assessment& ass
 Verdict BooleanProblem::assess_on(Judge& judge, const Population& champion,
                                   const Assessment& assessment) const {
   const std::span<const Node> genome = champion.genomes<Node>()[0];
-  Verdict verdict{.fitness = judge.score(genome, assessment.step.streams("validation"), !sampled_),
-                  .held_out = sampled_ || assessment.data.has_value()};
+  Verdict verdict{
+      .fitness = judge.score(genome, assessment.step.streams("validation"), !cases_.sampled),
+      .held_out = cases_.sampled || assessment.data.has_value()};
   verdict.solved = assessment.solved ||
                    (verdict.fitness == 1 && assessment.may_prove && !judge.refute(genome, {}));
   if (verdict.solved) {

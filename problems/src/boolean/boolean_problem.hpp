@@ -27,8 +27,8 @@ class BooleanProblem : public Problem {
   std::map<std::string, double> work() override;
   [[nodiscard]] std::vector<std::string> formats() const override;
   std::string export_champion(const Population& champion, std::string_view format) override;
-  void save(Archive& archive) const override { counterexamples_.save(archive); }
-  void load(const Archive& archive) override { counterexamples_.load(archive); }
+  void save(Archive& archive) const override { fitness_.value().save(archive); }
+  void load(const Archive& archive) override { fitness_.value().load(archive); }
 
  protected:
   /// `name` is what exports call the circuit.
@@ -38,8 +38,9 @@ class BooleanProblem : public Problem {
   [[nodiscard]] virtual TruthTable make_table() const = 0;
 
  private:
-  /// Works out the options that were left open.
+  // These work out the options that were left open.
   void choose_space();
+  void choose_cases();
   [[nodiscard]] Settings search_defaults() const;
   Verdict assess_on(Judge& judge, const Population& champion, const Assessment& assessment) const;
 
@@ -53,14 +54,13 @@ class BooleanProblem : public Problem {
   std::optional<std::uint32_t> max_cost_;
   std::optional<std::uint32_t> sample_;
   std::string sampling_ = "generation";
+  std::optional<double> hard_share_;
+  double hard_lifetime_ = 100;
 
   std::optional<TruthTable> table_;
   Programs space_;
-  /// The cases that a program is scored on, and whether there are others.
-  std::uint32_t cases_ = 0;
-  bool sampled_ = false;
+  CasePlan cases_;
   Sampler sampler_;
-  Counterexamples counterexamples_;
   std::optional<Judge> judge_;
   std::optional<BooleanFitness> fitness_;
 };

@@ -21,24 +21,28 @@ std::size_t tables_for(const Population& candidates, std::uint32_t cases) {
 }  // namespace
 
 BooleanFitness::BooleanFitness(const Population& candidates, const Sampler& sampler,
-                               std::uint32_t cases, bool sampled)
+                               const CasePlan& plan)
     : sampler_(&sampler),
-      sampled_(sampled),
+      sampled_(plan.sampled),
       evaluator_(candidates.context(), candidates.layout().space.as<Programs>(),
                  candidates.size()) {
   Context& context = candidates.context();
   const auto& space = candidates.layout().space.as<Programs>();
-  cases_ = CaseTables(context, space.inputs, space.outputs, cases, tables_for(candidates, cases));
+  cases_ = CaseTables(context, space.inputs, space.outputs, plan.count,
+                      tables_for(candidates, plan.count));
+  counterexamples_ = Counterexamples(context, space.inputs, ceil_div(plan.count, 8U));
+  hard_cases_ = HardCases(context, cases_.view(), plan.hard_share, plan.hard_lifetime);
+  champion_misses_ =
+      Buffer<std::uint32_t>(context, std::size_t{space.outputs} * cases_.view().used_words());
   cared_ = Buffer<std::uint32_t>(context, cases_.view().tables);
   errors_ = Buffer<std::uint32_t>(context, candidates.size());
-  if (sampled) return;
+  if (sampled_) return;
   enumerate_cases(context, cases_.view());
   sampler.labeller().label(cases_.view());
   count_cared(context, cases_.view(), cared_.span());
 }
 
-void BooleanFitness::evaluate(Population& candidates, Step step,
-                              const Counterexamples& counterexamples) {
+void BooleanFitness::evaluate(Population& candidates, Step step) {
   Context& context = candidates.context();
   const auto space = candidates.layout().space.as<Programs>();
   const std::size_t cohort =
@@ -50,7 +54,8 @@ void BooleanFitness::evaluate(Population& candidates, Step step,
     cases.tables = ceil_div(count, cohort);
     const std::span cared = cared_.span();
     if (sampled_) {
-      sampler_->draw(cases, step.streams("sample"), first / cohort, &counterexamples);
+      sampler_->draw(cases, step.streams("sample"), first / cohort, &counterexamples_,
+                     &hard_cases_);
       count_cared(context, cases, cared);
     }
 
@@ -66,6 +71,23 @@ void BooleanFitness::evaluate(Population& candidates, Step step,
       sizes[i] = space.size(genomes[i]);
     });
   }
+}
+
+void BooleanFitness::remember_misses(const Population& champion) {
+  if (!hard_cases_.enabled()) return;
+  evaluator_.evaluate(champion.genomes<Node>()[0], cases_.view(),
+                      {errors_.span().first(1), champion_misses_.span()});
+  hard_cases_.hold(rows(champion_misses_.span(), cases_.view().used_words()));
+}
+
+void BooleanFitness::save(Archive& archive) const {
+  counterexamples_.save(archive);
+  hard_cases_.save(archive);
+}
+
+void BooleanFitness::load(const Archive& archive) {
+  counterexamples_.load(archive);
+  hard_cases_.load(archive);
 }
 
 }  // namespace brood::detail

@@ -12,6 +12,7 @@ enum Cover : std::uint8_t { kOn, kOff, kDontCare, kCovers };
 
 /// Tests 32 cases against each cube of a cover.
 struct CubeTest {
+  static constexpr std::size_t kAtOnce = 6;
   DeviceLists<Literal>::View cubes;
   DeviceLists<std::uint32_t>::View covers;
   bool exclusive;
@@ -21,9 +22,13 @@ struct CubeTest {
     std::uint32_t covered = 0;
     for (const std::uint32_t cube : covers[cover]) {
       std::uint32_t inside = ~0U;
-      for (const Literal literal : cubes[cube]) {
-        inside &= table.input(literal.input)[word] ^ (literal.value - 1U);
-        if (inside == 0) break;
+      const auto literals = cubes[cube];
+      // Between checks for an early end, the loads do not wait for each other.
+      for (std::size_t first = 0; first < literals.size() && inside != 0; first += kAtOnce) {
+        for (std::size_t k = 0; k < kAtOnce; ++k) {
+          const Literal literal = literals[std::min(first + k, literals.size() - 1)];
+          inside &= table.input(literal.input)[word] ^ (literal.value - 1U);
+        }
       }
       covered = exclusive ? covered ^ inside : covered | inside;
     }

@@ -105,12 +105,14 @@ Sampler::Sampler(Context& context, const TruthTable& table)
 }
 
 void Sampler::draw(const BooleanCases& cases, Streams streams, std::size_t first_table,
-                   const Counterexamples* counterexamples) const {
+                   const Counterexamples* counterexamples, HardCases* hard) const {
   draw_uniform(*context_, cases, streams, first_table);
   if (!rare_sides_.view().items.empty()) {
     sampling::steer(*context_, cases, streams, first_table, cubes_.view(), rare_sides_.view(),
                     neighbours_matter_);
   }
+  // Only a sample that is alone has hard cases, so stream 1 is free.
+  if (hard != nullptr && hard->enabled()) hard->insert(cases, streams[1]);
   if (counterexamples != nullptr) counterexamples->insert(cases);
   labeller_.label(cases);
 }

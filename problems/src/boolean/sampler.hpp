@@ -9,6 +9,7 @@
 
 #include "cases.hpp"
 #include "device_lists.hpp"
+#include "hard_cases.hpp"
 #include "labeller.hpp"
 
 namespace brood::detail {
@@ -43,7 +44,7 @@ class Sampler {
 
   /// `first_table` numbers the first of these tables among all that share `streams`.
   void draw(const BooleanCases& cases, Streams streams, std::size_t first_table = 0,
-            const Counterexamples* counterexamples = nullptr) const;
+            const Counterexamples* counterexamples = nullptr, HardCases* hard = nullptr) const;
 
   [[nodiscard]] const Labeller& labeller() const { return labeller_; }
 

@@ -13,13 +13,18 @@ namespace brood::detail {
 struct Tally {
   std::uint64_t valid = 0;
   std::uint64_t total_size = 0;
-  double mean = 0;
-  double squared_deviations = 0;
+  /// The sums are of fitness less `origin`, a typical value, which keeps their squares precise.
+  double origin = 0;
+  double sum = 0;
+  double sum_of_squares = 0;
   double best_merit = 0;
   double best_fitness = 0;
   /// The best individual: by merit, then the smaller size, then the lower index.
   std::uint32_t best = 0;
   std::uint32_t best_size = 0;
+
+  [[nodiscard]] double mean() const;
+  [[nodiscard]] double deviation() const;
 };
 
 /// Tallies the first objective of populations of one size.

@@ -18,18 +18,14 @@ namespace brood::detail {
 namespace {
 
 /// A gate is ((a & b) & both) ^ ((a ^ b) & one) ^ invert.
-struct Masks {
+struct alignas(32) Masks {
   std::uint64_t both;
   std::uint64_t one;
   std::uint64_t invert;
-  std::uint64_t padding;
 };
 constexpr std::uint64_t kAll = ~std::uint64_t{0};
-constexpr std::array<Masks, kOpXor + 1> kMasks{{{kAll, 0, 0, 0},
-                                                {kAll, kAll, 0, 0},
-                                                {kAll, 0, kAll, 0},
-                                                {kAll, kAll, kAll, 0},
-                                                {0, kAll, 0, 0}}};
+constexpr std::array<Masks, kOpXor + 1> kMasks{
+    {{kAll, 0, 0}, {kAll, kAll, 0}, {kAll, 0, kAll}, {kAll, kAll, kAll}, {0, kAll, 0}}};
 
 struct alignas(64) CacheLine {
   std::array<std::uint32_t, 16> words;
@@ -80,10 +76,12 @@ template <class Vector, std::size_t kWords>
       const Vector* a = rows + step.a * kVectors;
       const Vector* b = rows + step.b * kVectors;
       Vector* to = rows + step.to * kVectors;
-      const Masks masks = kMasks[step.opcode];
+      const Vector both = Vector{} | kMasks[step.opcode].both;
+      const Vector one = Vector{} | kMasks[step.opcode].one;
+      const Vector invert = Vector{} | kMasks[step.opcode].invert;
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < kVectors; ++i) {
-        to[i] = (a[i] & b[i] & masks.both) ^ ((a[i] ^ b[i]) & masks.one) ^ masks.invert;
+        to[i] = (a[i] & b[i] & both) ^ ((a[i] ^ b[i]) & one) ^ invert;
       }
     } else if (step.opcode == kOpMove) {
 #pragma GCC unroll 16
@@ -139,6 +137,14 @@ Kernel kernel_for([[maybe_unused]] Simd simd) {
   return {interpret_baseline<kWords>, kWords};
 }
 
+/// Genomes lie far apart and are read backwards, which defeats the processor's own guesses.
+void prefetch(std::span<const Node> genome) {
+  constexpr std::size_t kLineNodes = sizeof(CacheLine) / sizeof(Node);
+  for (std::size_t i = 0; i < std::min(genome.size(), 12 * kLineNodes); i += kLineNodes) {
+    __builtin_prefetch(&genome[i]);
+  }
+}
+
 class CpuInterpreter final : public BooleanInterpreter {
  public:
   CpuInterpreter(Context& context, const Programs& space)
@@ -180,6 +186,7 @@ class CpuInterpreter final : public BooleanInterpreter {
         operands;
     std::uint64_t executed = 0;
     for (std::size_t k = 0; k < count; ++k) {
+      if (k + 1 < count) prefetch(batch.genomes[first + k + 1]);
       const Translation translation =
           translate<1>(space_, batch.genomes[first + k], starts[k], operands.data());
       executed += translation.executed;

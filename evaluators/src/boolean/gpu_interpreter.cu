@@ -1,6 +1,5 @@
 // The GPU's schedule: a thread translates each program, then gpu_kernel.cuh runs them.
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "gpu_kernel.cuh"
@@ -32,11 +31,6 @@ int attribute(cudaDeviceAttr which) {
   check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's limits");
   return value;
 }
-
-int knob(const char* name, int fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : fallback;
-}  // TUNE
 
 class Interpreter final : public BooleanInterpreter {
  public:
@@ -87,8 +81,7 @@ class Interpreter final : public BooleanInterpreter {
 
   /// Rows that few evolved programs exceed.
   [[nodiscard]] std::uint32_t usual_temporaries() const {
-    const std::uint32_t usual =
-        knob("K_TEMP", 8) + space_.adfs * (space_.adf_arguments + knob("K_ADF", 3));
+    const std::uint32_t usual = 8 + space_.adfs * (space_.adf_arguments + 3);
     return std::min(usual, limits_.rows - space_.inputs);
   }
 
@@ -102,8 +95,8 @@ class Interpreter final : public BooleanInterpreter {
 
   /// The widest rows that leave room for enough warps to hide latency.
   [[nodiscard]] std::uint32_t words_per_lane(const BooleanCases& cases) const {
-    const std::uint32_t kEnoughWarps = knob("K_ENOUGH", 10);
-    std::uint32_t words = knob("K_WORDS", 8);
+    constexpr std::uint32_t kEnoughWarps = 10;
+    std::uint32_t words = 8;
     while (words > 2 && (cases.row_words() % (words * kWarpThreads) != 0 ||
                          fitting_warps(words, space_.inputs, shared_bytes_) < kEnoughWarps)) {
       words /= 2;

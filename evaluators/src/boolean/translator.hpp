@@ -20,15 +20,16 @@ BROOD_HD void read_backwards(std::span<const Node> tree, Visit visit) {
     // ahead. The branch's length lies before its nodes, on an aligned address.
     const auto* words = reinterpret_cast<const std::uint64_t*>(tree.data() - 1);
     const auto last = static_cast<int>(tree.size());
-    std::uint64_t word = 0;
     std::uint64_t ahead = words[last / 4];
-    for (int slot = last | 3; slot > 0; --slot, word <<= 16U) {
-      if (slot % 4 == 3) word = ahead;
-      if (slot % 4 == 3 && slot > 3) ahead = words[slot / 4 - 1];
-      const auto bits = static_cast<std::uint16_t>(word >> 48U);
-      Node node;
-      std::memcpy(static_cast<void*>(&node), &bits, sizeof node);
-      if (slot <= last) visit(node);
+    for (int first = last / 4 * 4; first >= 0; first -= 4) {
+      std::uint64_t word = ahead;
+      ahead = words[std::max(first / 4 - 1, 0)];
+      for (int slot = first + 3; slot >= std::max(first, 1); --slot, word <<= 16U) {
+        const auto bits = static_cast<std::uint16_t>(word >> 48U);
+        Node node;
+        std::memcpy(static_cast<void*>(&node), &bits, sizeof node);
+        if (slot <= last) visit(node);
+      }
     }
   } else {
     for (std::size_t i = tree.size(); i-- > 0;) visit(tree[i]);
@@ -63,7 +64,7 @@ class BranchTranslator {
     cost_ = static_cast<std::uint32_t>(tree.size());
     read_backwards(tree, [this](Node node) {
       top_[kStride] = static_cast<std::uint16_t>(latest_);
-      if ((node.arity() & ~2U) != 0 || node.is_call()) [[unlikely]] {
+      if (is_other(node)) [[unlikely]] {
         add_other(node);
       } else {
         add_leaf_or_gate(node);
@@ -83,6 +84,12 @@ class BranchTranslator {
   BROOD_HD void emit(std::uint32_t opcode, std::uint32_t a, std::uint32_t b, std::uint32_t to,
                      bool chained) {
     write_instruction(*code_++, opcode, a, b, to, chained);
+  }
+
+  /// Whether a node is neither a leaf nor a gate of two operands, in a single test.
+  BROOD_HD static bool is_other(Node node) {
+    constexpr std::uint32_t kUsualKinds = 0b10011;
+    return (kUsualKinds >> (node.arity() * 2 + (node.is_evolved() ? 1 : 0)) & 1U) == 0;
   }
 
   /// Leaves and gates come in no pattern, so this picks between them with a mask, not a branch.

@@ -23,11 +23,11 @@ struct Scale {
   std::uint32_t sample;
 };
 constexpr std::array kScales{
-    Scale{12, 4096, 7, 255, 15, 4096},
-    Scale{24, 8192, 7, 511, 15, 2048},
-    Scale{48, 16384, 8, 1023, 15, 8192},
-    Scale{96, 32768, 16, 4095, 16, 16384},
-    Scale{Programs::kMostInputs, 32768, 16, 8191, 18, 32768},
+    Scale{12, 4096, 12, 255, 15, 4096},
+    Scale{24, 4096, 12, 511, 15, 2048},
+    Scale{48, 16384, 16, 1023, 15, 4096},
+    Scale{96, 32768, 16, 4095, 16, 8192},
+    Scale{Programs::kMostInputs, 32768, 16, 8191, 18, 16384},
 };
 
 const Scale& scale_for(std::uint32_t inputs) {
@@ -100,8 +100,8 @@ Settings BooleanProblem::search_defaults() const {
       {"population", std::to_string(std::clamp<std::size_t>(affordable, 64, scale.population))},
       {"tournament-size", std::to_string(scale.tournament)},
       {"variation", "either"},
-      {"crossover-rate", "0.5"},
-      {"mutation-rate", "0.5"},
+      {"crossover-rate", "0.7"},
+      {"mutation-rate", "0.3"},
       {"mutation", "subtree:1,point:9"},
   };
 }

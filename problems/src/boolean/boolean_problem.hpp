@@ -47,7 +47,7 @@ class BooleanProblem : public Problem {
   std::string name_;
   std::vector<std::string> functions_{"and", "or", "nand", "nor"};
   std::uint32_t adfs_;
-  std::uint32_t adf_arguments_ = 3;
+  std::uint32_t adf_arguments_ = 2;
   std::uint32_t max_adf_size_ = 63;
   std::optional<std::uint32_t> max_size_;
   std::optional<std::uint32_t> max_depth_;

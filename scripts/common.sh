@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it, which run from the repository's root.
+
+BUILD_PACKAGES=(
+  cmake g++ ninja-build libboost-program-options-dev libcadical-dev libfmt-dev libtbb-dev
+  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+)
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "apt-get is not here, so these are taken to be installed: $*" >&2
+    return
+  fi
+  local missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+  local folder=$1
+  shift
+  install_packages "${BUILD_PACKAGES[@]}"
+  CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" "$@"
+  cmake --build "$folder" --parallel "$(nproc)"
+}

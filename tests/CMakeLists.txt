@@ -1,0 +1,47 @@
+find_package(Catch2 REQUIRED)
+
+function(brood_test_target target)
+  # Tests name private headers by their path from the top, such as "problems/src/escape.hpp".
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE brood::operators brood::problems)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  brood_warnings(${target})
+endfunction()
+
+# All that nvcc compiles of the tests. It cannot read Catch2.
+add_library(brood_test_kernels STATIC)
+brood_portable_sources(brood_test_kernels support/kernels.cpp)
+brood_test_target(brood_test_kernels)
+
+file(GLOB test_files CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(brood_tests
+  ${test_files}
+  support/environment.cpp
+  support/main.cpp
+  support/programs.cpp
+  support/sandbox.cpp
+  support/tables.cpp
+  support/toy.cpp)
+brood_test_target(brood_tests)
+target_link_libraries(brood_tests PRIVATE
+  brood_test_kernels Catch2::Catch2 fmt::fmt nlohmann_json::nlohmann_json)
+add_dependencies(brood_tests brood)
+
+target_precompile_headers(brood_tests PRIVATE support/precompiled.hpp)
+set_source_files_properties(support/main.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS -O0
+  COMPILE_DEFINITIONS "BROOD_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+
+function(brood_add_test name device tags)
+  add_test(NAME ${name} COMMAND brood_tests --device ${device} ${tags})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${device})
+endfunction()
+
+foreach(area framework operators evaluators problems cli)
+  brood_add_test(${area}.cpu cpu "[${area}]")
+  brood_add_test(${area}.cuda cuda "[${area}][device]")
+endforeach()
+brood_add_test(project cpu "[project]")
+brood_add_test(tools cpu "[tools]")
+brood_add_test(data cpu "[data]")

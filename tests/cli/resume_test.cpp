@@ -1,0 +1,121 @@
+// Whatever stops a run, it goes on as if nothing had.
+#include <csignal>
+
+#include <brood/archive.hpp>
+
+#include "support/catch.hpp"
+#include "support/command_line.hpp"
+
+namespace brood::test {
+namespace {
+
+struct Resumable : CommandLine {
+  /// Far more generations than a test waits for.
+  const std::string endless = search("--generations 1e9 --out a");
+
+  /// The rows of a history, without their times.
+  std::string history(const std::string& folder) const {
+    return run("cut -d, -f1,2,4- " + folder + "/history.csv");
+  }
+
+  [[nodiscard]] std::uint64_t saved_generation() const {
+    return Archive::read(*this / "a/checkpoint.brood").get<std::uint64_t>("generation");
+  }
+
+  /// Checks that resuming folder `a` gives what one run from the start does.
+  void check_resumes(const std::string& resume_flags = "",
+                     const std::string& search_flags = "") const {
+    const std::string total = " --generations " + std::to_string(saved_generation() + 10);
+    CHECK(digest("brood resume a " + resume_flags + total) ==
+          digest(search(search_flags + " --out whole" + total)));
+    CHECK(history("a") == history("whole"));
+    CHECK(run("brood export a") == run("brood export whole"));
+  }
+};
+
+TEST_CASE_METHOD(Resumable, "Ten generations and ten more are twenty, on either device",
+                 "[cli][device]") {
+  SECTION("onto the CPU") {
+    run(search("--generations 10 --out a"));
+    check_resumes("--device cpu --threads 3");
+  }
+  SECTION("from the CPU") {
+    run(search("--generations 10 --out a --device cpu --threads 1"));
+    check_resumes("--device " + device().device());
+  }
+}
+
+TEST_CASE_METHOD(Resumable, "SIGINT and SIGTERM leave a checkpoint and a result", "[cli][device]") {
+  const int signal = GENERATE(SIGINT, SIGTERM);
+  const Outcome outcome = interrupt(endless, signal, [&] { return has("a/history.csv"); });
+  REQUIRE(outcome.status == 128 + signal);
+  CHECK(Json::parse(read("a/result.json")).at("stop_reason").get<std::string>() == "interrupted");
+  check_resumes();
+}
+
+TEST_CASE_METHOD(Resumable, "SIGKILL during a save leaves the checkpoint before it", "[cli]") {
+  const std::string draft = GENERATE("a/checkpoint.brood.partial", "a/champion.brood.partial");
+  const Outcome outcome = interrupt(endless + " --checkpoint-every 0", SIGKILL,
+                                    [&] { return has("a/champion.brood") && has(draft); });
+  REQUIRE(outcome.status == -SIGKILL);
+  check_resumes("--checkpoint-every 60");
+}
+
+TEST_CASE_METHOD(Resumable, "A run that was killed before any checkpoint starts again", "[cli]") {
+  REQUIRE(interrupt(endless, SIGKILL, [&] { return has("a/history.csv"); }).status == -SIGKILL);
+  CHECK(digest("brood resume a --generations 5") == digest(search("--generations 5 --out whole")));
+  CHECK(history("a") == history("whole"));
+}
+
+TEST_CASE_METHOD(Resumable, "A full disk is a failure that leaves the last checkpoint", "[cli]") {
+  run(search("--population 2000 --generations 2 --out a"));
+  const std::string checkpoint = read("a/checkpoint.brood");
+  // Eight blocks hold the config and the history, but not a checkpoint.
+  const Outcome outcome = attempt("ulimit -f 8; brood resume a --generations 5");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions("cannot write a/checkpoint.brood"));
+  CHECK((read("a/checkpoint.brood") == checkpoint));
+  CHECK(!has("a/checkpoint.brood.partial"));
+  check_resumes("", "--population 2000");
+}
+
+TEST_CASE_METHOD(Resumable, "Two processes cannot share a folder", "[cli]") {
+  Outcome second;
+  const Outcome first = interrupt(endless, SIGTERM, [&] {
+    if (!has("a/history.csv")) return false;
+    second = Sandbox().attempt("brood resume '" + (*this / "a").string() + "' --generations 1");
+    return true;
+  });
+  CHECK(first.status == 128 + SIGTERM);
+  CHECK(second.status == 2);
+  CHECK_THAT(second.err, mentions("another process"));
+}
+
+TEST_CASE_METHOD(Resumable, "A resume that is refused changes nothing", "[cli]") {
+  run(search("--generations 3 --out a"));
+  std::string checkpoint = read("a/checkpoint.brood");
+  std::string flags;
+  std::string cause = "checkpoint.brood";
+  SECTION("a flipped bit") {
+    checkpoint[checkpoint.size() / 2] ^= 1;
+    write("a/checkpoint.brood", checkpoint);
+  }
+  SECTION("half a checkpoint") {
+    write("a/checkpoint.brood", checkpoint.substr(0, checkpoint.size() / 2));
+  }
+  SECTION("no checkpoint") { run("rm a/checkpoint.brood"); }
+  SECTION("an edited config") {
+    run("sed -i 's/^seed = 3/seed = 4/' a/config.toml");
+    cause = "seed = 3";
+  }
+  SECTION("a flag that would change the search") {
+    flags = cause = "--population";
+    flags += " 9";
+  }
+  const std::string before = run("cksum a/*");
+  check_refused("brood resume a --generations 6 " + flags, cause);
+  CHECK(run("cksum a/*") == before);
+}
+
+}  // namespace
+}  // namespace brood::test

@@ -1,0 +1,229 @@
+// The loop, held to the faults that users of other frameworks report.
+#include <algorithm>
+#include <cmath>
+
+#include "support/catch.hpp"
+#include "support/environment.hpp"
+#include "support/toy.hpp"
+
+namespace brood::test {
+namespace {
+
+/// Runs the test once for each strategy with each selection.
+Settings any_method(Settings settings) {
+  settings["strategy"] = GENERATE(from_range(names_of("strategy")));
+  settings["selection"] = GENERATE(from_range(names_of("selection")));
+  settings.emplace("population", "50");
+  return settings;
+}
+
+std::string method_of(const Settings& settings) {
+  return settings.at("strategy").texts.front() + " with " + settings.at("selection").texts.front();
+}
+
+std::vector<double> fitness_of(const Population& population) {
+  return download(population.context(), population.fitness().flat());
+}
+
+std::uint64_t digest_after(Context& context, const Settings& settings, std::uint64_t count) {
+  Search search(context, registry(), "toy", settings);
+  search.run(generations(count));
+  return search.population().digest();
+}
+
+/// Checks the latest statistics of a search that maximises against its population.
+void check_statistics(const Search& search) {
+  std::vector<double> valid = fitness_of(search.population());
+  const std::size_t invalid = std::erase_if(valid, [](double x) { return std::isnan(x); });
+  const auto count = static_cast<double>(valid.size());
+  double sum = 0;
+  double squares = 0;
+  for (const double value : valid) sum += value;
+  for (const double value : valid) squares += std::pow(value - sum / count, 2);
+  double nodes = 0;
+  for (const std::uint32_t size : download(device(), search.population().sizes())) nodes += size;
+
+  const Statistics& latest = search.progress().latest;
+  CHECK(latest.invalid == invalid);
+  CHECK(latest.best == std::ranges::max(valid));
+  CHECK(std::abs(latest.mean - sum / count) < 1e-9);
+  CHECK(std::abs(latest.deviation - std::sqrt(squares / count)) < 1e-9);
+  CHECK(latest.mean_size == nodes / static_cast<double>(search.population().size()));
+}
+
+void check_nobody_is_lost(Settings settings, std::size_t size) {
+  CAPTURE(method_of(settings), size);
+  settings["population"] = std::to_string(size);
+  Search search(device(), registry(), "toy", settings);
+  search.run(generations(2));
+  REQUIRE(search.population().size() == size);
+  CHECK(search.progress().evaluations == 2 * size);
+  check_statistics(search);
+  // A slot that nothing wrote to holds a program with no nodes.
+  CHECK(std::ranges::min(download(device(), search.population().sizes())) > 0);
+}
+
+TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
+  const Settings settings = any_method({{"elites", "1"}});
+  for (const std::size_t size : {2, 7, 101, 1025}) check_nobody_is_lost(settings, size);
+}
+
+TEST_CASE("A population of 1,000,003 loses nobody", "[framework][device][large]") {
+  check_nobody_is_lost(any_method({{"lexicase-pool", "2"}, {"lexicase-cases", "4"}}), 1'000'003);
+}
+
+TEST_CASE("NaN is counted, and is never champion", "[framework][device]") {
+  const Settings settings = any_method({{"landscape", "holes"}});
+  INFO(method_of(settings));
+  Search search(device(), registry(), "toy", settings);
+  std::uint64_t invalid = 0;
+  search.run(generations(5), [&](const Progress& progress) {
+    invalid += progress.latest.invalid;
+    check_statistics(search);
+    CHECK(fitness_of(*search.champion()).front() == progress.best_fitness);
+  });
+  CHECK(invalid > 0);
+}
+
+TEST_CASE("With nothing but NaN there is no champion, and no target is met",
+          "[framework][device]") {
+  Search search(device(), registry(), "toy", any_method({{"landscape", "void"}}));
+  CHECK(search.run({.generations = 3, .target_fitness = -1e9}) == StopReason::generations);
+  CHECK(search.champion() == nullptr);
+  CHECK(search.progress().latest.invalid == 50);
+}
+
+TEST_CASE("The elite is never lost", "[framework][device]") {
+  Settings settings = any_method({{"variation", "both"},
+                                  {"crossover-rate", "1"},
+                                  {"mutation-rate", "1"},
+                                  {"parsimony", "0.5"},
+                                  {"landscape", "holes"}});
+  const bool minimize = GENERATE(false, true);
+  const std::size_t elites = GENERATE(1, 3);
+  CAPTURE(method_of(settings), minimize, elites);
+  settings["minimize"] = minimize ? "true" : "false";
+  settings["elites"] = std::to_string(elites);
+
+  Search search(device(), registry(), "toy", settings);
+  std::vector<double> earlier(elites, kNoMerit);
+  search.run(generations(8), [&](const Progress& progress) {
+    std::vector<double> merit = fitness_of(search.population());
+    for (double& value : merit) value = std::isnan(value) ? kNoMerit : (minimize ? -value : value);
+    std::ranges::sort(merit, std::greater());
+    for (std::size_t i = 0; i < elites; ++i) CHECK(merit[i] >= earlier[i]);
+    CHECK(std::abs(progress.best_fitness) == std::abs(merit[0]));
+    earlier = merit;
+  });
+}
+
+TEST_CASE("A lucky score keeps neither an elite's place nor the title", "[framework][device]") {
+  const Settings settings = any_method({{"landscape", "noise"}, {"elites", "10"}});
+  INFO(method_of(settings));
+  Search search(device(), registry(), "toy", settings);
+  std::vector<double> bests;
+  search.run(generations(12), [&](const Progress& progress) {
+    CHECK(progress.best_fitness == progress.latest.best);
+    bests.push_back(progress.latest.best);
+  });
+  CHECK(!std::ranges::is_sorted(bests));
+}
+
+TEST_CASE("Every evaluation is counted, and the budget is kept", "[framework][device]") {
+  Search search(device(), registry(), "toy", any_method({{"population", "100"}}));
+  CHECK(search.run({.max_evaluations = 1003}) == StopReason::max_evaluations);
+  CHECK(search.progress().evaluations == 1000);
+  CHECK(search.problem().work().at("calls") == 1000);
+}
+
+TEST_CASE("Only the seed decides a run: not the device, nor the threads", "[framework][device]") {
+  Settings settings = any_method({{"population", "301"}, {"seed", "7"}});
+  settings["landscape"] = GENERATE("noise", "flat");
+  INFO(method_of(settings));
+  const std::uint64_t digest = digest_after(device(), settings, 4);
+  for (const int threads : {1, 2, 7}) {
+    Context context("cpu", threads);
+    CHECK(digest_after(context, settings, 4) == digest);
+  }
+  settings["seed"] = "8";
+  CHECK(digest_after(cpu(), settings, 4) != digest);
+}
+
+TEST_CASE("A resumed search takes the same course, on either device", "[framework][device]") {
+  Settings settings = any_method({});
+  settings["landscape"] = GENERATE("holes", "noise");
+  INFO(method_of(settings));
+  Search whole(cpu(), registry(), "toy", settings);
+  whole.run(generations(9));
+
+  Archive archive;
+  std::uint64_t reached = 0;
+  for (Context* context : {&device(), &cpu(), &device()}) {
+    Search part(*context, registry(), "toy", settings);
+    if (reached > 0) part.load(archive);
+    part.run(generations(reached += 3));
+    part.save(archive);
+  }
+  Search resumed(device(), registry(), "toy", settings);
+  resumed.load(archive);
+  CHECK(resumed.population().digest() == whole.population().digest());
+  CHECK(resumed.champion()->digest() == whole.champion()->digest());
+  CHECK(resumed.progress().evaluations == whole.progress().evaluations);
+  CHECK(resumed.progress().latest.mean == whole.progress().latest.mean);
+}
+
+TEST_CASE("Stagnation ends a search, and a checkpoint does not renew its patience",
+          "[framework][device]") {
+  const Settings settings = any_method({{"landscape", "flat"}});
+  Search first(device(), registry(), "toy", settings);
+  first.run(generations(3));
+  Archive archive;
+  first.save(archive);
+  Search second(device(), registry(), "toy", settings);
+  second.load(archive);
+  CHECK(second.run({.generations = 100, .patience = 5}) == StopReason::patience);
+  CHECK(second.progress().generation == 6);
+}
+
+TEST_CASE("A target is read in the problem's direction", "[framework]") {
+  const auto reason = [](const char* minimize, double target) {
+    Search search(cpu(), registry(), "toy", {{"population", "9"}, {"minimize", minimize}});
+    return search.run({.generations = 3, .target_fitness = target});
+  };
+  CHECK(reason("false", -1) == StopReason::target_fitness);
+  CHECK(reason("false", 2) == StopReason::generations);
+  CHECK(reason("true", -1) == StopReason::generations);
+  CHECK(reason("true", 2) == StopReason::target_fitness);
+}
+
+TEST_CASE("A search that has no time, or is interrupted, still has one generation to show",
+          "[framework]") {
+  Search search(cpu(), registry(), "toy", {{"population", "9"}});
+  CHECK(search.run({.time_limit = 0}) == StopReason::time_limit);
+  CHECK(search.run({.interrupted = [] { return true; }}) == StopReason::interrupted);
+  CHECK(search.progress().generation == 1);
+}
+
+TEST_CASE("A population that cannot fit is refused before it is allocated", "[framework][device]") {
+  Settings settings = any_method({{"population", "1e9"}, {"bits", "6"}, {"max-size", "16383"}});
+  Context context(device().device());
+  CHECK_THAT(refusal([&] { Search(context, registry(), "multiplexer", settings); }),
+             mentions("population of 1000000000 needs") && mentions("free"));
+  CHECK(context.peak_bytes() < 100'000'000);
+}
+
+TEST_CASE("Settings that make no sense, alone or together, are refused", "[framework]") {
+  const auto start = [](const Settings& settings) { Search(cpu(), registry(), "toy", settings); };
+  CHECK_REFUSED("--population", start({{"population", "0"}}));
+  CHECK_REFUSED("--mutation-rate", start({{"mutation-rate", "80"}}));
+  CHECK_REFUSED("--elites", start({{"population", "5"}, {"elites", "5"}}));
+  CHECK_REFUSED("weight", start({{"mutation", "point:0"}}));
+  CHECK_REFUSED("did you mean hoist", start({{"mutation", "point,hoyst:2"}}));
+  CHECK_REFUSED("--init-min-depth", start({{"init-min-depth", "5"}, {"init-max-depth", "4"}}));
+  CHECK_REFUSED(
+      "add up",
+      start({{"variation", "either"}, {"crossover-rate", "0.7"}, {"mutation-rate", "0.7"}}));
+}
+
+}  // namespace
+}  // namespace brood::test

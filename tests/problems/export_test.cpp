@@ -1,0 +1,158 @@
+// Each export is read by the tool that it is for.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "problems/src/boolean/export.hpp"
+#include "support/catch.hpp"
+#include "support/programs.hpp"
+#include "support/sandbox.hpp"
+
+namespace brood::test {
+namespace {
+
+using namespace gates;
+using detail::NamedProgram;
+
+constexpr std::uint32_t kInputs = 6;
+constexpr std::uint32_t kOutputs = 8;
+constexpr std::uint32_t kCases = 1U << kInputs;
+
+/// Random outputs and awkward ones, under names that mean something else in some format.
+NamedProgram any_program() {
+  Programs space = full_space(kInputs, kOutputs);
+  space.adfs = 2;
+  space.adf_arguments = 3;
+  const bool hostile = GENERATE(false, true);
+  Rng rng(hostile ? 1 : 2);
+  const Genome random = random_program(space, rng);
+  std::vector<Tree> branches;
+  for (std::uint32_t branch = 0; branch < space.branches() - 4; ++branch) {
+    const auto tree = space.tree(std::span(random), branch);
+    branches.emplace_back(tree.begin(), tree.end());
+  }
+  const Tree never = join(kXor, {input(1), input(1)});
+  branches.insert(branches.end(), {never, join(kNot, {never}), input(3), branches.back()});
+
+  NamedProgram program{"circuit",
+                       {"a", "b", "c", "d", "e", "f"},
+                       {"z0", "z1", "z2", "z3", "zero", "one", "wire", "again"},
+                       space,
+                       assemble(space, branches)};
+  if (hostile) {
+    program.inputs = {"module", "n0", "a<0>", "\"*/\\", "same", "same"};
+    program.outputs = {"same", "`define", "x#y//", "?\?/", "\xC3\xA9t\xC3\xA9",
+                       "1",    ".end",    "tri0"};
+  }
+  return program;
+}
+
+/// A line for each case, with a digit for each output.
+std::vector<std::string> truth_of(const NamedProgram& program) {
+  std::vector<std::string> lines(kCases);
+  for (std::uint32_t number = 0; number < kCases; ++number) {
+    for (const bool value : run_program(program.space, program.genome, bits_of(number, kInputs))) {
+      lines[number] += value ? '1' : '0';
+    }
+  }
+  return lines;
+}
+
+TEST_CASE("The text export shows the ADFs in use, and quotes names that could mislead",
+          "[problems]") {
+  Programs space = full_space(2);
+  space.adfs = 2;
+  const Genome genome =
+      assemble(space, {argument(0), join(kNor, {argument(1), argument(0)}),
+                       join(Node::call(1, 2), {input(0), join(kNot, {input(1)})})});
+  CHECK(detail::to_text({"circuit", {"a", "and"}, {"y<0>"}, space, genome}) ==
+        "ADF1(ARG0, ARG1) = nor(ARG1, ARG0)\n"
+        "\"y<0>\" = ADF1(a, not(\"and\"))\n");
+}
+
+TEST_CASE("The C export compiles cleanly, computes the program and keeps its names", "[tools]") {
+  const Sandbox sandbox;
+  if (!sandbox.can_run("cc")) return;
+  const NamedProgram program = any_program();
+  sandbox.write("circuit.c", detail::to_c(program));
+  sandbox.write("main.c", R"(
+    #include <stdio.h>
+    #include "circuit.c"
+    int main(void) {
+      uint64_t in[6] = {0}, out[8];
+      for (uint64_t n = 0; n < 64; ++n)
+        for (int i = 0; i < 6; ++i) in[i] |= (n >> i & 1) << n;
+      circuit(in, out);
+      for (int n = 0; n < 64; ++n, puts(""))
+        for (int i = 0; i < 8; ++i) putchar('0' + (int)(out[i] >> n & 1));
+      for (int i = 0; i < 6; ++i) puts(circuit_inputs[i]);
+      for (int i = 0; i < 8; ++i) puts(circuit_outputs[i]);
+    }
+  )");
+  std::vector<std::string> expected = truth_of(program);
+  expected.insert(expected.end(), program.inputs.begin(), program.inputs.end());
+  expected.insert(expected.end(), program.outputs.begin(), program.outputs.end());
+  CHECK(lines_of(sandbox.run("cc -std=c99 -pedantic -Wall -Wextra -Werror main.c && ./a.out")) ==
+        expected);
+}
+
+TEST_CASE("The Verilog export simulates as the program", "[tools]") {
+  const Sandbox sandbox;
+  if (!sandbox.can_run("iverilog")) return;
+  const NamedProgram program = any_program();
+  sandbox.write("circuit.v", detail::to_verilog(program));
+  sandbox.write("bench.v", R"(
+    module bench;
+      integer n;
+      wire [0:7] z;
+      circuit tested(n[0], n[1], n[2], n[3], n[4], n[5],
+                     z[0], z[1], z[2], z[3], z[4], z[5], z[6], z[7]);
+      initial for (n = 0; n < 64; n = n + 1) #1 $display("%b", z);
+    endmodule
+  )");
+  CHECK(lines_of(sandbox.run("iverilog bench.v circuit.v && vvp a.out")) == truth_of(program));
+}
+
+TEST_CASE("ABC finds the BLIF export equivalent to the program's table", "[tools]") {
+  const Sandbox sandbox;
+  if (!sandbox.can_run("berkeley-abc")) return;
+  const NamedProgram program = any_program();
+  sandbox.write("circuit.blif", detail::to_blif(program));
+  const auto compare = [&](const std::vector<std::string>& truth) {
+    std::string table = fmt::format(".i {}\n.o {}\n", kInputs, kOutputs);
+    for (std::uint32_t number = 0; number < kCases; ++number) {
+      for (const bool value : bits_of(number, kInputs)) table += value ? '1' : '0';
+      table += " " + truth[number] + "\n";
+    }
+    sandbox.write("table.pla", table + ".e\n");
+    return sandbox.run("berkeley-abc -c 'cec -n table.pla circuit.blif'");
+  };
+  std::vector<std::string> truth = truth_of(program);
+  CHECK_THAT(compare(truth), mentions("Networks are equivalent"));
+  truth[41][1] ^= 1;
+  CHECK_THAT(compare(truth), mentions("NOT EQUIVALENT"));
+}
+
+TEST_CASE("Graphviz draws every node and edge of the DOT export", "[tools]") {
+  const Sandbox sandbox;
+  if (!sandbox.can_run("dot")) return;
+  const Programs space = full_space(3, 2);
+  const Genome genome =
+      assemble(space, {join(kIf, {input(0), join(kNot, {input(1)}), input(2)}), input(1)});
+  sandbox.write(
+      "circuit.dot",
+      detail::to_dot(
+          {"circuit", {"\"];x->y[\"", "end\\", "&lt;"}, {"graph", "\"}"}, space, genome}));
+  const Outcome drawn = sandbox.attempt("dot -Tplain circuit.dot");
+  const auto count = [&](std::string_view kind) {
+    return std::ranges::count_if(lines_of(drawn.out),
+                                 [&](const std::string& line) { return line.starts_with(kind); });
+  };
+  CHECK(drawn.status == 0);
+  CHECK(count("node ") == 6);
+  CHECK(count("edge ") == 4);
+  CHECK_THAT(drawn.out, mentions("&lt;"));
+}
+
+}  // namespace
+}  // namespace brood::test

@@ -1,0 +1,150 @@
+// What "solved" means.
+#include "problems/src/boolean/judge.hpp"
+#include "support/catch.hpp"
+#include "support/environment.hpp"
+#include "support/programs.hpp"
+#include "support/toy.hpp"
+
+namespace brood::test {
+namespace {
+
+using detail::TruthTable;
+
+Tree multiplexer(std::uint32_t address_bits, std::uint32_t bit = 0, std::uint32_t line = 0) {
+  if (bit == address_bits) return input(address_bits + line);
+  return join(gates::kIf, {input(bit), multiplexer(address_bits, bit + 1, line | 1U << bit),
+                           multiplexer(address_bits, bit + 1, line)});
+}
+
+/// `tree` with its answer turned round wherever the first inputs are `flaw`.
+Tree wrong_on(const Bits& flaw, const Tree& tree) {
+  const auto literal = [&](std::uint32_t i) {
+    return flaw[i] ? input(i) : join(gates::kNot, {input(i)});
+  };
+  Tree matches = literal(0);
+  for (std::uint32_t i = 1; i < flaw.size(); ++i)
+    matches = join(gates::kAnd, {matches, literal(i)});
+  return join(gates::kXor, {tree, matches});
+}
+
+std::optional<Bits> refute(Context& context, const TruthTable& table,
+                           const std::vector<Tree>& outputs, const ShouldStop& stop = {}) {
+  Programs space = full_space(table.input_count(), table.output_count());
+  space.max_size = 1023;
+  const detail::Sampler sampler(context, table);
+  const Buffer<Node> genome(context, assemble(space, outputs));
+  return detail::Judge(context, space, table, sampler).refute(genome.span(), stop);
+}
+
+TEST_CASE("A right multiplexer is proved, up to 264 bits", "[problems][device]") {
+  const std::uint32_t address_bits = GENERATE(1U, 3U, 4U, 5U, 8U);
+  CHECK(!refute(device(), detail::multiplexer_table(address_bits), {multiplexer(address_bits)}));
+}
+
+TEST_CASE("A program that is wrong on one input is refuted with it, up to 2^37",
+          "[problems][device]") {
+  const std::uint32_t address_bits = GENERATE(1U, 3U, 4U, 5U);
+  const TruthTable table = detail::multiplexer_table(address_bits);
+  const std::uint32_t inputs = table.input_count();
+  Rng rng(1);
+  for (const Bits& flaw : {Bits(inputs, false), Bits(inputs, true), random_bits(rng, inputs)}) {
+    CHECK(refute(device(), table, {wrong_on(flaw, multiplexer(address_bits))}).value() == flaw);
+  }
+}
+
+TEST_CASE("Of many counterexamples, every device gives the same", "[problems][device]") {
+  const std::uint32_t address_bits = GENERATE(3U, 4U, 5U);
+  const TruthTable table = detail::multiplexer_table(address_bits);
+  const Bits flaw{true, false, true, true, false, true};
+  const Tree tree = wrong_on(flaw, multiplexer(address_bits));
+  const Bits found = refute(device(), table, {tree}).value();
+  CHECK(Bits(found.begin(), found.begin() + 6) == flaw);
+  CHECK(found == refute(cpu(), table, {tree}).value());
+}
+
+TEST_CASE("A proof covers every output, and overlooks what does not matter", "[problems][device]") {
+  const std::size_t inputs = GENERATE(6, 40);
+  const std::string rest(inputs - 2, '-');
+  const std::string rows = GENERATE(as<std::string>(), "fd", "fr") + "\n11" + rest + "11\n10" +
+                           rest + "1-\n0-" + rest + "00\n";
+  const TruthTable table =
+      detail::parse_pla(".o 2\n.i " + std::to_string(inputs) + "\n.type " + rows, "t.pla");
+  CHECK(!refute(device(), table, {input(0), input(0)}));
+  CHECK(!refute(device(), table, {input(0), join(gates::kAnd, {input(0), input(1)})}));
+  const Bits flaw(inputs, true);
+  CHECK(refute(device(), table, {input(0), wrong_on(flaw, input(0))}).value() == flaw);
+}
+
+TEST_CASE("Wide parity is proved too", "[problems][device]") {
+  Tree odd = input(0);
+  for (std::uint32_t i = 1; i < 30; ++i) odd = join(gates::kXor, {input(i), odd});
+  CHECK(!refute(device(), detail::even_parity_table(30), {join(gates::kNot, {odd})}));
+  CHECK(refute(device(), detail::even_parity_table(30), {odd}));
+}
+
+TEST_CASE("A proof that is interrupted proves nothing", "[problems][device]") {
+  const std::uint32_t address_bits = GENERATE(4U, 8U);
+  CHECK_THROWS_AS(refute(device(), detail::multiplexer_table(address_bits),
+                         {multiplexer(address_bits)}, [] { return true; }),
+                  Interrupted);
+}
+
+/// The 37-multiplexer, and three copies of one program for it.
+struct Trial {
+  Trial(const Tree& tree, const std::string& sampling)
+      : assembly(registry(), {{"bits", "37"},
+                              {"functions", "and,xor,not,if"},
+                              {"adfs", "0"},
+                              {"max-size", "511"},
+                              {"max-depth", "64"},
+                              {"sample", "256"},
+                              {"sampling", sampling}}),
+        problem(assembly.make<Problem>(name)) {
+    const Task task = problem.setup(device());
+    programs =
+        Population(device(), {.space = task.space, .cohort = task.scores_cohorts ? 1U : 0U}, 3);
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      copy(device(), programs.genomes<Node>()[i], assemble(task.space.as<Programs>(), {tree}));
+    }
+    problem.reserve(programs);
+  }
+
+  std::vector<double> score(std::uint64_t generation) {
+    problem.evaluate(programs, {1, generation});
+    return download(device(), programs.fitness().flat());
+  }
+
+  std::string name = "multiplexer";
+  Assembly assembly;
+  Problem& problem;
+  Population programs;
+};
+
+TEST_CASE("A counterexample joins every later sample, across a checkpoint too",
+          "[problems][device]") {
+  const std::string sampling = GENERATE("generation", "tournament");
+  Rng rng(2);
+  const Tree flawed = wrong_on(random_bits(rng, 37), multiplexer(5));
+  Trial trial(flawed, sampling);
+  REQUIRE(trial.score(1) == std::vector(3, 1.0));
+  CHECK(!trial.problem.assess(trial.programs, {}).solved);
+  CHECK(!trial.problem.review(trial.programs, {1, 1}, {}));
+
+  Archive archive;
+  trial.problem.save(archive);
+  Trial resumed(flawed, sampling);
+  resumed.problem.load(archive);
+  for (const std::uint64_t generation : {2, 3}) {
+    for (const double fitness : trial.score(generation)) CHECK(fitness < 1);
+    for (const double fitness : resumed.score(generation)) CHECK(fitness < 1);
+  }
+}
+
+TEST_CASE("A right program passes its review", "[problems][device]") {
+  Trial trial(multiplexer(5), "generation");
+  REQUIRE(trial.score(1) == std::vector(3, 1.0));
+  CHECK(trial.problem.review(trial.programs, {1, 1}, {}));
+}
+
+}  // namespace
+}  // namespace brood::test

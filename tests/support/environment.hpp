@@ -1,0 +1,31 @@
+// What the tests run on.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include <brood/context.hpp>
+
+namespace brood::test {
+
+/// Holds the contexts while the tests run. Static ones would outlive the CUDA runtime.
+struct Environment {
+  explicit Environment(std::string_view device_name);
+
+  Context device;
+  Context cpu{"cpu"};
+  bool skipped = false;
+};
+
+/// The device that --device names, for tests tagged [device].
+Context& device();
+/// What such tests compare it with.
+Context& cpu();
+
+/// The project's source tree: BROOD_SOURCE_DIR.
+std::filesystem::path source_folder();
+
+/// Says why a test cannot run. Unless another fails, the exit status is then that of a skip.
+void skip(std::string_view reason);
+
+}  // namespace brood::test

@@ -98,6 +98,19 @@ std::string describe_range(std::string_view noun, double lowest, double highest,
   return std::string(noun);
 }
 
+/// What `option` takes, with a bound that is usually left untold if `given` passes it.
+std::string advice(const Declaration& option, const std::string& given) {
+  constexpr std::int64_t kLargestWhole = std::numeric_limits<std::int64_t>::max();
+  const double value = detail::parse_number<double>(given).value_or(0);
+  if (std::holds_alternative<std::int64_t>(option.type) &&
+      std::min(value, option.highest) >= static_cast<double>(kLargestWhole)) {
+    return fmt::format("at most {}", kLargestWhole);
+  }
+  if (value > option.highest && option.highest >= kVast)
+    return fmt::format("at most {}", option.highest);
+  return option.expectation();
+}
+
 }  // namespace
 
 std::string detail::Declaration::expectation() const {
@@ -177,13 +190,9 @@ void Options::apply(const Settings& settings) const {
       continue;
     }
     const std::string given = fmt::format("{}", fmt::join(setting.texts, ","));
-    const bool too_large = detail::parse_number<double>(given).value_or(0) > option.highest;
     throw InputError(fmt::format("{}{} must be {}, not {}",
                                  setting.origin.empty() ? "--" : setting.origin + ": ", option.name,
-                                 too_large && option.highest >= kVast
-                                     ? fmt::format("at most {}", option.highest)
-                                     : option.expectation(),
-                                 detail::quote(given)));
+                                 advice(option, given), detail::quote(given)));
   }
 }
 

@@ -76,6 +76,18 @@ TEST_CASE("A setting from a file keeps its line and its folder", "[framework]") 
   CHECK_REFUSED("run.toml:4: count must be", Example(Settings{{"count", setting}}));
 }
 
+TEST_CASE("A whole number beyond 63 bits is refused with the largest that is taken",
+          "[framework]") {
+  std::uint64_t seed = 0;
+  Options options;
+  options.add("seed", seed, "");
+  options.apply({{"seed", "9223372036854775807"}});
+  CHECK(seed == 9223372036854775807U);
+  for (const char* text : {"9223372036854775808", "18446744073709551615", "1e30"}) {
+    CHECK_REFUSED("at most 9223372036854775807", options.apply({{"seed", text}}));
+  }
+}
+
 TEST_CASE("An option can be required, and cannot be declared twice", "[framework]") {
   int size = 0;
   Options options;

@@ -89,17 +89,20 @@ TEST_CASE("A proof that is interrupted proves nothing", "[problems][device]") {
                   Interrupted);
 }
 
+Settings with_room_for_tree(Settings settings) {
+  settings.insert({{"bits", "37"},
+                   {"functions", "and,xor,not,if"},
+                   {"adfs", "0"},
+                   {"max-size", "511"},
+                   {"max-depth", "64"},
+                   {"sample", "256"}});
+  return settings;
+}
+
 /// The 37-multiplexer, and three copies of one program for it.
 struct Trial {
-  Trial(const Tree& tree, const std::string& sampling)
-      : assembly(registry(), {{"bits", "37"},
-                              {"functions", "and,xor,not,if"},
-                              {"adfs", "0"},
-                              {"max-size", "511"},
-                              {"max-depth", "64"},
-                              {"sample", "256"},
-                              {"sampling", sampling}}),
-        problem(assembly.make<Problem>(name)) {
+  Trial(const Tree& tree, const Settings& settings)
+      : assembly(registry(), with_room_for_tree(settings)), problem(assembly.make<Problem>(name)) {
     const Task task = problem.setup(device());
     programs =
         Population(device(), {.space = task.space, .cohort = task.scores_cohorts ? 1U : 0U}, 3);
@@ -122,7 +125,7 @@ struct Trial {
 
 TEST_CASE("A counterexample joins every later sample, across a checkpoint too",
           "[problems][device]") {
-  const std::string sampling = GENERATE("generation", "tournament");
+  const Settings sampling{{"sampling", GENERATE("generation", "tournament")}};
   Rng rng(2);
   const Tree flawed = wrong_on(random_bits(rng, 37), multiplexer(5));
   Trial trial(flawed, sampling);
@@ -140,8 +143,27 @@ TEST_CASE("A counterexample joins every later sample, across a checkpoint too",
   }
 }
 
+TEST_CASE("Cases that the champion misses stay in the sample for their lifetime",
+          "[problems][device]") {
+  const auto final_fitness = [](const char* share, const char* lifetime) {
+    Trial trial(wrong_on(Bits(5, true), multiplexer(5)), {{"sampling", "generation"},
+                                                          {"sample", "2048"},
+                                                          {"hard-cases", share},
+                                                          {"hard-case-lifetime", lifetime}});
+    for (std::uint64_t generation = 1; generation < 30; ++generation) {
+      trial.score(generation);
+      trial.problem.review(trial.programs, {1, generation}, {});
+    }
+    return trial.score(30).front();
+  };
+  // The program is wrong on one case in 32, so such cases come to fill 60% of their half.
+  CHECK(std::abs(final_fitness("0.5", "1e9") - 0.68) < 0.05);
+  CHECK(final_fitness("0.5", "1") > 0.94);
+  CHECK(final_fitness("0", "1e9") > 0.94);
+}
+
 TEST_CASE("A right program passes its review", "[problems][device]") {
-  Trial trial(multiplexer(5), "generation");
+  Trial trial(multiplexer(5), {});
   REQUIRE(trial.score(1) == std::vector(3, 1.0));
   CHECK(trial.problem.review(trial.programs, {1, 1}, {}));
 }

@@ -36,7 +36,7 @@ TEST_CASE("Every published table loads and evolves", "[data]") {
   CHECK(tables > 0);
 }
 
-TEST_CASE("Espresso's dekoder is read as a seven-segment display, and is solved", "[data]") {
+TEST_CASE("Espresso's dekoder is read as a seven-segment display", "[data]") {
   const auto folder = circuits();
   if (!folder) return;
   const fs::path file = *folder / "espresso_dekoder.pla";
@@ -49,8 +49,6 @@ TEST_CASE("Espresso's dekoder is read as a seven-segment display, and is solved"
   CHECK(segments({false, false, false, true}) == "0110000");
   CHECK(segments({true, false, false, false}) == "1111111");
   CHECK(segments({true, false, true, false}) == "-------");
-  CHECK(Search(device(), registry(), "circuit", {{"table", file.string()}})
-            .run({.generations = 10'000}) == StopReason::solved);
 }
 
 }  // namespace

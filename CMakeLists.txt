@@ -16,9 +16,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(GNUInstallDirs)
+file(RELATIVE_PATH lib_from_bin /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN/${lib_from_bin}")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 include(cmake/cuda.cmake)
+include(cmake/plugin.cmake)
 include(cmake/targets.cmake)
 brood_enable_cuda(${BROOD_CUDA})
+set_property(GLOBAL PROPERTY BROOD_BUILT_WITH_CUDA ${BROOD_HAS_CUDA})
 
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
@@ -33,6 +39,7 @@ add_subdirectory(operators)
 add_subdirectory(evaluators)
 add_subdirectory(problems)
 add_subdirectory(cli)
+include(cmake/package.cmake)
 
 if(BROOD_TESTS)
   enable_testing()

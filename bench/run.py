@@ -3,11 +3,13 @@
 
 import argparse
 import json
+import os
 import random
 import statistics
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -112,14 +114,82 @@ def cpu_rate(brood: Brood) -> Iterator[Row]:
     yield "`bench/mux11-cpu.toml`", "30 times tuned DEAP", measured
 
 
+def small_tables(brood: Brood) -> Iterator[Row]:
+    if "BROOD_TEST_DATA" not in os.environ:
+        yield "Small tables", "10 s", "skipped: BROOD_TEST_DATA is not set"
+        return
+    for name in ("dekoder", "wim", "newtag"):
+        table = Path(os.environ["BROOD_TEST_DATA"], f"circuits/espresso_{name}.pla")
+        yield f"Espresso's {name}", "10 s", solving(brood.solve("circuit", "--table", table))
+
+
+def evaluation_rate(results: list[Result]) -> float:
+    return statistics.median(float(r["evaluations"] / r["seconds"]) for r in results)
+
+
+def best_fitness(results: list[Result]) -> str:
+    best = sorted(result["best_fitness"] for result in results)
+    return f"{statistics.median(best):.3g} ({best[0]:.3g} to {best[-1]:.3g})"
+
+
+def cpu_de(brood: Brood) -> Iterator[Row]:
+    config = ROOT / "bench/de-cpu.toml"
+    pagmo = brood.scratch / "pagmo_de"
+    source = ROOT / "bench/baselines/pagmo_de.cpp"
+    libraries = ("-lpagmo", "-lboost_serialization")
+    subprocess.run(["c++", "-std=c++17", "-O3", source, "-o", pagmo, *libraries], check=True)
+    settings = tomllib.loads(config.read_text())
+    shared = [settings[key] for key in ("size", "population", "generations", "de-weight")]
+    for crossover, rate in (("exponential", settings["de-crossover-rate"]), ("binomial", 0.02)):
+        ours, theirs = [], []
+        for seed in SEEDS:
+            flags = ("--de-crossover", crossover, "--de-crossover-rate", rate, "--seed", seed)
+            ours.append(brood.run("--config", config, *flags))
+            theirs.append(json_from(pagmo, *shared, rate, crossover, seed))
+        speed, peer = evaluation_rate(ours), evaluation_rate(theirs)
+        yield (
+            f"`bench/de-cpu.toml`, {crossover}, CR {rate}",
+            "pagmo2's rate and result",
+            f"{speed:.3g}/s, {speed / peer:.1f} times its {peer:.3g}/s; "
+            f"best {best_fitness(ours)} against {best_fitness(theirs)}",
+        )
+
+
+def gpu_de(brood: Brood) -> Iterator[Row]:
+    for crossover in ("exponential", "binomial"):
+        result = brood.run("--config", ROOT / "bench/de-gpu.toml", "--de-crossover", crossover)
+        yield f"`bench/de-gpu.toml`, {crossover}", "2e8/s", f"{evaluation_rate([result]):.3g}/s"
+
+
+def plugin(brood: Brood) -> Iterator[Row]:
+    library = brood.program.parent.parent / "lib/libtwin_plugin.so"
+    config = ROOT / ("bench/de-cpu.toml" if brood.device == "cpu" else "bench/de-gpu.toml")
+    twin = brood.scratch / "twin.toml"
+    twin.write_text(config.read_text().replace('"rastrigin"', '"rastrigin-twin"'))
+    built_in, loaded = [], []
+    for _ in range(3):
+        built_in.append(brood.run("--config", config))
+        loaded.append(brood.run("--config", twin, "--plugin", library))
+    ratio = evaluation_rate(loaded) / evaluation_rate(built_in)
+    yield "Rastrigin from a plugin", "as fast as built in", f"{ratio:.2f} of its rate"
+
+
 BENCHMARKS: dict[str, dict[str, Callable[[Brood], Iterator[Row]]]] = {
     "cuda": {
         "solving": gpu_solving,
         "rate": gpu_rate,
         "langdon-20": lambda brood: langdon(brood, 20, "10 s"),
         "langdon-37": lambda brood: langdon(brood, 37, "120 s"),
+        "de": gpu_de,
+        "plugin": plugin,
     },
-    "cpu": {"solving": cpu_solving, "rate": cpu_rate},
+    "cpu": {
+        "solving": cpu_solving,
+        "tables": small_tables,
+        "rate": cpu_rate,
+        "de": cpu_de,
+        "plugin": plugin,
+    },
 }
 
 

@@ -6,6 +6,7 @@ add_executable(brood
   history.cpp
   main.cpp
   option_index.cpp
+  plugins.cpp
   progress_display.cpp
   recipe.cpp
   result.cpp
@@ -17,3 +18,5 @@ target_link_libraries(brood PRIVATE
   brood::operators brood::problems
   Boost::program_options fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 brood_warnings(brood)
+add_executable(brood::brood ALIAS brood)
+install(TARGETS brood EXPORT brood)

@@ -34,6 +34,25 @@ const std::string& Arguments::folder() const {
   return *subject;
 }
 
+Words take_flag(Words& words, const std::string& name) {
+  const std::string flag = "--" + name;
+  Words values;
+  Words rest;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i].starts_with(flag + "=")) {
+      values.push_back(words[i].substr(flag.size() + 1));
+    } else if (words[i] != flag) {
+      rest.push_back(words[i]);
+    } else if (i + 1 < words.size() && !words[i + 1].starts_with("--")) {
+      values.push_back(words[++i]);
+    } else {
+      throw InputError(flag + " needs a path");
+    }
+  }
+  words = std::move(rest);
+  return values;
+}
+
 Arguments parse_arguments(const Words& words, const Declarations& known) {
   po::options_description description;
   for (const Declared& option : known) {

@@ -24,6 +24,9 @@ struct Arguments {
 /// Throws InputError for a flag that is not `known`. Values are checked later, by their options.
 Arguments parse_arguments(const Words& words, const Declarations& known);
 
+/// Removes each use of one flag from `words`, and returns their values.
+Words take_flag(Words& words, const std::string& name);
+
 /// A struct of options, with its values from `settings`.
 template <class Group>
 Group read(const Settings& settings) {

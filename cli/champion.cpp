@@ -8,6 +8,7 @@
 
 #include "commands.hpp"
 #include "config.hpp"
+#include "plugins.hpp"
 #include "recipe.hpp"
 #include "result.hpp"
 #include "run_folder.hpp"
@@ -38,9 +39,9 @@ struct ExportOptions {
 
 /// A run's champion with its problem, but without the search that found it.
 struct SavedChampion {
-  SavedChampion(const Registry& registry, const RunFolder& folder, Context& context)
-      : config(read_config(folder.config(), run_options() + declared(registry))),
-        assembly(registry, config.settings),
+  SavedChampion(Registry& registry, const RunFolder& folder, Context& context)
+      : config(folder.read_config(registry)),
+        assembly(context, registry, config.settings),
         problem(assembly.make<Problem>(config.problem)) {
     if (!std::filesystem::exists(folder.champion())) {
       throw InputError(fmt::format("{} has no champion yet", folder.path().string()));
@@ -48,9 +49,12 @@ struct SavedChampion {
     const Task task = problem.setup(context);
     const Archive archive = Archive::read(folder.champion());
     Fingerprint(recipe_of(assembly)).check(archive, folder.champion());
-    const auto objectives = static_cast<std::uint32_t>(task.objectives.size());
-    individual = Population(
-        context, {.space = task.space, .objectives = objectives, .state = task.state}, 1);
+    const Layout layout{.space = task.space,
+                        .objectives = static_cast<std::uint32_t>(task.objectives.size()),
+                        .state = task.state};
+    // With several objectives the champion is a whole front.
+    const std::size_t count = archive.array<std::uint32_t>("champion.size").size();
+    individual = Population(context, layout, std::max<std::size_t>(count, 1));
     individual.load(archive, "champion");
   }
 
@@ -63,36 +67,42 @@ struct SavedChampion {
 }  // namespace
 
 Declarations evaluate_options() {
-  return declared<EvaluateOptions, DeviceOptions, OutputOptions>();
+  return declared<EvaluateOptions, PluginOptions, DeviceOptions, OutputOptions>();
 }
 
-Declarations export_options() { return declared<ExportOptions>(); }
+Declarations export_options() { return declared<ExportOptions, PluginOptions>(); }
 
-int evaluate(const Registry& registry, const Words& words) {
+int evaluate(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, evaluate_options());
   const auto options = read<EvaluateOptions>(arguments.flags);
-  const auto device = read<DeviceOptions>(arguments.flags);
   const RunFolder folder = RunFolder::open(arguments.folder());
-  Context context(device.device, device.threads);
-  SavedChampion champion(registry, folder, context);
-
-  // No run has a generation 0, so these cases are fresh even with the run's seed.
-  const Step step{options.seed.value_or(read<detail::SearchOptions>(champion.config.settings).seed),
-                  0};
-  const Evaluation evaluation{
-      {champion.config.problem, &context, step.seed},
-      champion.problem.assess(champion.individual,
-                              {.step = step, .may_prove = true, .data = options.data})};
-  fmt::print("{}", read<OutputOptions>(arguments.flags).json ? to_json(evaluation)
-                                                             : to_summary(evaluation));
-  return 0;
+  return on_device(
+      read<DeviceOptions>(arguments.flags), [&](Context& context, const Words& /*notes*/) {
+        SavedChampion champion(registry, folder, context);
+        champion.individual.resize(1);
+        // No run has a generation 0, so these cases are fresh even with the run's seed.
+        const Step step{
+            options.seed.value_or(read<detail::SearchOptions>(champion.config.settings).seed), 0};
+        const Evaluation evaluation{
+            {champion.config.problem, &context, step.seed},
+            champion.problem.assess(champion.individual,
+                                    {.step = step, .afresh = true, .data = options.data})};
+        const bool json = read<OutputOptions>(arguments.flags).json;
+        fmt::print("{}", json ? to_json(evaluation) : to_summary(evaluation));
+        return 0;
+      });
 }
 
-int export_champion(const Registry& registry, const Words& words) {
+int export_champion(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, export_options());
   auto options = read<ExportOptions>(arguments.flags);
   Context context("cpu");
-  SavedChampion champion(registry, RunFolder::open(arguments.folder()), context);
+  const RunFolder folder = RunFolder::open(arguments.folder());
+  if (options.output && folder.owns(*options.output)) {
+    throw InputError(fmt::format("--output {} would replace one of the run's own files",
+                                 options.output->string()));
+  }
+  SavedChampion champion(registry, folder, context);
 
   const Words formats = champion.problem.formats();
   if (options.format.empty() && !formats.empty()) options.format = formats.front();

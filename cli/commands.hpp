@@ -16,19 +16,19 @@ struct Command {
   std::string_view name;
   std::string_view usage;
   std::string_view summary;
-  int (*run)(const Registry& registry, const Words& words);
+  int (*run)(Registry& registry, const Words& words);
   /// Its own options with their defaults, for help.
   Declarations (*options)();
 };
 
 std::span<const Command> commands();
 
-int run(const Registry& registry, const Words& words);
-int resume(const Registry& registry, const Words& words);
-int evaluate(const Registry& registry, const Words& words);
-int export_champion(const Registry& registry, const Words& words);
-int list(const Registry& registry, const Words& words);
-int help(const Registry& registry, const Words& words);
+int run(Registry& registry, const Words& words);
+int resume(Registry& registry, const Words& words);
+int evaluate(Registry& registry, const Words& words);
+int export_champion(Registry& registry, const Words& words);
+int list(Registry& registry, const Words& words);
+int help(Registry& registry, const Words& words);
 
 Declarations run_options();
 Declarations resume_options();

@@ -56,7 +56,7 @@ std::string toml_value(const detail::Value& value) {
 
 }  // namespace
 
-Config read_config(const std::filesystem::path& file, const Declarations& known) {
+Config read_config(const std::filesystem::path& file) {
   const toml::table table = parse(file);
   if (table.contains("format") && table["format"] != kFormat) {
     throw InputError(fmt::format("{}:{}: this release reads only format = {}", file.string(),
@@ -72,16 +72,22 @@ Config read_config(const std::filesystem::path& file, const Declarations& known)
     const std::string where = fmt::format("{}: {}", setting.origin, name);
     if (name == "problem") config.problem = scalar_text(node, where);
     if (name == "problem" || name == "format") continue;
-    if (find(known, name) == nullptr) {
-      throw InputError(fmt::format("{}: there is no option {}{}", setting.origin,
-                                   detail::quote(name), detail::suggestion(name, names_of(known))));
-    }
     if (const toml::array* items = node.as_array()) {
       for (const toml::node& item : *items) setting.texts.push_back(scalar_text(item, where));
     } else {
       setting.texts.push_back(scalar_text(node, where));
     }
     config.settings[name] = std::move(setting);
+  }
+  return config;
+}
+
+Config read_config(const std::filesystem::path& file, const Declarations& known) {
+  Config config = read_config(file);
+  for (const auto& [name, setting] : config.settings) {
+    if (find(known, name) != nullptr) continue;
+    throw InputError(fmt::format("{}: there is no option {}{}", setting.origin, detail::quote(name),
+                                 detail::suggestion(name, names_of(known))));
   }
   return config;
 }

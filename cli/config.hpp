@@ -15,7 +15,9 @@ struct Config {
   Settings settings;
 };
 
-/// Throws InputError, with the line, for a file that is not a flat TOML table of `known` keys.
+/// Throws InputError, with the line, for a file that is not a flat TOML table.
+Config read_config(const std::filesystem::path& file);
+/// The same, and also for a key that is not `known`.
 Config read_config(const std::filesystem::path& file, const Declarations& known);
 
 /// A config that sets every option that has a value.

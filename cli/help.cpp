@@ -19,9 +19,24 @@ struct Topic {
   Declarations options;
 };
 
-std::string summary_of(const Registry::Entry& entry) {
-  return entry.space.empty() ? entry.summary
-                             : fmt::format("{} (for {})", entry.summary, entry.space);
+/// A component for each kind and name, with every space that it is registered for in its summary.
+std::vector<Registry::Entry> components(const Registry& registry) {
+  std::vector<Registry::Entry> merged;
+  for (const Registry::Entry& entry : registry.entries()) {
+    const auto same = std::ranges::find_if(merged, [&entry](const Registry::Entry& other) {
+      return other.kind == entry.kind && other.name == entry.name && other.summary == entry.summary;
+    });
+    if (same == merged.end()) {
+      merged.push_back(entry);
+    } else {
+      same->space += ", " + entry.space;
+    }
+  }
+  for (Registry::Entry& entry : merged) {
+    if (!entry.space.empty())
+      entry.summary += fmt::format("{}(for {})", entry.summary.empty() ? "" : " ", entry.space);
+  }
+  return merged;
 }
 
 std::vector<Topic> topics(const Registry& registry) {
@@ -33,8 +48,8 @@ std::vector<Topic> topics(const Registry& registry) {
          std::string(command.summary),
          command.options == nullptr ? Declarations() : command.options()});
   }
-  for (const Registry::Entry& entry : registry.entries()) {
-    all.push_back({entry.name, entry.kind + " " + entry.name, summary_of(entry), declared(entry)});
+  for (const Registry::Entry& entry : components(registry)) {
+    all.push_back({entry.name, entry.kind + " " + entry.name, entry.summary, declared(entry)});
   }
   return all;
 }
@@ -83,7 +98,8 @@ void print_topic(const Registry& registry, const std::string& name) {
   for (const Topic& topic : topics(registry)) {
     names.push_back(topic.name);
     if (topic.name != name) continue;
-    fmt::print("{}{}: {}\n", std::exchange(found, true) ? "\n" : "", topic.title, topic.summary);
+    fmt::print("{}{}{}{}\n", std::exchange(found, true) ? "\n" : "", topic.title,
+               topic.summary.empty() ? "" : ": ", topic.summary);
     print_options(topic.options);
     if (!topic.title.starts_with(Problem::kKind)) continue;
     fmt::print("\nOptions of every run:\n");
@@ -101,23 +117,23 @@ void print_topic(const Registry& registry, const std::string& name) {
 
 }  // namespace
 
-int list(const Registry& registry, const Words& words) {
+int list(Registry& registry, const Words& words) {
   if (parse_arguments(words, {}).subject) throw InputError("list takes no name");
   Words kinds{std::string(Problem::kKind)};
-  for (const Registry::Entry& entry : registry.entries()) {
+  for (const Registry::Entry& entry : components(registry)) {
     if (std::ranges::find(kinds, entry.kind) == kinds.end()) kinds.push_back(entry.kind);
   }
   for (const std::string& kind : kinds) {
     fmt::print("{}\n", kind);
-    for (const Registry::Entry& entry : registry.entries()) {
-      if (entry.kind == kind) fmt::print("  {:<16}{}\n", entry.name, summary_of(entry));
+    for (const Registry::Entry& entry : components(registry)) {
+      if (entry.kind == kind) fmt::print("  {:<15} {}\n", entry.name, entry.summary);
     }
   }
   fmt::print("device\n  {}\n", fmt::join(Context::devices(), "\n  "));
   return 0;
 }
 
-int help(const Registry& registry, const Words& words) {
+int help(Registry& registry, const Words& words) {
   if (words == Words{"--all"}) {
     print_reference(registry);
   } else if (const auto name = parse_arguments(words, {}).subject) {

@@ -12,6 +12,7 @@
 #include <brood/version.hpp>
 
 #include "commands.hpp"
+#include "plugins.hpp"
 #include "signals.hpp"
 
 namespace brood::cli {
@@ -38,6 +39,7 @@ int dispatch(Words words) {
   Registry registry;
   register_operators(registry);
   register_problems(registry);
+  load_flagged_plugins(registry, words);
 
   if (words.empty()) throw InputError("a command is needed; see 'brood help'");
   const std::string name = words.front();

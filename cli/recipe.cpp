@@ -6,6 +6,8 @@
 
 #include <brood/detail/files.hpp>
 
+#include "commands.hpp"
+
 namespace brood::cli {
 namespace {
 
@@ -24,9 +26,15 @@ std::string identify(const detail::Value& value) {
 }  // namespace
 
 Declarations recipe_of(const Assembly& assembly) {
+  const Declarations reserved = run_options();
   Declarations recipe;
   for (const Assembly::Part& part : assembly.parts()) {
     for (const Declared& option : declared(part.options, title_of(*part.entry))) {
+      if (find(reserved, option.name) != nullptr || option.name == "problem" ||
+          option.name == "format") {
+        throw InputError(
+            fmt::format("{} declares --{}, which belongs to every run", option.owner, option.name));
+      }
       const Declared* earlier = find(recipe, option.name);
       if (earlier == nullptr) {
         recipe.push_back(option);

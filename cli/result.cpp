@@ -41,7 +41,7 @@ std::map<std::string, double> throughput(const RunResult& result) {
 }
 
 std::string line(std::string_view label, const std::string& text) {
-  return fmt::format("{:<12}{}\n", label, text);
+  return fmt::format("{:<11} {}\n", label, text);
 }
 
 std::string outcome(const std::optional<Verdict>& verdict) {
@@ -60,6 +60,7 @@ std::string to_json(const RunResult& result) {
   json["stop_reason"] = to_string(result.stop_reason);
   json["best_fitness"] = result.progress.best_fitness;
   add_verdict(json, result.verdict);
+  for (const auto& [name, count] : result.counts) json[name] = count;
   json["population_digest"] = fmt::format("{:016x}", result.population_digest);
   json["throughput"] = throughput(result);
   json["buffer_bytes"] = result.origin.context->peak_bytes();
@@ -77,6 +78,9 @@ std::string to_summary(const RunResult& result) {
   text += line("stopped", fmt::format("{}, after {} generations, {} evaluations and {:.2f} s",
                                       to_string(result.stop_reason), progress.generation,
                                       progress.evaluations, progress.seconds));
+  for (const auto& [name, count] : result.counts) {
+    if (count > 0) text += line(name, std::to_string(count));
+  }
   std::vector<std::string> rates;
   for (const auto& [name, rate] : throughput(result)) {
     rates.push_back(fmt::format("{:.3g} {}/s", rate, name));

@@ -26,6 +26,7 @@ struct RunResult {
   std::uint64_t population_digest;
   /// Totals over the whole run.
   std::map<std::string, double> work;
+  std::map<std::string, std::uint64_t> counts;
   std::string folder;
 };
 

@@ -1,6 +1,7 @@
 // The commands run and resume.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 
@@ -9,6 +10,7 @@
 #include "commands.hpp"
 #include "config.hpp"
 #include "history.hpp"
+#include "plugins.hpp"
 #include "progress_display.hpp"
 #include "recipe.hpp"
 #include "result.hpp"
@@ -24,20 +26,24 @@ namespace fs = std::filesystem;
 /// A search that is set up from the command line, and kept in a run folder.
 class Run {
  public:
-  Run(const Registry& registry, std::string problem, const Settings& settings)
+  Run(Context& context, const Registry& registry, std::string problem, const Settings& settings)
       : problem_(std::move(problem)),
+        plugins_{registry.plugins()},
         device_(read<DeviceOptions>(settings)),
         limits_(read<LimitOptions>(settings)),
         output_(read<OutputOptions>(settings)),
-        context_(device_.device, device_.threads),
-        search_(context_, registry, problem_, settings),
+        context_(&context),
+        search_(context, registry, problem_, settings),
         recipe_(recipe_of(search_)),
         fingerprint_(recipe_) {
     limits_.bound();
     const std::size_t population = search_.population().size();
-    if (limits_.limits.max_evaluations.value_or(population) < population) {
+    const std::uint64_t validations = search_.task().validations;
+    const std::uint64_t least = population + validations;
+    if (limits_.limits.max_evaluations.value_or(least) < least) {
       throw InputError(
-          fmt::format("--max-evaluations must allow for one generation of {}", population));
+          fmt::format("--max-evaluations must allow for one generation of {}{}", population,
+                      validations > 0 ? fmt::format(" and {} validations", validations) : ""));
     }
   }
 
@@ -46,6 +52,7 @@ class Run {
   /// Everything that a config needs to repeat this run.
   Declarations config() {
     Options options;
+    if (!plugins_.files.empty()) plugins_.options(options);
     device_.options(options);
     limits_.options(options);
     return declared(options) + recipe_;
@@ -61,19 +68,23 @@ class Run {
   }
 
   /// Runs to a limit, and returns the exit status.
-  int finish(const RunFolder& folder, const Words& notes = {}) {
+  int finish(const RunFolder& folder, const Words& notes) {
     catch_stop_signals();
     folder.write_config(problem_, config());
     History history(folder.history(), search_.progress().generation);
     const StopReason reason = evolve(folder, history, notes);
     save(folder, history);
 
-    const RunResult result{{problem_, &context_, search_.seed()},
-                           search_.progress(),
+    const std::optional<Verdict> verdict = assess();
+    Progress progress = search_.progress();
+    if (verdict) progress.evaluations += verdict->evaluations;
+    const RunResult result{{problem_, context_, search_.seed()},
+                           progress,
                            reason,
-                           assess(),
+                           verdict,
                            search_.population().digest(),
                            work(),
+                           search_.problem().counts(),
                            folder.path().string()};
     detail::replace_file(folder.result(), to_json(result));
     fmt::print("{}", output_.json ? to_json(result) : to_summary(result));
@@ -88,7 +99,7 @@ class Run {
     Limits limits = limits_.limits;
     limits.interrupted = [] { return stop_signal() != 0; };
     ProgressDisplay display(limits, output_.quiet);
-    display.note(fmt::format("{} on {}", problem_, context_.description()));
+    display.note(fmt::format("{} on {}", problem_, context_->description()));
     for (const std::string& note : notes) display.note(note);
     Clock::time_point saved_at = Clock::now();
     return search_.run(limits, [&](const Progress& progress) {
@@ -110,18 +121,32 @@ class Run {
     checkpoint.write(folder.checkpoint());
 
     if (search_.champion() == nullptr) return;
-    Archive champion;
-    fingerprint_.save(champion);
-    search_.champion()->save(champion, "champion");
-    champion.write(folder.champion());
+    if (search_.task().objectives.size() == 1) return save_champion(*search_.champion(), folder);
+    const Population front = search_.front();
+    if (front.size() == 0) return;
+    save_champion(front, folder);
+    const Words formats = search_.problem().formats();
+    if (std::ranges::find(formats, "csv") == formats.end()) return;
+    detail::replace_file(folder.front(), search_.problem().export_champion(front, "csv"));
+  }
+
+  void save_champion(const Population& champion, const RunFolder& folder) const {
+    Archive archive;
+    fingerprint_.save(archive);
+    champion.save(archive, "champion");
+    archive.write(folder.champion());
   }
 
   std::optional<Verdict> assess() {
     if (search_.champion() == nullptr) return std::nullopt;
     const Progress& progress = search_.progress();
-    return search_.problem().assess(
-        *search_.champion(),
-        {.step = {search_.seed(), progress.generation}, .solved = progress.solved});
+    try {
+      return search_.problem().assess(
+          *search_.champion(),
+          {.step = {search_.seed(), progress.generation}, .solved = progress.solved});
+    } catch (const Interrupted&) {
+      return Verdict{.fitness = progress.best_fitness};
+    }
   }
 
   std::map<std::string, double> work() {
@@ -131,10 +156,11 @@ class Run {
   }
 
   std::string problem_;
+  PluginOptions plugins_;
   DeviceOptions device_;
   LimitOptions limits_;
   OutputOptions output_;
-  Context context_;
+  Context* context_;
   Search search_;
   Declarations recipe_;
   Fingerprint fingerprint_;
@@ -143,8 +169,8 @@ class Run {
 
 /// Finds the settings that no part of the run took. A flag is then a mistake, but a config may well
 /// hold options for an operator that a flag has replaced, and those only get a note.
-Words check_unused(const Settings& settings, const Declarations& used, const Declarations& known) {
-  Words notes;
+void note_unused(const Settings& settings, const Declarations& used, const Declarations& known,
+                 Words& notes) {
   for (const auto& [name, setting] : settings) {
     if (find(used, name) != nullptr) continue;
     const std::string fault = fmt::format("{} is an option of {}, which this run does not use",
@@ -152,63 +178,78 @@ Words check_unused(const Settings& settings, const Declarations& used, const Dec
     if (setting.origin.empty()) throw InputError("--" + fault);
     notes.push_back(fmt::format("{}: {}", setting.origin, fault));
   }
-  return notes;
 }
 
 }  // namespace
 
 Declarations run_options() {
-  return declared<StartOptions, detail::SearchOptions, DeviceOptions, LimitOptions,
+  return declared<StartOptions, PluginOptions, detail::SearchOptions, DeviceOptions, LimitOptions,
                   OutputOptions>();
 }
 
-Declarations resume_options() { return declared<DeviceOptions, LimitOptions, OutputOptions>(); }
-
-int run(const Registry& registry, const Words& words) {
-  const Declarations known = run_options() + declared(registry);
-  auto [problem, settings] = parse_arguments(words, known);
-  if (const auto file = read<StartOptions>(settings).config) {
-    Config config = read_config(*file, known);
-    if (problem && !config.problem.empty() && config.problem != *problem) {
-      throw InputError(fmt::format("{} is for the problem {}, not {}", file->string(),
-                                   config.problem, *problem));
-    }
-    if (!config.problem.empty()) problem = config.problem;
-    settings.merge(config.settings);
-  }
-  if (!problem) throw InputError("a problem is needed; see 'brood list'");
-
-  const auto start = read<StartOptions>(settings);
-  Run run(registry, *problem, settings);
-  const Words notes = check_unused(settings, run_options() + run.recipe(), known);
-  if (start.dry_run) {
-    fmt::print("{}", config_text(*problem, run.config()));
-    return 0;
-  }
-  const RunFolder folder = RunFolder::create(start.out, *problem, start.overwrite);
-  folder.keep_inputs(run.recipe());
-  return run.finish(folder, notes);
+Declarations resume_options() {
+  return declared<PluginOptions, DeviceOptions, LimitOptions, OutputOptions>();
 }
 
-int resume(const Registry& registry, const Words& words) {
+int run(Registry& registry, const Words& words) {
+  Words scanned = words;
+  if (const Words files = take_flag(scanned, "config"); !files.empty())
+    load_configured_plugins(registry, files.back());
   const Declarations known = run_options() + declared(registry);
   Arguments arguments = parse_arguments(words, known);
-  for (const auto& [name, setting] : arguments.flags) {
-    if (find(resume_options(), name) == nullptr) {
+  Settings& settings = arguments.flags;
+  std::string problem = arguments.subject.value_or("");
+  if (const auto file = read<StartOptions>(settings).config) {
+    Config config = read_config(*file, known);
+    if (problem.empty()) problem = config.problem;
+    if (!config.problem.empty() && config.problem != problem) {
+      throw InputError(
+          fmt::format("{} is for the problem {}, not {}", file->string(), config.problem, problem));
+    }
+    settings.merge(config.settings);
+  }
+  if (problem.empty()) throw InputError("a problem is needed; see 'brood list'");
+
+  const auto start = read<StartOptions>(settings);
+  return on_device(read<DeviceOptions>(settings), [&](Context& context, Words notes) {
+    Run run(context, registry, problem, settings);
+    note_unused(settings, run_options() + run.recipe(), known, notes);
+    if (start.dry_run) {
+      fmt::print("{}", config_text(problem, run.config()));
+      return 0;
+    }
+    const RunFolder folder = RunFolder::create(start.out, problem, start.overwrite);
+    folder.keep_inputs(run.recipe());
+    return run.finish(folder, notes);
+  });
+}
+
+int resume(Registry& registry, const Words& words) {
+  Arguments arguments = parse_arguments(words, run_options() + declared(registry));
+  Settings& settings = arguments.flags;
+  const Declarations allowed = resume_options();
+  for (const auto& [name, setting] : settings) {
+    if (find(allowed, name) == nullptr) {
       throw InputError(fmt::format("--{} cannot change once a run has started", name));
     }
   }
   RunFolder folder = RunFolder::open(arguments.folder());
   folder.lock();
-  Config config = read_config(folder.config(), known);
-  arguments.flags.merge(config.settings);
-
-  Run run(registry, config.problem, arguments.flags);
-  // A run that was killed before its first checkpoint starts again, and takes the same course.
-  if (fs::exists(folder.checkpoint()) || fs::exists(folder.champion())) {
-    run.restore(folder.checkpoint());
+  Config config = folder.read_config(registry);
+  // A new budget replaces the whole old one, which would otherwise stop the run at once.
+  const Words budget{"generations", "max-evaluations", "time-limit"};
+  if (std::ranges::any_of(budget, [&](const auto& name) { return settings.contains(name); })) {
+    for (const std::string& name : budget) config.settings.erase(name);
   }
-  return run.finish(folder);
+  settings.merge(config.settings);
+
+  return on_device(read<DeviceOptions>(settings), [&](Context& context, const Words& notes) {
+    Run run(context, registry, config.problem, settings);
+    // A run that was killed before its first checkpoint starts again, and takes the same course.
+    if (fs::exists(folder.checkpoint()) || fs::exists(folder.champion()))
+      run.restore(folder.checkpoint());
+    return run.finish(folder, notes);
+  });
 }
 
 }  // namespace brood::cli

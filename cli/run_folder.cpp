@@ -4,10 +4,12 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ctime>
 #include <system_error>
 
-#include "config.hpp"
+#include "commands.hpp"
+#include "plugins.hpp"
 
 namespace brood::cli {
 namespace {
@@ -58,9 +60,7 @@ RunFolder RunFolder::create(const std::optional<Path>& path, const std::string& 
   if (path) make_folder(*path);
   RunFolder folder(path ? *path : make_fresh_folder(problem));
   folder.lock();
-  // The config goes last: while it is there, the folder is a run that can be resumed.
-  for (const Path& file : {folder.result(), folder.champion(), folder.checkpoint(),
-                           folder.history(), folder.config()}) {
+  for (const Path& file : folder.files()) {
     if (overwrite) {
       fs::remove(file);
     } else if (fs::exists(file)) {
@@ -82,6 +82,17 @@ void RunFolder::lock() {
   if (!lock_->try_lock()) {
     throw InputError(fmt::format("another process is running in {}", path_.string()));
   }
+}
+
+bool RunFolder::owns(const Path& file) const {
+  std::error_code missing;
+  return std::ranges::any_of(files(),
+                             [&](const Path& own) { return fs::equivalent(own, file, missing); });
+}
+
+Config RunFolder::read_config(Registry& registry) const {
+  load_configured_plugins(registry, config());
+  return cli::read_config(config(), run_options() + declared(registry));
 }
 
 void RunFolder::keep_inputs(const Declarations& recipe) const {

@@ -4,9 +4,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <brood/detail/files.hpp>
 
+#include "config.hpp"
 #include "option_index.hpp"
 
 namespace brood::cli {
@@ -25,6 +27,8 @@ class RunFolder {
   /// Keeps other processes from writing here. Throws InputError if one does.
   void lock();
 
+  /// Reads the config, after loading its plugins.
+  [[nodiscard]] Config read_config(Registry& registry) const;
   /// Copies in the input files of `recipe`, so that the folder stands alone.
   void keep_inputs(const Declarations& recipe) const;
   /// Writes the config, with the kept copies in place of the input files.
@@ -34,10 +38,18 @@ class RunFolder {
   [[nodiscard]] Path config() const { return path_ / "config.toml"; }
   [[nodiscard]] Path history() const { return path_ / "history.csv"; }
   [[nodiscard]] Path result() const { return path_ / "result.json"; }
+  [[nodiscard]] Path front() const { return path_ / "front.csv"; }
   [[nodiscard]] Path champion() const { return path_ / "champion.brood"; }
   [[nodiscard]] Path checkpoint() const { return path_ / "checkpoint.brood"; }
+  /// Whether `file` is one of those.
+  [[nodiscard]] bool owns(const Path& file) const;
 
  private:
+  /// In the order to remove them: while the config is there, the run can be resumed.
+  [[nodiscard]] std::vector<Path> files() const {
+    return {result(), front(), champion(), checkpoint(), history(), config()};
+  }
+
   explicit RunFolder(Path path) : path_(std::move(path)) {}
 
   Path path_;

@@ -7,6 +7,21 @@ void DeviceOptions::options(Options& options) {
   options.add("threads", threads, "CPU threads; 0 for every core").range(0, 4096);
 }
 
+int on_device(const DeviceOptions& options,
+              const std::function<int(Context&, const std::vector<std::string>&)>& work) {
+  std::string reason;
+  try {
+    Context context(options.device, options.threads);
+    return work(context, {});
+  } catch (const CpuOnlyError& error) {
+    reason = error.what();
+  }
+  if (options.device != "auto")
+    throw InputError("--device " + options.device + ": " + reason + "; use --device cpu");
+  Context context("cpu", options.threads);
+  return work(context, {"not on the GPU: " + reason});
+}
+
 void LimitOptions::options(Options& options) {
   options
       .add("generations", limits.generations,

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <brood/options.hpp>
 #include <brood/search.hpp>
@@ -16,6 +18,11 @@ struct DeviceOptions {
 
   void options(Options& options);
 };
+
+/// Returns what `work(context, notes)` does. If a component has no GPU code, "auto" starts it again
+/// on the CPU, with a note that says why.
+int on_device(const DeviceOptions& options,
+              const std::function<int(Context&, const std::vector<std::string>&)>& work);
 
 struct LimitOptions {
   Limits limits;

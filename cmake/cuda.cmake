@@ -42,6 +42,8 @@ function(brood_portable_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   # The two compilers fuse multiply-adds in different places, which would make devices disagree.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+  # With no build type there would be no optimisation, and speed is the point.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   if(NOT BROOD_HAS_CUDA)
     return()
   endif()

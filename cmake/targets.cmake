@@ -14,8 +14,12 @@ endfunction()
 function(brood_add_library name type)
   add_library(brood_${name} ${type} ${ARGN})
   add_library(brood::${name} ALIAS brood_${name})
+  set_target_properties(brood_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS brood_${name} EXPORT brood)
+  install(DIRECTORY include/ TYPE INCLUDE PATTERN *.in EXCLUDE)
   target_include_directories(brood_${name}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE src)
   target_link_libraries(brood_${name} PRIVATE fmt::fmt)
   brood_warnings(brood_${name})

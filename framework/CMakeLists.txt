@@ -5,10 +5,14 @@ brood_add_library(framework SHARED
   src/cpu_backend.cpp
   src/files.cpp
   src/options.cpp
+  src/pareto_front.cpp
+  src/plugin_loader.cpp
   src/programs.cpp
   src/registry.cpp
   src/search.cpp
-  src/text.cpp)
+  src/text.cpp
+  src/vector_problem.cpp
+  src/vectors.cpp)
 brood_portable_sources(brood_framework src/population.cpp src/survey.cpp)
 if(BROOD_HAS_CUDA)
   brood_portable_sources(brood_framework src/cuda_backend.cu)
@@ -17,8 +21,21 @@ else()
 endif()
 
 target_compile_features(brood_framework PUBLIC cxx_std_20)
-target_link_libraries(brood_framework PRIVATE TBB::tbb ${BROOD_ZSTD_LIBRARY})
+target_link_libraries(brood_framework PRIVATE TBB::tbb ${BROOD_ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+set_target_properties(brood_framework PROPERTIES SOVERSION ${PROJECT_VERSION})
 
+# Templates and inline functions make the headers part of a plugin, so any change is another ABI.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp include/*.cuh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(hashes "")
+foreach(header IN LISTS headers)
+  file(SHA256 ${header} hash)
+  string(APPEND hashes ${hash})
+endforeach()
+string(SHA256 hash "${hashes}")
+string(SUBSTRING ${hash} 0 12 BROOD_HEADERS_HASH)
+configure_file(include/brood/detail/abi.hpp.in include/brood/detail/abi.hpp @ONLY)
 configure_file(include/brood/version.hpp.in include/brood/version.hpp)
 target_include_directories(brood_framework
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)
+install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include/ TYPE INCLUDE)

@@ -13,11 +13,17 @@ brood_add_library(problems STATIC
   src/boolean/sat.cpp
   src/boolean/simplify.cpp
   src/boolean/truth_reader.cpp
-  src/boolean/truth_table.cpp)
+  src/boolean/truth_table.cpp
+  src/external/external.cpp
+  src/external/worker.cpp
+  src/external/worker_pool.cpp
+  src/vectors/tsplib.cpp)
 brood_portable_sources(brood_problems
   src/boolean/cases.cpp
   src/boolean/fitness.cpp
   src/boolean/hard_cases.cpp
   src/boolean/labeller.cpp
-  src/boolean/sampler.cpp)
+  src/boolean/sampler.cpp
+  src/vectors/test_functions.cpp
+  src/vectors/tsp.cpp)
 target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY})

@@ -33,6 +33,20 @@ set_source_files_properties(support/main.cpp PROPERTIES
   COMPILE_OPTIONS -O0
   COMPILE_DEFINITIONS "BROOD_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
+brood_add_plugin(knapsack ../examples/plugin/knapsack.cpp)
+brood_add_plugin(portable_plugin plugins/portable_plugin.cpp)
+brood_add_plugin(twin_plugin plugins/twin_plugin.cpp)
+brood_add_plugin(host_plugin CPU_ONLY plugins/host_plugin.cpp)
+add_library(stale_plugin MODULE plugins/stale_plugin.cpp)
+add_executable(annealing ../examples/library/annealing.cpp)
+add_executable(ask_tell ../examples/library/ask_tell.cpp)
+target_link_libraries(annealing PRIVATE brood::evaluators)
+target_link_libraries(ask_tell PRIVATE brood::operators)
+foreach(target knapsack portable_plugin twin_plugin host_plugin stale_plugin annealing ask_tell)
+  brood_warnings(${target})
+  add_dependencies(brood_tests ${target})
+endforeach()
+
 function(brood_add_test name device tags)
   add_test(NAME ${name} COMMAND brood_tests --device ${device} ${tags})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${device})

@@ -56,6 +56,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::size_t free_bytes() const override { return available_memory(); }
   [[nodiscard]] void* stream() const override { return nullptr; }
 
+  [[nodiscard]] bool holds(const void* /*memory*/) const override { return true; }
   void* allocate(std::size_t bytes) override {
     // Rows of a population lie far apart, so small pages would keep missing the TLB.
     constexpr std::size_t kHugePage = 2U << 20U;

@@ -53,6 +53,11 @@ class CudaBackend final : public Backend {
   }
   [[nodiscard]] void* stream() const override { return activate(); }
 
+  [[nodiscard]] bool holds(const void* memory) const override {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, memory), "finding where memory is");
+    return attributes.type == cudaMemoryTypeDevice && attributes.device == ordinal_;
+  }
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
     activate();
@@ -114,7 +119,7 @@ class CudaBackend final : public Backend {
 
  private:
   // The current device belongs to the calling thread, which may also use other contexts.
-  cudaStream_t activate() const {  // NOLINT(modernize-use-nodiscard)
+  cudaStream_t activate() const {
     check(cudaSetDevice(ordinal_), "selecting the GPU");
     return stream_;
   }

@@ -142,6 +142,11 @@ std::string detail::to_text(const Value& value) {
       value);
 }
 
+const Path& InputFile::path() const {
+  if (path_ == nullptr || !*path_) throw InputError("an input file is needed");
+  return **path_;
+}
+
 Option& Option::range(double lowest, double highest) {
   declaration_->highest = highest;
   return at_least(lowest);

@@ -52,6 +52,22 @@ Population::Population(Context& context, Layout layout, std::size_t size)
   for (const StateColumn& column : layout_.state) add("state." + column.name, column.bytes);
 }
 
+void Population::resize(std::size_t size) {
+  if (size * sizeof(std::uint32_t) > columns_.at(kSize).memory.size()) {
+    throw Error("a population cannot grow past the size that it was made with");
+  }
+  size_ = size;
+  for (Column& column : columns_) column.rows.count = size;
+}
+
+void Population::copy(std::size_t first, const Population& source) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const std::span<const std::byte> from = source.columns_[i].rows.flat();
+    detail::Engine::backend(*context_).copy(columns_[i].rows[first].data(), from.data(),
+                                            from.size());
+  }
+}
+
 void Population::gather(std::size_t first, const Population& source,
                         std::span<const std::uint32_t> picks) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {

@@ -30,6 +30,21 @@ bool belongs(const Programs& space, std::uint32_t branch, Node node) {
 
 }  // namespace
 
+std::vector<Node> Programs::genome(const std::vector<std::vector<Node>>& trees) const {
+  if (trees.size() != branches()) {
+    throw InputError(fmt::format("a program needs {} branches, not {}", branches(), trees.size()));
+  }
+  std::vector<Node> nodes(genes());
+  for (std::uint32_t branch = 0; branch < branches(); ++branch) {
+    if (trees[branch].size() > size_limit(branch)) {
+      throw InputError(fmt::format("branch {} of a program passes the size limit", branch));
+    }
+    std::ranges::copy(trees[branch], resize({}, nodes, branch, trees[branch].size()).begin());
+  }
+  check(nodes);
+  return nodes;
+}
+
 void Programs::check() const {
   check_range("inputs", inputs, 1, kMostInputs);
   check_range("outputs", outputs, 1, kMostOutputs);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include <brood/detail/text.hpp>
@@ -17,6 +18,15 @@ bool overlap(std::string_view space, std::string_view other) {
 }  // namespace
 
 void Registry::insert(Entry entry) {
+  // A name goes into lists with commas and weights, and into the names of folders.
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  };
+  if (entry.name.empty() || entry.name.starts_with('-') ||
+      !std::ranges::all_of(entry.name, plain)) {
+    throw InputError(fmt::format("the name {} must be letters, digits, '-', '_' and '.'",
+                                 detail::quote(entry.name)));
+  }
   const auto clashes = [&entry](const Entry& other) {
     return other.kind == entry.kind && other.name == entry.name &&
            overlap(other.space, entry.space);
@@ -48,8 +58,8 @@ const Registry::Entry& Registry::find(std::string_view kind, std::string_view na
                                hint.empty() ? "; choose " + choices : hint));
 }
 
-Assembly::Assembly(const Registry& registry, Settings settings)
-    : registry_(&registry), settings_(std::move(settings)) {}
+Assembly::Assembly(const Context& context, const Registry& registry, Settings settings)
+    : on_gpu_(context.on_gpu()), registry_(&registry), settings_(std::move(settings)) {}
 
 void Assembly::prefer(const Settings& defaults) {
   settings_.insert(defaults.begin(), defaults.end());
@@ -57,6 +67,9 @@ void Assembly::prefer(const Settings& defaults) {
 
 Component& Assembly::make(std::string_view kind, std::string& name, const Space& space) {
   const Registry::Entry& entry = registry_->find(kind, name, space.name());
+  if (entry.cpu_only && on_gpu_) {
+    throw CpuOnlyError(fmt::format("the {} {} has no GPU code", kind, entry.name));
+  }
   name = entry.name;
   Part& part = parts_.emplace_back(Part{&entry, entry.make(), {}});
   part.component->options(part.options);

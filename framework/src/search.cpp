@@ -1,11 +1,15 @@
 #include <brood/search.hpp>
 
+#include <fmt/format.h>
+
 #include <array>
 #include <chrono>
 #include <utility>
 
+#include <brood/detail/dominance.hpp>
 #include <brood/detail/search_options.hpp>
 #include <brood/detail/survey.hpp>
+#include <brood/detail/text.hpp>
 
 namespace brood {
 namespace {
@@ -36,10 +40,26 @@ Statistics statistics_of(const detail::Tally& tally, std::size_t size) {
   return statistics;
 }
 
+/// Sets an empty `name` to the first strategy that takes several objectives.
+void require_several_objectives(const Registry& registry, const Task& task, std::string& name) {
+  std::vector<std::string> able;
+  for (const Registry::Entry& entry : registry.entries()) {
+    if (entry.several_objectives) able.push_back(entry.name);
+  }
+  if (name.empty() && !able.empty()) name = able.front();
+  const Registry::Entry& chosen = registry.find(Strategy::kKind, name, task.space.name());
+  if (!chosen.several_objectives) {
+    throw InputError(
+        fmt::format("the strategy {} takes one objective, and this problem has {}; choose {}",
+                    chosen.name, task.objectives.size(), detail::alternatives(able)));
+  }
+}
+
 }  // namespace
 
 struct Search::State {
-  State(const Registry& registry, Settings settings) : assembly(registry, std::move(settings)) {}
+  State(const Context& context, const Registry& registry, Settings settings)
+      : assembly(context, registry, std::move(settings)) {}
 
   Assembly assembly;
   Options options;
@@ -56,6 +76,23 @@ struct Search::State {
   /// The best merit ever seen, and when: what patience goes by.
   double record = kNoMerit;
   std::uint64_t record_generation = 0;
+  bool asked = false;
+
+  void choose_strategy(Context& context, const Registry& registry) {
+    assembly.prefer(task.defaults);
+    own.options(options);
+    options.apply(assembly.settings());
+    if (task.objectives.empty()) throw InputError("a search needs an objective");
+    if (task.objectives.size() > 1) require_several_objectives(registry, task, own.strategy);
+    strategy = &assembly.make<Strategy>(own.strategy, task.space);
+    strategy->setup(context, task, assembly);
+
+    const Population& population = strategy->population();
+    survey = detail::Survey(context, population.size(), task.objectives.front());
+    champion = Population(context, population.layout(), 1);
+  }
+
+  [[nodiscard]] Step next_step() const { return {own.seed, progress.generation + 1}; }
 
   StopReason run(const Limits& limits, const Observer& observer) {
     const Stopwatch stopwatch(progress.seconds);
@@ -68,11 +105,10 @@ struct Search::State {
       progress.seconds = stopwatch.seconds();
       if (const auto reason = stop_reason(limits)) return *reason;
 
-      const Step step{own.seed, progress.generation + 1};
+      const Step step = next_step();
       strategy->ask(step);
       problem->evaluate(strategy->candidates(), step);
-      strategy->tell(step);
-      observe(step);
+      tell(step);
       review(should_stop);
 
       progress.seconds = stopwatch.seconds();
@@ -80,12 +116,17 @@ struct Search::State {
     }
   }
 
+  void tell(Step step) {
+    progress.evaluations += strategy->candidates().size();
+    strategy->tell(step);
+    observe(step);
+  }
+
   void observe(Step step) {
     const Population& population = strategy->population();
     survey.run(population);
     const detail::Tally tally = survey.total();
     progress.generation = step.generation;
-    progress.evaluations += strategy->candidates().size();
     progress.latest = statistics_of(tally, population.size());
     if (tally.valid == 0) return;
 
@@ -128,7 +169,8 @@ struct Search::State {
       return StopReason::generations;
     }
     if (limits.max_evaluations &&
-        progress.evaluations + strategy->candidates().size() > *limits.max_evaluations) {
+        progress.evaluations + strategy->demand(progress.generation + 1) + task.validations >
+            *limits.max_evaluations) {
       return StopReason::max_evaluations;
     }
     if (limits.patience && progress.generation - record_generation >= *limits.patience) {
@@ -151,34 +193,62 @@ struct Search::State {
 };
 
 Search::Search(Context& context, const Registry& registry, std::string problem, Settings settings)
-    : state_(std::make_unique<State>(registry, std::move(settings))) {
-  State& state = *state_;
-  state.problem = &state.assembly.make<Problem>(problem);
-  state.task = state.problem->setup(context);
-  state.assembly.prefer(state.task.defaults);
+    : state_(std::make_unique<State>(context, registry, std::move(settings))) {
+  state_->problem = &state_->assembly.make<Problem>(problem);
+  state_->task = state_->problem->setup(context);
+  state_->choose_strategy(context, registry);
+  state_->problem->reserve(state_->strategy->candidates());
+}
 
-  state.own.options(state.options);
-  state.options.apply(state.assembly.settings());
-  state.strategy = &state.assembly.make<Strategy>(state.own.strategy, state.task.space);
-  state.strategy->setup(context, state.task, state.assembly);
-  state.problem->reserve(state.strategy->candidates());
-
-  const Population& population = state.strategy->population();
-  state.survey = detail::Survey(context, population.size(), state.task.objectives.front());
-  state.champion = Population(context, population.layout(), 1);
+Search::Search(Context& context, const Registry& registry, Task task, Settings settings)
+    : state_(std::make_unique<State>(context, registry, std::move(settings))) {
+  state_->task = std::move(task);
+  state_->choose_strategy(context, registry);
 }
 
 Search::~Search() = default;
 
 StopReason Search::run(const Limits& limits, const Observer& observer) {
-  return state_->run(limits, observer);
+  problem().watch(limits.interrupted);
+  try {
+    return state_->run(limits, observer);
+  } catch (const Interrupted&) {
+    return StopReason::interrupted;
+  }
+}
+
+Population& Search::ask() {
+  state_->strategy->ask(state_->next_step());
+  state_->asked = true;
+  return state_->strategy->candidates();
+}
+
+void Search::tell(std::span<const double> fitness) {
+  if (!state_->asked) throw InputError("tell() needs an ask() before it");
+  const Population& candidates = state_->strategy->candidates();
+  if (fitness.size() != candidates.fitness().flat().size()) {
+    throw InputError(fmt::format("tell() needs {} values, not {}",
+                                 candidates.fitness().flat().size(), fitness.size()));
+  }
+  copy(candidates.context(), candidates.fitness().flat(), fitness);
+  state_->asked = false;
+  state_->tell(state_->next_step());
+}
+
+const Task& Search::task() const { return state_->task; }
+
+Population Search::front() const {
+  return detail::pareto_front(population(), state_->task.objectives);
 }
 
 const Progress& Search::progress() const { return state_->progress; }
 
 std::uint64_t Search::seed() const { return state_->own.seed; }
 
-Problem& Search::problem() const { return *state_->problem; }
+Problem& Search::problem() const {
+  if (state_->problem == nullptr) throw Error("this search has no problem: use ask() and tell()");
+  return *state_->problem;
+}
 
 const Population& Search::population() const { return state_->strategy->population(); }
 
@@ -196,7 +266,7 @@ void Search::save(Archive& archive) const {
   archive.put<std::uint8_t>("review_due", state_->review_due ? 1 : 0);
   if (champion() != nullptr) state_->champion.save(archive, "champion");
   if (state_->progress.generation > 0) state_->strategy->save(archive);
-  state_->problem->save(archive);
+  if (state_->problem != nullptr) state_->problem->save(archive);
 }
 
 void Search::load(const Archive& archive) {
@@ -205,7 +275,7 @@ void Search::load(const Archive& archive) {
   state.progress.solved = archive.get<std::uint8_t>("solved") != 0;
   state.review_due = champion() != nullptr && archive.get<std::uint8_t>("review_due") != 0;
   if (champion() != nullptr) state.champion.load(archive, "champion");
-  state.problem->load(archive);
+  if (state.problem != nullptr) state.problem->load(archive);
   if (state.progress.generation == 0) return;
   state.strategy->load(archive);
   state.survey.run(population());

@@ -44,6 +44,14 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+bool is_identifier(std::string_view text) {
+  const auto starts = [](char c) {
+    return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  };
+  return !text.empty() && starts(text.front()) &&
+         std::ranges::all_of(text, [&](char c) { return starts(c) || (c >= '0' && c <= '9'); });
+}
+
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::string quoted = "'";

@@ -32,7 +32,7 @@ class Breeder {
   std::string crossover_name_;
   std::vector<std::string> mutation_names_;
   double crossover_rate_ = 0.9;
-  double mutation_rate_ = 0.1;
+  double mutation_rate_ = 0.3;
   std::string variation_ = "both";
 
   Initialization* initialization_ = nullptr;

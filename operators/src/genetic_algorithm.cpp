@@ -6,6 +6,7 @@
 
 #include "breeder.hpp"
 #include "catalog.hpp"
+#include "population_setup.hpp"
 #include "ranking.hpp"
 
 namespace brood::detail {
@@ -14,7 +15,7 @@ namespace {
 class GeneticAlgorithm final : public Strategy {
  public:
   void options(Options& options) override {
-    options.add("population", size_, "individuals in a generation").range(1, 2e9);
+    options.add("population", size_, "individuals in a generation").range(1, kLargestPopulation);
     options.add("elites", elites_, "the best individuals, which pass on unchanged");
     options.add("selection", selection_name_, "how parents are chosen");
     options.add("parsimony", parsimony_, "fitness that a unit of size costs a parent").at_least(0);
@@ -22,22 +23,16 @@ class GeneticAlgorithm final : public Strategy {
   }
 
   void setup(Context& context, const Task& task, Assembly& assembly) override {
-    if (task.objectives.size() != 1) throw InputError("the strategy ga takes one objective");
     if (elites_ >= size_) {
       throw InputError("--elites (" + std::to_string(elites_) +
                        ") must be less than --population (" + std::to_string(size_) + ")");
     }
     direction_ = task.objectives.front();
 
-    Layout layout{.space = task.space, .state = task.state};
+    Layout layout = layout_for(task);
     selection_ = &assembly.make<Selection>(selection_name_);
     selection_->request(task, layout);
-    if (task.scores_cohorts && layout.cohort == 0) {
-      throw InputError("a sample for each tournament needs --selection tournament");
-    }
-
-    context.require_memory(2.0 * size_ * static_cast<double>(layout.bytes_per_individual()),
-                           "a population of " + std::to_string(size_));
+    require_room(context, task, layout, size_, 2.0 * size_);
     breeder_.setup(context, task.space, assembly, size_ - elites_);
     parents_ = Population(context, layout, size_);
     children_ = Population(context, layout, size_);

@@ -6,9 +6,16 @@ namespace brood {
 
 void register_operators(Registry& registry) {
   detail::register_genetic_algorithm(registry);
+  detail::register_plus_strategies(registry);
+  detail::register_differential_evolution(registry);
+  detail::register_openai_es(registry);
+  detail::register_separable_cma(registry);
   detail::register_selection(registry);
   detail::register_lexicase(registry);
   detail::register_tree_operators(registry);
+  detail::register_bit_operators(registry);
+  detail::register_number_operators(registry);
+  detail::register_permutation_operators(registry);
 }
 
 }  // namespace brood

@@ -18,6 +18,14 @@ BROOD_HD std::uint64_t sort_key(double merit) {
 
 }  // namespace
 
+void fill_keys(Context& context, std::span<const double> merit, std::span<std::uint64_t> keys,
+               std::span<std::uint32_t> order, bool keep_order) {
+  for_each(context, merit.size(), [=] BROOD_HD(std::size_t i) {
+    if (!keep_order) order[i] = static_cast<std::uint32_t>(i);
+    keys[i] = sort_key(merit[order[i]]);
+  });
+}
+
 void compute_merit(const Population& population, Direction direction, double parsimony,
                    std::span<double> merit) {
   const Rows<const double> fitness = population.fitness();
@@ -34,13 +42,10 @@ Ranking::Ranking(Context& context, std::size_t size)
       order_(context, size),
       scratch_(context, Engine::backend(context).scratch_bytes(size)) {}
 
-Ranks Ranking::rank(std::span<const double> merit) {
+Ranks Ranking::sort(std::span<const double> merit, bool again) {
   const std::span keys = keys_.span().first(merit.size());
   const std::span order = order_.span().first(merit.size());
-  for_each(*context_, merit.size(), [=] BROOD_HD(std::size_t i) {
-    keys[i] = sort_key(merit[i]);
-    order[i] = static_cast<std::uint32_t>(i);
-  });
+  fill_keys(*context_, merit, keys, order, again);
   Engine::backend(*context_).sort(keys, order, scratch_.span());
   return {order, keys};
 }

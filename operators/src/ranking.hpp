@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include <brood/buffer.hpp>
 #include <brood/population.hpp>
@@ -11,7 +12,7 @@
 
 namespace brood::detail {
 
-/// Fills `merit` from one objective, less `parsimony` for each unit of size.
+/// Fills `merit` from the first objective, less `parsimony` for each unit of size.
 void compute_merit(const Population& population, Direction direction, double parsimony,
                    std::span<double> merit);
 
@@ -36,25 +37,34 @@ struct Ranks {
   /// Ascending, and equal where merit is equal.
   std::span<const std::uint64_t> keys;
 
+  /// The first place that ties with `place`, and one past the last.
+  [[nodiscard]] BROOD_HD std::pair<std::uint32_t, std::uint32_t> ties(std::size_t place) const {
+    const std::uint64_t key = keys[place];
+    return {count_before(keys, [key](std::uint64_t k) { return k < key; }),
+            count_before(keys, [key](std::uint64_t k) { return k <= key; })};
+  }
+
   /// The individual at `place` or any that ties with it, so that index gives no advantage.
   BROOD_HD std::uint32_t draw(Rng& rng, std::uint32_t place) const {
-    const std::uint64_t key = keys[place];
-    const std::uint32_t first = count_before(keys, [key](std::uint64_t k) { return k < key; });
-    const std::uint32_t end = count_before(keys, [key](std::uint64_t k) { return k <= key; });
+    const auto [first, end] = ties(place);
     return order[first + rng.below(end - first)];
   }
 };
 
-/// Sorts populations of one size.
+/// Sorts populations of up to one size.
 class Ranking {
  public:
   Ranking() = default;
   Ranking(Context& context, std::size_t size);
 
   /// The result is on the device, and holds until the next call.
-  Ranks rank(std::span<const double> merit);
+  Ranks rank(std::span<const double> merit) { return sort(merit, false); }
+  /// The same, but ties keep the order that the last call gave them.
+  Ranks rank_again(std::span<const double> merit) { return sort(merit, true); }
 
  private:
+  Ranks sort(std::span<const double> merit, bool again);
+
   Context* context_ = nullptr;
   Buffer<std::uint64_t> keys_;
   Buffer<std::uint32_t> order_;

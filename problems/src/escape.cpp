@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace brood::detail {
 namespace {
 
@@ -47,19 +45,11 @@ std::string percent_escaped(std::string_view text, std::string_view unsafe, bool
   std::string escaped;
   for (const char letter : text) {
     const auto code = static_cast<unsigned char>(letter);
-    const bool safe = !is_control(code) && letter != ' ' && !(ascii_only && code > kDelete) &&
-                      unsafe.find(letter) == std::string_view::npos;
-    escaped += safe ? std::string(1, letter) : fmt::format("%{:02X}", code);
+    const bool spelt = is_control(code) || letter == ' ' || (ascii_only && code > kDelete) ||
+                       unsafe.find(letter) != std::string_view::npos;
+    escaped += spelt ? fmt::format("%{:02X}", code) : std::string(1, letter);
   }
   return escaped;
-}
-
-bool is_identifier(std::string_view text) {
-  const auto starts = [](char c) {
-    return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  };
-  return !text.empty() && starts(text.front()) &&
-         std::ranges::all_of(text, [&](char c) { return starts(c) || (c >= '0' && c <= '9'); });
 }
 
 }  // namespace brood::detail

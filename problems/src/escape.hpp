@@ -17,7 +17,4 @@ std::string dot_string(std::string_view text);
 std::string percent_escaped(std::string_view text, std::string_view unsafe,
                             bool ascii_only = false);
 
-/// Whether `text` is letters, digits and underscores, and does not start with a digit.
-bool is_identifier(std::string_view text);
-
 }  // namespace brood::detail

@@ -31,7 +31,9 @@ TEST_CASE_METHOD(CommandLine, "Help is there however it is asked for", "[cli]") 
 
 TEST_CASE_METHOD(CommandLine, "The options page is up to date", "[cli]") {
   INFO("To renew it: brood help --all >docs/options.md");
-  CHECK(attempt(R"(brood help --all | diff "$BROOD_SOURCE_DIR/docs/options.md" - 2>&1)").out == "");
+  const Outcome diff = attempt(R"(brood help --all | diff "$BROOD_SOURCE_DIR/docs/options.md" -)");
+  INFO(diff.out);
+  CHECK(diff.status == 0);
 }
 
 }  // namespace

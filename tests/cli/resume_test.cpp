@@ -117,5 +117,11 @@ TEST_CASE_METHOD(Resumable, "A resume that is refused changes nothing", "[cli]")
   CHECK(run("cksum a/*") == before);
 }
 
+TEST_CASE_METHOD(CommandLine, "A new budget replaces the whole old one", "[cli]") {
+  run(search("--generations 2 --out a"));
+  CHECK(json("brood resume a --max-evaluations 320")["generations"] == 5);
+  check_refused("brood export a --output a/config.toml", "one of the run's own files");
+}
+
 }  // namespace
 }  // namespace brood::test

@@ -180,9 +180,8 @@ Tree comb(Node function, std::uint32_t place, Tree (*leaf)(std::uint32_t), std::
   };
   Tree tree = tooth();
   for (std::uint32_t depth = 1; depth < Programs::kMostDepth; ++depth) {
-    std::vector<Tree> operands;
-    for (std::uint32_t k = 0; k < function.arity(); ++k)
-      operands.push_back(k == place ? tree : tooth());
+    std::vector<Tree> operands(function.arity());
+    for (std::uint32_t k = 0; k < function.arity(); ++k) operands[k] = k == place ? tree : tooth();
     tree = join(function, operands);
   }
   return tree;
@@ -215,7 +214,7 @@ TEST_CASE("A tree of depth 64 may hold five arguments at every level", "[evaluat
     const Tree deep_adf = comb(call, place, argument, space.adf_arguments);
     Tree result = comb(call, place, input, space.inputs);
     // The deepest call goes to the deep ADF, so both hold all their temporaries at once.
-    *std::find(result.rbegin(), result.rend(), call) = Node::call(1, space.adf_arguments);
+    *std::ranges::find(result.rbegin(), result.rend(), call) = Node::call(1, space.adf_arguments);
     batch.programs.push_back(assemble(space, {parity, deep_adf, result}));
   }
   check_scores(batch);

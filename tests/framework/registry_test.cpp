@@ -22,7 +22,7 @@ TEST_CASE("A registry answers a wrong name with the right ones", "[framework]") 
 }
 
 TEST_CASE("The user's settings win over a problem's defaults", "[framework]") {
-  Assembly assembly(registry(), {{"population", "5"}});
+  Assembly assembly(cpu(), registry(), {{"population", "5"}});
   assembly.prefer({{"population", "9"}, {"elites", "2"}});
   CHECK(assembly.settings().at("population").texts.front() == "5");
   CHECK(assembly.settings().at("elites").texts.front() == "2");

@@ -9,17 +9,15 @@
 namespace brood::test {
 namespace {
 
-/// Runs the test once for each strategy with each selection.
-Settings any_method(Settings settings) {
-  settings["strategy"] = GENERATE(from_range(names_of("strategy")));
-  settings["selection"] = GENERATE(from_range(names_of("selection")));
+/// Runs the test once for each of methods().
+Settings any_method(Settings settings, bool few = false) {
+  Settings method = GENERATE_COPY(from_range(methods(few)));
+  settings.merge(method);
   settings.emplace("population", "50");
   return settings;
 }
 
-std::string method_of(const Settings& settings) {
-  return settings.at("strategy").texts.front() + " with " + settings.at("selection").texts.front();
-}
+std::string strategy_of(const Settings& settings) { return settings.at("strategy").texts.front(); }
 
 std::vector<double> fitness_of(const Population& population) {
   return download(population.context(), population.fitness().flat());
@@ -52,14 +50,14 @@ void check_statistics(const Search& search) {
 }
 
 void check_nobody_is_lost(Settings settings, std::size_t size) {
-  CAPTURE(method_of(settings), size);
+  CAPTURE(describe(settings), size);
   settings["population"] = std::to_string(size);
   Search search(device(), registry(), "toy", settings);
   search.run(generations(2));
   REQUIRE(search.population().size() == size);
   CHECK(search.progress().evaluations == 2 * size);
   check_statistics(search);
-  // A slot that nothing wrote to holds a program with no nodes.
+  // A slot that nothing wrote to has size 0.
   CHECK(std::ranges::min(download(device(), search.population().sizes())) > 0);
 }
 
@@ -69,12 +67,14 @@ TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
 }
 
 TEST_CASE("A population of 1,000,003 loses nobody", "[framework][device][large]") {
-  check_nobody_is_lost(any_method({{"lexicase-pool", "2"}, {"lexicase-cases", "4"}}), 1'000'003);
+  check_nobody_is_lost(
+      any_method({{"lexicase-pool", "2"}, {"lexicase-cases", "4"}, {"size", "7"}}, true),
+      1'000'003);
 }
 
 TEST_CASE("NaN is counted, and is never champion", "[framework][device]") {
   const Settings settings = any_method({{"landscape", "holes"}});
-  INFO(method_of(settings));
+  INFO(describe(settings));
   Search search(device(), registry(), "toy", settings);
   std::uint64_t invalid = 0;
   search.run(generations(5), [&](const Progress& progress) {
@@ -82,7 +82,7 @@ TEST_CASE("NaN is counted, and is never champion", "[framework][device]") {
     check_statistics(search);
     CHECK(fitness_of(*search.champion()).front() == progress.best_fitness);
   });
-  CHECK(invalid > 0);
+  if (strategy_of(settings) == "ga") CHECK(invalid > 0);  // Others may let none survive.
 }
 
 TEST_CASE("With nothing but NaN there is no champion, and no target is met",
@@ -101,7 +101,9 @@ TEST_CASE("The elite is never lost", "[framework][device]") {
                                   {"landscape", "holes"}});
   const bool minimize = GENERATE(false, true);
   const std::size_t elites = GENERATE(1, 3);
-  CAPTURE(method_of(settings), minimize, elites);
+  // These keep a distribution, and no individuals.
+  if (strategy_of(settings).ends_with("-es")) return;
+  CAPTURE(describe(settings), minimize, elites);
   settings["minimize"] = minimize ? "true" : "false";
   settings["elites"] = std::to_string(elites);
 
@@ -119,7 +121,7 @@ TEST_CASE("The elite is never lost", "[framework][device]") {
 
 TEST_CASE("A lucky score keeps neither an elite's place nor the title", "[framework][device]") {
   const Settings settings = any_method({{"landscape", "noise"}, {"elites", "10"}});
-  INFO(method_of(settings));
+  INFO(describe(settings));
   Search search(device(), registry(), "toy", settings);
   std::vector<double> bests;
   search.run(generations(12), [&](const Progress& progress) {
@@ -139,7 +141,7 @@ TEST_CASE("Every evaluation is counted, and the budget is kept", "[framework][de
 TEST_CASE("Only the seed decides a run: not the device, nor the threads", "[framework][device]") {
   Settings settings = any_method({{"population", "301"}, {"seed", "7"}});
   settings["landscape"] = GENERATE("noise", "flat");
-  INFO(method_of(settings));
+  INFO(describe(settings));
   const std::uint64_t digest = digest_after(device(), settings, 4);
   for (const int threads : {1, 2, 7}) {
     Context context("cpu", threads);
@@ -152,7 +154,7 @@ TEST_CASE("Only the seed decides a run: not the device, nor the threads", "[fram
 TEST_CASE("A resumed search takes the same course, on either device", "[framework][device]") {
   Settings settings = any_method({});
   settings["landscape"] = GENERATE("holes", "noise");
-  INFO(method_of(settings));
+  INFO(describe(settings));
   Search whole(cpu(), registry(), "toy", settings);
   whole.run(generations(9));
 
@@ -185,6 +187,23 @@ TEST_CASE("Stagnation ends a search, and a checkpoint does not renew its patienc
   CHECK(second.progress().generation == 6);
 }
 
+TEST_CASE("A caller that asks and tells gets the same run as the loop", "[framework][device]") {
+  const Settings settings = any_method({}, true);
+  INFO(describe(settings));
+  Search looped(device(), registry(), "toy", settings);
+  Search driven(device(), registry(), looped.task(), settings);
+  CHECK_REFUSED("ask()", driven.tell({}));
+  for (std::uint64_t generation = 1; generation <= 4; ++generation) {
+    Population& candidates = driven.ask();
+    looped.problem().evaluate(candidates, {1, generation});
+    CHECK_REFUSED("values, not 1", driven.tell(std::vector{1.0}));
+    driven.tell(fitness_of(candidates));
+  }
+  looped.run(generations(4));
+  CHECK(driven.population().digest() == looped.population().digest());
+  CHECK(driven.progress().best_fitness == looped.progress().best_fitness);
+}
+
 TEST_CASE("A target is read in the problem's direction", "[framework]") {
   const auto reason = [](const char* minimize, double target) {
     Search search(cpu(), registry(), "toy", {{"population", "9"}, {"minimize", minimize}});
@@ -205,9 +224,9 @@ TEST_CASE("A search that has no time, or is interrupted, still has one generatio
 }
 
 TEST_CASE("A population that cannot fit is refused before it is allocated", "[framework][device]") {
-  Settings settings = any_method({{"population", "1e9"}, {"bits", "6"}, {"max-size", "16383"}});
+  Settings settings = any_method({{"population", "1e9"}, {"size", "16383"}});
   Context context(device().device());
-  CHECK_THAT(refusal([&] { Search(context, registry(), "multiplexer", settings); }),
+  CHECK_THAT(refusal([&] { Search(context, registry(), "toy", settings); }),
              mentions("population of 1000000000 needs") && mentions("free"));
   CHECK(context.peak_bytes() < 100'000'000);
 }

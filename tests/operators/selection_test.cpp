@@ -45,7 +45,7 @@ Counts count_picks(const std::string& selection_name, const Field& field,
                   .objectives = {field.direction},
                   .miss_words = 1,
                   .scores_cohorts = field.in_cohorts};
-  Assembly assembly(registry(), settings);
+  Assembly assembly(context, registry(), settings);
   std::string name = selection_name;
   auto& selection = assembly.make<Selection>(name);
   Layout layout{.space = task.space};

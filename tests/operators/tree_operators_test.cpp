@@ -30,7 +30,7 @@ Genomes random_programs(const Programs& space, Rng rng) {
 class Workshop {
  public:
   Workshop(Context& context, const Programs& space, const Settings& settings = {})
-      : context_(&context), space_(space), assembly_(registry(), settings) {}
+      : context_(&context), space_(space), assembly_(context, registry(), settings) {}
 
   Genomes initialize(const std::string& name) {
     Population population(*context_, {.space = space_}, kCount);

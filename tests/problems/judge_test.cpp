@@ -102,7 +102,8 @@ Settings with_room_for_tree(Settings settings) {
 /// The 37-multiplexer, and three copies of one program for it.
 struct Trial {
   Trial(const Tree& tree, const Settings& settings)
-      : assembly(registry(), with_room_for_tree(settings)), problem(assembly.make<Problem>(name)) {
+      : assembly(device(), registry(), with_room_for_tree(settings)),
+        problem(assembly.make<Problem>(name)) {
     const Task task = problem.setup(device());
     programs =
         Population(device(), {.space = task.space, .cohort = task.scores_cohorts ? 1U : 0U}, 3);

@@ -16,7 +16,7 @@ const std::map<std::string, std::set<std::string>> kMayInclude{
     {"framework", {}},
     {"operators", {"framework"}},
     {"evaluators", {"framework"}},
-    {"problems", {"framework", "operators", "evaluators"}},
+    {"problems", {"framework", "evaluators"}},
     {"cli", {"framework", "operators", "problems"}}};
 
 /// The folder that publishes `header`; empty if none does.

@@ -31,6 +31,7 @@ std::string take_device(std::vector<char*>& words) {
 void export_locations() {
   const char* path = std::getenv("PATH");
   const std::string here = fs::read_symlink("/proc/self/exe").parent_path();
+  setenv("BROOD_LIB", (here + "/../lib").c_str(), 1);
   setenv("PATH", (here + ":" + (path != nullptr ? path : "/usr/bin:/bin")).c_str(), 1);
   const char* source = std::getenv("BROOD_SOURCE_DIR");
   setenv("BROOD_SOURCE_DIR", fs::absolute(source != nullptr ? source : BROOD_SOURCE_DIR).c_str(),

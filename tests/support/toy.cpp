@@ -5,6 +5,7 @@
 
 #include <brood/operators.hpp>
 #include <brood/problems.hpp>
+#include <brood/vectors.hpp>
 
 #include "support/programs.hpp"
 
@@ -17,10 +18,18 @@ class Toy final : public Problem {
   void options(Options& options) override {
     options.add("landscape", landscape_, "").choices({"rugged", "holes", "void", "flat", "noise"});
     options.add("minimize", minimize_, "");
+    options.add("genome", genome_, "");
+    options.add("size", size_, "");
   }
 
   Task setup(Context& /*context*/) override {
-    space_.max_size = 15;
+    Programs programs = boolean_programs(8);
+    programs.max_size = size_;
+    for (const Space& space :
+         std::initializer_list<Space>{programs, brood::Bits{4 * size_}, Integers{size_, -3, 900},
+                                      Reals{size_, -1, 2}, Permutations{size_}}) {
+      if (space.name() == genome_) space_ = space;
+    }
     return {.space = space_,
             .objectives = {minimize_ ? Direction::minimize : Direction::maximize},
             .noisy = landscape_ == "noise",
@@ -29,15 +38,16 @@ class Toy final : public Problem {
 
   void evaluate(Population& candidates, Step step) override {
     Context& context = candidates.context();
-    const Genome genes = download(context, candidates.genomes<Node>().flat());
-    const auto genomes = rows(std::span(genes), space_.genes());
+    const auto bytes = download(context, candidates.genomes<std::byte>().flat());
+    const auto genomes = rows(std::span(bytes), space_.genome_bytes());
     std::vector<double> fitness;
     std::vector<std::uint32_t> sizes;
     std::vector<std::uint32_t> misses;
     for (std::size_t i = 0; i < genomes.count; ++i, ++calls_) {
+      space_.check(genomes[i]);
       Rng traits = traits_of(genomes[i]);
       fitness.push_back(score(traits, step.streams("noise")[i]));
-      sizes.push_back(space_.size(genomes[i]));
+      sizes.push_back(1 + traits.below(15));
       if (candidates.layout().miss_words > 0) misses.push_back(traits.bits());
     }
     copy(context, candidates.fitness().flat(), fitness);
@@ -56,11 +66,10 @@ class Toy final : public Problem {
   }
 
  private:
-  [[nodiscard]] Rng traits_of(std::span<const Node> genome) const {
+  static Rng traits_of(std::span<const std::byte> genome) {
     std::uint64_t hash = 0;
-    for (const Node node : space_.tree(genome, 0)) {
-      hash = detail::mix(hash + 1 + std::uint64_t{node.index()} * 8 + node.arity());
-    }
+    for (const std::byte byte : genome)
+      hash = detail::mix(hash + 1 + static_cast<std::uint64_t>(byte));
     return Rng(hash);
   }
 
@@ -75,7 +84,9 @@ class Toy final : public Problem {
 
   std::string landscape_ = "rugged";
   bool minimize_ = false;
-  Programs space_ = boolean_programs(8);
+  std::string genome_ = "programs";
+  int size_ = 15;
+  Space space_;
   double calls_ = 0;
 };
 
@@ -92,12 +103,41 @@ const Registry& registry() {
   return all;
 }
 
-std::vector<std::string> names_of(std::string_view kind) {
+std::vector<std::string> names_of(std::string_view kind, std::string_view space) {
   std::vector<std::string> names;
   for (const Registry::Entry& entry : registry().entries()) {
-    if (entry.kind == kind) names.push_back(entry.name);
+    if (entry.kind == kind && (entry.space.empty() || entry.space == space))
+      names.push_back(entry.name);
   }
   return names;
+}
+
+std::vector<Settings> methods(bool few) {
+  std::vector<Settings> all;
+  for (const Registry::Entry& strategy : registry().entries()) {
+    if (strategy.kind != Strategy::kKind) continue;
+    if (!strategy.space.empty()) {
+      all.push_back({{"strategy", strategy.name}, {"genome", strategy.space}});
+      continue;
+    }
+    for (const std::string& selection : names_of(Selection::kKind)) {
+      all.push_back({{"strategy", strategy.name}, {"selection", selection}});
+      if (few && strategy.name != "ga") break;
+    }
+    for (const Registry::Entry& entry : registry().entries()) {
+      const bool varies = entry.kind == Crossover::kKind || entry.kind == Mutation::kKind;
+      if (few || !varies || entry.space == Programs::kName) continue;
+      all.push_back(
+          {{"strategy", strategy.name}, {"genome", entry.space}, {entry.kind, entry.name}});
+    }
+  }
+  return all;
+}
+
+std::string describe(const Settings& settings) {
+  std::string text;
+  for (const auto& [name, setting] : settings) text += " --" + name + " " + setting.texts.front();
+  return text;
 }
 
 }  // namespace brood::test

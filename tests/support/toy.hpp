@@ -9,8 +9,9 @@
 
 namespace brood::test {
 
-/// The built-ins, and the problem "toy". Its genomes are small programs, it counts its "calls" as
-/// work(), --minimize turns it round, and --landscape is one of:
+/// The built-ins, and the problem "toy". --genome names its space and --size its length, it
+/// counts its "calls" as work() and refuses any genome outside the space, --minimize turns it
+/// round, and --landscape is one of:
 ///
 ///   rugged    a number in [0, 1) that follows from the genome
 ///   holes     the same, but NaN on a fifth of the space
@@ -19,8 +20,15 @@ namespace brood::test {
 ///   noise     a fresh draw with mean 0 and variance 1
 const Registry& registry();
 
-/// The names of every component of one kind.
-std::vector<std::string> names_of(std::string_view kind);
+/// The names of every component of one kind that works on `space`.
+std::vector<std::string> names_of(std::string_view kind, std::string_view space = "programs");
+
+/// Settings for the toy: every strategy with every selection that it takes and, unless `few`, with
+/// every crossover and mutation of the fixed-length genomes.
+std::vector<Settings> methods(bool few = false);
+
+/// A method's settings on one line.
+std::string describe(const Settings& settings);
 
 inline Limits generations(std::uint64_t count) {
   return {.generations = count, .stop_when_solved = false};

@@ -4,6 +4,7 @@
 #include <brood/evaluators/boolean.hpp>
 
 #include "interpreter.hpp"
+#include "staged.hpp"
 
 namespace brood {
 namespace {
@@ -34,6 +35,10 @@ struct BooleanEvaluator::State {
   Programs space;
   std::unique_ptr<detail::BooleanInterpreter> interpreter;
   Buffer<std::uint64_t> executed_nodes;
+  detail::Staged<const Node> genomes{*context};
+  detail::Staged<std::uint32_t> cases{*context};
+  detail::Staged<std::uint32_t> errors{*context};
+  detail::Staged<std::uint32_t> misses{*context};
 };
 
 BooleanEvaluator::BooleanEvaluator(Context& context, const Programs& space, std::size_t batch)
@@ -57,17 +62,24 @@ void BooleanEvaluator::evaluate(std::span<const Node> genomes, const BooleanCase
   require(cases.tables * cohort >= count, "there are fewer tables than cohorts");
   require(scores.misses.empty() || scores.misses.size() == count * miss_words,
           "misses must have used_words() for each output of each program");
+  if (count == 0) return;
+
+  BooleanCases tables = cases;
+  tables.data = state_->cases.in({cases.data, cases.words()}).data();
+  genomes = state_->genomes.in(genomes);
+  scores = {state_->errors.out(scores.errors), state_->misses.out(scores.misses)};
   const auto aligned = [](const void* data) {
     return reinterpret_cast<std::uintptr_t>(data) % 16 == 0;
   };
-  require(!state_->context->on_gpu() || (aligned(genomes.data()) && aligned(cases.data)),
-          "on a GPU, genomes and cases must start on a multiple of 16 bytes");
-  if (count == 0) return;
+  require(!state_->context->on_gpu() || (aligned(genomes.data()) && aligned(tables.data)),
+          "in a GPU's memory, genomes and cases must start on a multiple of 16 bytes");
 
   detail::Engine::backend(*state_->context).zero(scores.errors.data(), scores.errors.size_bytes());
-  state_->interpreter->run({rows(genomes, space.genes()), cases, cohort, scores.errors,
+  state_->interpreter->run({rows(genomes, space.genes()), tables, cohort, scores.errors,
                             rows(scores.misses, scores.misses.empty() ? 0 : miss_words),
                             state_->executed_nodes.span().data()});
+  state_->errors.finish();
+  state_->misses.finish();
 }
 
 std::uint64_t BooleanEvaluator::executed_nodes() const {

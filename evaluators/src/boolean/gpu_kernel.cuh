@@ -33,16 +33,14 @@ struct alignas(8) Decoded {
 };
 inline constexpr std::uint32_t kCacheBytes = (kPinnedLines + 1) * kLinePitch * sizeof(Decoded);
 
-enum Flag : std::uint32_t {
-  kLoad = 1,
-  kGate = 2,
-  kStore = 4,
-  /// Leaves the inner loop. Such an instruction keeps its opcode, and its rows stay numbers.
-  kOther = 8,
-  /// Each of these is the top bit of a byte, which one instruction can spread into a mask.
-  kOr = 0x80,
-  kInvert = 0x8000,
-};
+inline constexpr std::uint32_t kLoad = 1;
+inline constexpr std::uint32_t kGate = 2;
+inline constexpr std::uint32_t kStore = 4;
+/// Leaves the inner loop. Such an instruction keeps its opcode, and its rows stay numbers.
+inline constexpr std::uint32_t kOther = 8;
+/// Each of these two is the top bit of a byte, which one instruction can spread into a mask.
+inline constexpr std::uint32_t kOr = 0x80;
+inline constexpr std::uint32_t kInvert = 0x8000;
 inline constexpr std::uint32_t kOpcodeShift = 8;
 inline constexpr std::uint32_t kOpcodeMask = 0x7F;
 inline constexpr std::uint32_t kOpNextLine = kOpEnd + 1;
@@ -147,10 +145,13 @@ struct Bits {
   }
 };
 
-extern __shared__ uint4 shared_memory[];  // NOLINT(modernize-avoid-c-arrays)
+extern __shared__ uint4 shared_memory[];
 /// As much of a row of zeros as lane 0 reads.
 inline constexpr std::uint32_t kZeroUnits = kWarpThreads + 1;
-static __shared__ uint4 zero_row[kZeroUnits];  // NOLINT(modernize-avoid-c-arrays)
+__device__ inline uint4* zero_row() {
+  __shared__ uint4 row[kZeroUnits];
+  return row;
+}
 
 template <int kWords>
 class Warp {
@@ -163,7 +164,7 @@ class Warp {
     cache_ =
         reinterpret_cast<Decoded*>(shared_memory + temporaries_ + job.near_temporaries * kRowUnits);
     base_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(own_part(0)));
-    zeros_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(zero_row));
+    zeros_ = static_cast<std::uint32_t>(__cvta_generic_to_shared(zero_row()));
     asm("" : "+r"(base_), "+r"(zeros_));  // Keeps the compiler from working them out at each use.
     if (lane() <= kPinnedLines) {
       cache_[lane() * kLinePitch + kLine] = {0, kOther | kOpNextLine << kOpcodeShift};
@@ -336,7 +337,7 @@ __global__ void __launch_bounds__(kMostWarps* kWarpThreads, 1)
     interpret(const __grid_constant__ Job job) {
   constexpr std::uint32_t kRowUnits = row_bytes(kWords) / 16;
   __shared__ std::uint32_t taken;  // Programs differ in length, so warps help themselves.
-  if (threadIdx.x == 0) zero_row[0] = zero_row[kZeroUnits - 1] = {};
+  if (threadIdx.x == 0) zero_row()[0] = zero_row()[kZeroUnits - 1] = {};
   const std::size_t cohort = job.batch.cohort;
   for (std::size_t item = blockIdx.x; item < job.items; item += gridDim.x) {
     const auto tile = static_cast<std::uint32_t>(item % job.tiles);

@@ -8,6 +8,9 @@ namespace brood {
 /// for its options, given their values, and only then set up.
 class Component {
  public:
+  /// A component that hides this with `true` is refused on a GPU.
+  static constexpr bool kCpuOnly = false;
+
   Component() = default;
   Component(const Component&) = delete;
   Component& operator=(const Component&) = delete;

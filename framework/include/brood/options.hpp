@@ -71,6 +71,19 @@ std::string to_text(const Value& value);
 
 }  // namespace detail
 
+/// The value of an option that names an input file, for a struct that is copied to the GPU.
+class InputFile {
+ public:
+  /// Whether the user gave one.
+  explicit operator bool() const { return path_ != nullptr && path_->has_value(); }
+  /// Throws InputError if not.
+  [[nodiscard]] const std::filesystem::path& path() const;
+
+ private:
+  friend class Options;
+  const std::optional<std::filesystem::path>* path_ = nullptr;
+};
+
 /// Narrows what an option accepts.
 class Option {
  public:
@@ -98,6 +111,11 @@ class Options {
   template <class T>
   Option add(std::string name, std::optional<T>& variable, std::string help) {
     return bind<T>(std::move(name), variable, std::move(help));
+  }
+
+  Option add(std::string name, InputFile& file, std::string help) {
+    file.path_ = &files_.emplace_back();
+    return add(std::move(name), files_.back(), std::move(help));
   }
 
   /// Sets each variable that `settings` names. Throws InputError for a value that does not fit.
@@ -141,6 +159,7 @@ class Options {
   detail::Declaration& declare(std::string name, std::string help, detail::Value type);
 
   std::deque<detail::Declaration> declarations_;
+  std::deque<std::optional<std::filesystem::path>> files_;
 };
 
 }  // namespace brood

@@ -64,6 +64,11 @@ class Population {
     return column<T>(kFirstState + index);
   }
 
+  /// Hides the individuals from `size` on, or shows them again. Nothing is allocated or changed.
+  void resize(std::size_t size);
+
+  /// Makes individual `first + i` a whole copy of `source[i]`.
+  void copy(std::size_t first, const Population& source);
   /// Makes individual `first + i` a whole copy of `source[picks[i]]`. `picks` is on the device.
   void gather(std::size_t first, const Population& source, std::span<const std::uint32_t> picks);
   /// Gives individual `first + i` the state that a child of `source[parents[i]]` starts with.

@@ -18,17 +18,17 @@ inline constexpr bool kOnGpu = true;
 
 __device__ inline int popcount(std::uint32_t word) { return __popc(word); }
 
-__device__ inline void atomic_add(std::uint64_t& total, std::uint64_t amount) {
-  // NOLINTNEXTLINE(google-runtime-int): CUDA's overload takes this spelling only
-  atomicAdd(reinterpret_cast<unsigned long long*>(&total), amount);
+/// Returns the total before.
+__device__ inline std::uint64_t atomic_add(std::uint64_t& total, std::uint64_t amount) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&total), amount);
 }
 #else
 inline constexpr bool kOnGpu = false;
 
-inline int popcount(std::uint32_t word) { return std::popcount(word); }
+BROOD_HD inline int popcount(std::uint32_t word) { return std::popcount(word); }
 
-inline void atomic_add(std::uint64_t& total, std::uint64_t amount) {
-  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+BROOD_HD inline std::uint64_t atomic_add(std::uint64_t& total, std::uint64_t amount) {
+  return __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
 }
 #endif
 

@@ -24,6 +24,8 @@ struct Task {
   std::vector<Direction> objectives{Direction::maximize};
   /// Whether scoring the same genome again may give another fitness.
   bool noisy = false;
+  /// The evaluations that assessing the champion takes at the end of a run, out of its budget.
+  std::uint64_t validations = 0;
   /// How many words of Layout::miss_words the problem can fill, if asked.
   std::uint32_t miss_words = 0;
   /// Whether the problem needs a Layout::cohort, to give each its own cases.
@@ -42,6 +44,8 @@ struct Verdict {
   bool solved = false;
   /// How the verdict was reached, for people.
   std::string evidence{};
+  /// The calls of the fitness function that this took.
+  std::uint64_t evaluations = 0;
 };
 
 /// Long work asks this now and then, and gives up by throwing Interrupted when it answers true.
@@ -55,13 +59,14 @@ struct Assessment {
   Step step;
   /// Whether review() has accepted the champion.
   bool solved = false;
-  /// Whether the verdict may wait for a proof, however long that takes.
-  bool may_prove = false;
+  /// Whether nothing is to be taken from the run: then a proof may take however long it needs.
+  bool afresh = false;
   /// Other cases to score it on, in a file like the one that the problem read.
   std::optional<std::filesystem::path> data{};
 };
 
-/// A problem that scores whole batches. A `champion` below is a population of one.
+/// A problem that scores whole batches. A `champion` below is a population of one or, when it is
+/// exported with several objectives, the Pareto front.
 class Problem : public Component {
  public:
   static constexpr std::string_view kKind = "problem";
@@ -73,6 +78,9 @@ class Problem : public Component {
   /// Fills the fitness, sizes and misses of `candidates`.
   virtual void evaluate(Population& candidates, Step step) = 0;
 
+  /// Gives evaluate() a way to notice a signal, if a batch can take long.
+  virtual void watch(const ShouldStop& /*interrupted*/) {}
+
   /// Decides whether a new champion solves the problem, and may learn from how it fails. If it
   /// throws Interrupted it must have changed nothing, for it is called again on resuming.
   virtual bool review(const Population& /*champion*/, Step /*step*/, const ShouldStop& /*stop*/) {
@@ -83,6 +91,8 @@ class Problem : public Component {
 
   /// Work really done by this object so far, such as "gp_ops".
   virtual std::map<std::string, double> work() { return {}; }
+  /// Totals over the whole run that its result should show, such as "failures".
+  [[nodiscard]] virtual std::map<std::string, std::uint64_t> counts() const { return {}; }
 
   /// The formats of export_champion(), the most usual first.
   [[nodiscard]] virtual std::vector<std::string> formats() const = 0;

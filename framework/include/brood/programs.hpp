@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <brood/portable.hpp>
 #include <brood/team.hpp>
@@ -123,6 +124,9 @@ struct Programs {
     }
     return static_cast<std::uint32_t>(nodes);
   }
+
+  /// The genome with these branches, ADFs first. Throws InputError unless it passes check().
+  [[nodiscard]] std::vector<Node> genome(const std::vector<std::vector<Node>>& trees) const;
 
   /// Throws InputError unless the fields above are within their limits.
   void check() const;

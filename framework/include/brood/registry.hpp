@@ -1,6 +1,8 @@
 #pragma once
 
 #include <concepts>
+#include <deque>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,14 +10,21 @@
 
 #include <brood/component.hpp>
 #include <brood/detail/operator_adapters.hpp>
+#include <brood/detail/problem_adapter.hpp>
 #include <brood/operator.hpp>
 #include <brood/problem.hpp>
 #include <brood/strategy.hpp>
 
 namespace brood {
 
+/// Thrown for a component that has no GPU code, when the context is a GPU's.
+class CpuOnlyError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Components by name. Each type given to it either derives from its kind's class, or is a plain
-/// struct with that kind's function for one individual.
+/// struct with that kind's function for one individual. A name that is taken throws InputError.
 class Registry {
  public:
   struct Entry {
@@ -24,33 +33,62 @@ class Registry {
     std::string summary;
     /// The name of the space that it works on; empty for any.
     std::string space;
+    bool cpu_only;
+    bool several_objectives;
     std::unique_ptr<Component> (*make)();
   };
 
   template <class T>
   void problem(std::string name, std::string summary = {}) {
-    add<T, T>(std::move(name), std::move(summary));
+    if constexpr (std::derived_from<T, Problem>) {
+      add<T>(std::move(name), std::move(summary));
+    } else if constexpr (detail::check_problem<T>()) {
+      add<detail::ProblemOf<T>>(std::move(name), std::move(summary));
+    }
   }
   template <class T>
   void strategy(std::string name, std::string summary = {}) {
-    add<T, T>(std::move(name), std::move(summary));
+    static_assert(std::derived_from<T, Strategy>,
+                  "Brood: a strategy must derive from brood::Strategy");
+    if constexpr (std::derived_from<T, Strategy>) add<T>(std::move(name), std::move(summary));
   }
   template <class T>
   void selection(std::string name, std::string summary = {}) {
-    add<T, detail::SelectionOf<T>>(std::move(name), std::move(summary));
+    if constexpr (std::derived_from<T, Selection>) {
+      add<T>(std::move(name), std::move(summary));
+    } else if constexpr (detail::check_selection<T>()) {
+      add<detail::SelectionOf<T>>(std::move(name), std::move(summary));
+    }
   }
   template <class T>
   void initialization(std::string name, std::string summary = {}) {
-    add<T, detail::InitializationOf<T>>(std::move(name), std::move(summary));
+    if constexpr (std::derived_from<T, Initialization>) {
+      add<T>(std::move(name), std::move(summary));
+    } else if constexpr (detail::check_initialization<T>()) {
+      add<detail::InitializationOf<T>, T>(std::move(name), std::move(summary));
+    }
   }
   template <class T>
   void crossover(std::string name, std::string summary = {}) {
-    add<T, detail::CrossoverOf<T>>(std::move(name), std::move(summary));
+    if constexpr (std::derived_from<T, Crossover>) {
+      add<T>(std::move(name), std::move(summary));
+    } else if constexpr (detail::check_crossover<T>()) {
+      add<detail::CrossoverOf<T>, T>(std::move(name), std::move(summary));
+    }
   }
   template <class T>
   void mutation(std::string name, std::string summary = {}) {
-    add<T, detail::MutationOf<T>>(std::move(name), std::move(summary));
+    if constexpr (std::derived_from<T, Mutation>) {
+      add<T>(std::move(name), std::move(summary));
+    } else if constexpr (detail::check_mutation<T>()) {
+      add<detail::MutationOf<T>, T>(std::move(name), std::move(summary));
+    }
   }
+
+  /// Adds what a library's BROOD_PLUGIN registers, or nothing if that throws InputError.
+  void load(const std::filesystem::path& file);
+  /// The libraries loaded so far.
+  [[nodiscard]] const std::vector<std::filesystem::path>& plugins() const { return plugins_; }
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
@@ -60,18 +98,26 @@ class Registry {
                                   std::string_view space = {}) const;
 
  private:
-  template <class T, class Adapted>
+  template <class Made, class Declared = Made>
   void add(std::string name, std::string summary) {
-    using Made = std::conditional_t<std::derived_from<T, Component>, T, Adapted>;
+    static_assert(!std::is_abstract_v<Made>,
+                  "Brood: the class must override each pure virtual function of its kind");
     std::string space;
-    if constexpr (requires { T::Space::kName; }) space = T::Space::kName;
-    insert({std::string(Made::kKind), std::move(name), std::move(summary), std::move(space),
-            []() -> std::unique_ptr<Component> { return std::make_unique<Made>(); }});
-  }
-  void insert(Entry entry);
+    if constexpr (requires { Declared::Space::kName; }) space = Declared::Space::kName;
+    if constexpr (!std::is_abstract_v<Made>) {
+      insert({std::string(Made::kKind), std::move(name), std::move(summary), std::move(space),
+              Made::kCpuOnly, requires { requires Made::kSeveralObjectives;
+    }
+    , []() -> std::unique_ptr<Component> { return std::make_unique<Made>(); }
+  });
+}
+}  // namespace brood
+void insert(Entry entry);
 
-  std::vector<Entry> entries_;
-};
+std::vector<Entry> entries_;
+std::vector<std::filesystem::path> plugins_;
+}
+;
 
 /// Makes and owns the components of one search, and remembers the options that they have.
 class Assembly {
@@ -83,7 +129,7 @@ class Assembly {
   };
 
   /// `registry` must outlive the assembly.
-  Assembly(const Registry& registry, Settings settings);
+  Assembly(const Context& context, const Registry& registry, Settings settings);
 
   /// Makes the component and sets its options. An empty `name` takes the first that suits `space`
   /// and is set to that one's name.
@@ -101,6 +147,7 @@ class Assembly {
  private:
   Component& make(std::string_view kind, std::string& name, const Space& space);
 
+  bool on_gpu_;
   const Registry* registry_;
   Settings settings_;
   std::deque<Part> parts_;

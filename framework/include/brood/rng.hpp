@@ -2,11 +2,14 @@
 // on which thread or device does the work, and a checkpoint needs no generator state.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include <brood/math.hpp>
 #include <brood/portable.hpp>
 
 namespace brood {
@@ -65,6 +68,28 @@ class Rng {
 
   /// A number in [0, 1).
   BROOD_HD constexpr float uniform() { return static_cast<float>(bits() >> 8U) * 0x1p-24F; }
+
+  /// A number from `low` to `high`.
+  BROOD_HD constexpr float uniform(float low, float high) {
+    return std::min(low + uniform() * (high - low), high);
+  }
+
+  /// A standard normal number, by Box and Muller's method.
+  BROOD_HD float normal() {
+    const float radius = std::sqrt(-2 * math::log((static_cast<float>(bits()) + 1) * 0x1p-32F));
+    return radius * math::sin_pi(2 * uniform());
+  }
+
+  /// How many trials fail before one succeeds, up to 2^31. A trial succeeds with `probability`.
+  BROOD_HD std::uint32_t failures(float probability) {
+    if (probability >= 1) return 0;
+    // -log(1 - p), which for a small p would be lost in the subtraction.
+    const float rate = probability < 0.01F
+                           ? probability * (1 + probability * (0.5F + probability / 3))
+                           : -math::log(1 - probability);
+    const float wait = -math::log((static_cast<float>(bits()) + 1) * 0x1p-32F);
+    return wait < rate * 0x1p31F ? static_cast<std::uint32_t>(wait / rate) : 1U << 31U;
+  }
 
   /// True with the given probability.
   BROOD_HD constexpr bool chance(double probability) {

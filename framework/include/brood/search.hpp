@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,8 @@ namespace brood {
 /// When to stop. Each counts over the whole run, across checkpoints.
 struct Limits {
   std::optional<std::uint64_t> generations{};
-  /// Never exceeded: a generation that would pass it is not started.
+  /// Never exceeded: a generation that would pass it, or leave too few for Task::validations, is
+  /// not started.
   std::optional<std::uint64_t> max_evaluations{};
   std::optional<double> time_limit{};
   std::optional<double> target_fitness{};
@@ -73,6 +75,8 @@ class Search {
   /// Sets up `problem` and the strategy that `settings` names. Besides their options, `settings`
   /// may hold "seed" and "strategy". `context` and `registry` must outlive the search.
   Search(Context& context, const Registry& registry, std::string problem, Settings settings = {});
+  /// A search whose caller scores the candidates, between ask() and tell().
+  Search(Context& context, const Registry& registry, Task task, Settings settings = {});
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
   ~Search();
@@ -80,13 +84,22 @@ class Search {
   /// Runs generations until a limit is reached, calling `observer` after each.
   StopReason run(const Limits& limits, const Observer& observer = {});
 
+  /// The next generation's candidates, on the device. Their fitness is to be filled in.
+  Population& ask();
+  /// Ends that generation. `fitness`, on the host or the device, has each candidate's objectives.
+  void tell(std::span<const double> fitness);
+
   [[nodiscard]] const Progress& progress() const;
   [[nodiscard]] std::uint64_t seed() const;
+  [[nodiscard]] const Task& task() const;
+  /// Throws Error if the caller scores the candidates.
   [[nodiscard]] Problem& problem() const;
   [[nodiscard]] const Population& population() const;
   /// The best individual so far or, where fitness is noisy, of the latest generation: a record
   /// there is mostly luck. Null until some individual has had a fitness other than NaN.
   [[nodiscard]] const Population* champion() const;
+  /// The individuals of population() that no other beats in every objective, best first.
+  [[nodiscard]] Population front() const;
 
   /// The search's own options, and the components with theirs.
   [[nodiscard]] const Options& options() const;

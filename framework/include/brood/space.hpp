@@ -34,7 +34,9 @@ class Space {
         check_([](const Space& self, const std::byte* genome) {
           const S& typed = self.as<S>();
           typed.check({reinterpret_cast<const typename S::Gene*>(genome), typed.genes()});
-        }) {}
+        }) {
+    if constexpr (requires { space.check(); }) space.check();
+  }
 
   [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] std::size_t genome_bytes() const { return genome_bytes_; }

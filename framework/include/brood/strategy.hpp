@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include <brood/archive.hpp>
@@ -12,7 +14,8 @@ namespace brood {
 
 class Assembly;
 
-/// Proposes candidates and learns from their fitness.
+/// Proposes candidates and learns from their fitness. A strategy for one kind of genome names it,
+/// as in `using Space = Reals`, and one for several objectives sets `kSeveralObjectives`.
 class Strategy : public Component {
  public:
   static constexpr std::string_view kKind = "strategy";
@@ -20,8 +23,15 @@ class Strategy : public Component {
   /// Allocates everything, and takes any operators from `assembly`.
   virtual void setup(Context& context, const Task& task, Assembly& assembly) = 0;
 
-  /// Where ask() puts the candidates, and the problem their fitness.
+  /// Where ask() puts the candidates, and the problem their fitness. After setup() it is as large
+  /// as it will ever be.
   virtual Population& candidates() = 0;
+  /// How many candidates ask() will give in a generation.
+  [[nodiscard]] virtual std::size_t demand(std::uint64_t /*generation*/) const {
+    return population().size();
+  }
+  /// Must leave population() and what save() keeps as they are, since a signal can end the run
+  /// here.
   virtual void ask(Step step) = 0;
   virtual void tell(Step step) = 0;
 

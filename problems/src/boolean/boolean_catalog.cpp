@@ -49,6 +49,17 @@ class Circuit final : public BooleanProblem {
     BooleanProblem::options(options);
   }
 
+  /// On a small table, or several outputs, tournaments stall a few bits short and lexicase does
+  /// not.
+  Task setup(Context& context) override {
+    Task task = BooleanProblem::setup(context);
+    const auto& space = task.space.as<Programs>();
+    if (!task.noisy && (space.inputs <= 10 || space.outputs > 1)) {
+      task.defaults.insert({{"selection", "lexicase"}, {"lexicase-pool", "64"}});
+    }
+    return task;
+  }
+
  private:
   [[nodiscard]] TruthTable make_table() const override { return read_truth_table(file_); }
 

@@ -99,19 +99,18 @@ Settings BooleanProblem::search_defaults() const {
   return {
       {"population", std::to_string(std::clamp<std::size_t>(affordable, 64, scale.population))},
       {"tournament-size", std::to_string(scale.tournament)},
-      {"variation", "either"},
-      {"crossover-rate", "0.7"},
-      {"mutation-rate", "0.3"},
+      {"crossover-rate", "0.8"},
+      {"mutation-rate", "0.4"},
       {"mutation", "subtree:1,point:9"},
   };
 }
 
 Task BooleanProblem::setup(Context& context) {
-  table_ = make_table();
+  table_ = std::make_unique<TruthTable>(make_table());
   choose_space();
   choose_cases();
   sampler_ = Sampler(context, *table_);
-  judge_.emplace(context, space_, *table_, sampler_);
+  judge_ = std::make_unique<Judge>(context, space_, *table_, sampler_);
   return {.space = space_,
           .noisy = cases_.sampled,
           .miss_words = space_.outputs * ceil_div(cases_.count, 32U),
@@ -120,25 +119,25 @@ Task BooleanProblem::setup(Context& context) {
 }
 
 void BooleanProblem::reserve(const Population& candidates) {
-  fitness_.emplace(candidates, sampler_, cases_);
+  fitness_ = std::make_unique<BooleanFitness>(candidates, sampler_, cases_);
 }
 
 void BooleanProblem::evaluate(Population& candidates, Step step) {
-  fitness_.value().evaluate(candidates, step);
+  fitness_->evaluate(candidates, step);
 }
 
 bool BooleanProblem::review(const Population& champion, Step /*step*/, const ShouldStop& stop) {
   if (download(champion.context(), champion.fitness()[0]).front() < 1) {
-    fitness_.value().remember_misses(champion);
+    fitness_->remember_misses(champion);
     return false;
   }
-  const std::optional<Case> refuting = judge_.value().refute(champion.genomes<Node>()[0], stop);
-  if (refuting) fitness_.value().remember(*refuting);
+  const std::optional<Case> refuting = judge_->refute(champion.genomes<Node>()[0], stop);
+  if (refuting) fitness_->remember(*refuting);
   return !refuting;
 }
 
 Verdict BooleanProblem::assess(const Population& champion, const Assessment& assessment) {
-  if (!assessment.data) return assess_on(judge_.value(), champion, assessment);
+  if (!assessment.data) return assess_on(*judge_, champion, assessment);
   const TruthTable table = read_truth_table(*assessment.data);
   if (table.input_count() != space_.inputs || table.output_count() != space_.outputs) {
     throw InputError(fmt::format("{} has {} inputs and {} outputs, but the champion has {} and {}",
@@ -156,13 +155,13 @@ Verdict BooleanProblem::assess_on(Judge& judge, const Population& champion,
   Verdict verdict{
       .fitness = judge.score(genome, assessment.step.streams("validation"), !cases_.sampled),
       .held_out = cases_.sampled || assessment.data.has_value()};
-  verdict.solved = assessment.solved ||
-                   (verdict.fitness == 1 && assessment.may_prove && !judge.refute(genome, {}));
+  verdict.solved =
+      assessment.solved || (verdict.fitness == 1 && assessment.afresh && !judge.refute(genome, {}));
   if (verdict.solved) {
     verdict.evidence = judge.method();
   } else {
     verdict.evidence =
-        verdict.fitness < 1 || assessment.may_prove ? "wrong on some inputs" : "not proved";
+        verdict.fitness < 1 || assessment.afresh ? "wrong on some inputs" : "not proved";
   }
   return verdict;
 }
@@ -181,7 +180,7 @@ std::vector<std::string> BooleanProblem::formats() const {
 std::string BooleanProblem::export_champion(const Population& champion, std::string_view format) {
   for (const auto& [name, exporter] : kExporters) {
     if (name != format) continue;
-    return exporter({name_, table_.value().input_names, table_.value().output_names, space_,
+    return exporter({name_, table_->input_names, table_->output_names, space_,
                      simplify(space_, download(champion.context(), champion.genomes<Node>()[0]))});
   }
   throw InputError(fmt::format("there is no format {}", format));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,8 +28,8 @@ class BooleanProblem : public Problem {
   std::map<std::string, double> work() override;
   [[nodiscard]] std::vector<std::string> formats() const override;
   std::string export_champion(const Population& champion, std::string_view format) override;
-  void save(Archive& archive) const override { fitness_.value().save(archive); }
-  void load(const Archive& archive) override { fitness_.value().load(archive); }
+  void save(Archive& archive) const override { fitness_->save(archive); }
+  void load(const Archive& archive) override { fitness_->load(archive); }
 
  protected:
   /// `name` is what exports call the circuit.
@@ -57,12 +58,12 @@ class BooleanProblem : public Problem {
   std::optional<double> hard_share_;
   double hard_lifetime_ = 100;
 
-  std::optional<TruthTable> table_;
+  std::unique_ptr<TruthTable> table_;
   Programs space_;
   CasePlan cases_;
   Sampler sampler_;
-  std::optional<Judge> judge_;
-  std::optional<BooleanFitness> fitness_;
+  std::unique_ptr<Judge> judge_;
+  std::unique_ptr<BooleanFitness> fitness_;
 };
 
 }  // namespace brood::detail

@@ -4,6 +4,8 @@
 #include <functional>
 #include <set>
 
+#include <brood/detail/text.hpp>
+
 #include "escape.hpp"
 #include "export.hpp"
 #include "netlist.hpp"

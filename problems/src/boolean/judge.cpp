@@ -60,7 +60,8 @@ std::optional<Case> Judge::refute_by_trying(std::span<const Node> genome, const 
     if (count_errors(genome) == 0) return false;
     const std::vector<std::uint32_t> misses = misses_.download();
     const auto wrong = std::ranges::find_if(misses, [](std::uint32_t word) { return word != 0; });
-    const auto word = static_cast<std::size_t>(wrong - misses.begin()) % cases_.view().used_words();
+    const auto word =
+        static_cast<std::size_t>(wrong - misses.begin()) % (misses.size() / space_.outputs);
     const std::size_t number = first + word * 32 + std::countr_zero(*wrong);
     refuting.emplace();
     for (std::uint32_t input = 0; input < space_.inputs; ++input) {

@@ -91,7 +91,9 @@ class PlaReader {
   /// otherwise shift all that follow.
   void read_row(std::string_view line) {
     if (inputs_ == 0 || outputs_ == 0) {
-      fail(lines_.number(), fmt::format("expected .i and .o before {}", quote(line)));
+      fail(lines_.number(),
+           fmt::format("expected .i and .o before {}; an IWLS table's name must end in .truth",
+                       quote(line)));
     }
     std::size_t column = cells_.size() % width();
     for (const char letter : line) {

@@ -75,6 +75,22 @@ struct BooleanCases {
   }
 };
 
+/// A table of cases in host memory. At first every input is 0 and no output matters.
+class BooleanTable {
+ public:
+  BooleanTable(std::uint32_t inputs, std::uint32_t outputs, std::uint32_t count);
+
+  void set_input(std::uint32_t index, std::uint32_t input, bool value);
+  /// From now on this output matters on case `index`.
+  void set_target(std::uint32_t index, std::uint32_t output, bool value);
+
+  BooleanCases cases();
+
+ private:
+  BooleanCases shape_;
+  std::vector<std::uint32_t> words_;
+};
+
 /// Where scores go.
 struct BooleanScores {
   /// For each program, the output bits that matter and are wrong.
@@ -94,8 +110,8 @@ class BooleanEvaluator {
   ~BooleanEvaluator();
 
   /// Scores `genomes`, which must pass the space's check(). With several tables, each run of
-  /// `cohort` programs takes the next. Everything is in the memory of the context's device, and on
-  /// a GPU the call returns before the work is done.
+  /// `cohort` programs takes the next. Each array may be in host or device memory. If the scores
+  /// are in a GPU's, the call returns before the work is done.
   void evaluate(std::span<const Node> genomes, const BooleanCases& cases, BooleanScores scores,
                 std::size_t cohort = 0);
 

@@ -21,6 +21,8 @@ class Backend {
   /// The cudaStream_t that kernels go on, with its device made current. Null on the CPU.
   [[nodiscard]] virtual void* stream() const = 0;
 
+  /// Whether kernels can use this memory at full speed.
+  [[nodiscard]] virtual bool holds(const void* memory) const = 0;
   /// Returns null when memory has run out.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory) noexcept = 0;

@@ -1,68 +1,16 @@
 // Turns an operator written for one individual into the batch interface, with its kernel.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include <brood/launch.hpp>
+#include <brood/detail/adapter.hpp>
+#include <brood/detail/contracts.hpp>
 #include <brood/operator.hpp>
 
 namespace brood::detail {
-inline namespace BROOD_COMPILER_NAMESPACE {
-
-/// Forwards the optional members of a plain struct.
-template <class Base, class Plain>
-class Adapter : public Base {
- public:
-  void options(Options& options) override {
-    if constexpr (requires { plain_.options(options); }) plain_.options(options);
-  }
-
- protected:
-  Plain plain_{};
-};
-
-template <class Base, class Plain>
-class VariationAdapter : public Adapter<Base, Plain> {
- public:
-  using Genomes = typename Plain::Space;
-
-  void setup(const Space& space) override {
-    space_ = space.as<Genomes>();
-    if constexpr (requires { this->plain_.setup(space_); }) this->plain_.setup(space_);
-  }
-
- protected:
-  Genomes space_{};
-};
-
-template <class Plain>
-class SelectionOf final : public Adapter<Selection, Plain> {
- public:
-  void select(const Population& population, std::span<const double> merit,
-              std::span<std::uint32_t> picks, Streams streams) override {
-    const Plain plain = this->plain_;
-    for_each(population.context(), picks.size(), [=] BROOD_HD(std::size_t i) {
-      Rng rng = streams[i];
-      picks[i] = static_cast<std::uint32_t>(plain.select(rng, merit));
-    });
-  }
-};
-
-template <class Plain>
-class InitializationOf final : public VariationAdapter<Initialization, Plain> {
- public:
-  void initialize(Population& population, Streams streams) override {
-    const auto genomes = population.genomes<typename Plain::Space::Gene>();
-    const Plain plain = this->plain_;
-    const auto space = this->space_;
-    for_each_team(population.context(), genomes.count, [=] BROOD_HD(Team team, std::size_t i) {
-      Rng rng = streams[i];
-      plain.initialize(team, rng, space, genomes[i]);
-    });
-  }
-};
 
 template <class Genomes, class Gene>
 BROOD_HD void copy_genome(Team team, const Genomes& space, std::span<Gene> to,
@@ -74,23 +22,135 @@ BROOD_HD void copy_genome(Team team, const Genomes& space, std::span<Gene> to,
   }
 }
 
+/// What every variation's kernel holds. Each kernel below is called with a team if the operator
+/// takes one.
+template <class Plain>
+struct Writing {
+  using Gene = typename Plain::Space::Gene;
+
+  Plain plain;
+  typename Plain::Space space;
+  Rows<Gene> genomes;
+  Streams streams;
+};
+
+template <class Plain>
+struct Initializing : Writing<Plain> {
+  template <class... Shared>
+  BROOD_HD void run(std::size_t i, Shared... team) const {
+    Rng rng = this->streams[i];
+    this->plain.initialize(team..., rng, this->space, view_of(this->space, this->genomes[i]));
+  }
+};
+
+template <class Plain>
+struct Crossing : Writing<Plain> {
+  Rows<const typename Writing<Plain>::Gene> parents;
+  Crossover::Matings matings;
+
+  template <class... Shared>
+  BROOD_HD void run(std::size_t i, Shared... team) const {
+    if constexpr (sizeof...(team) > 0) copy(team..., i);
+    if (matings.crossed[i] == 0) return;
+    Rng rng = this->streams[i];
+    this->plain.cross(team..., rng, this->space, view_of(this->space, this->genomes[i]),
+                      view_of(this->space, parents[matings.fathers[i]]));
+  }
+  BROOD_HD void copy(Team team, std::size_t i) const {
+    copy_genome(team, this->space, this->genomes[i], parents[matings.mothers[i]]);
+  }
+};
+
+template <class Plain>
+struct Mutating : Writing<Plain> {
+  std::span<const std::uint8_t> chosen;
+
+  template <class... Shared>
+  BROOD_HD void run(std::size_t i, Shared... team) const {
+    if (chosen[i] == 0) return;
+    Rng rng = this->streams[i];
+    this->plain.mutate(team..., rng, this->space, view_of(this->space, this->genomes[i]));
+  }
+};
+
+template <class Plain>
+struct Copying : Crossing<Plain> {
+  BROOD_HD void run(std::size_t i, Team team) const { this->copy(team, i); }
+};
+
+template <class Kernel>
+struct Launched {
+  Kernel kernel;
+  BROOD_HD void operator()(std::size_t i) const { kernel.run(i); }
+  BROOD_HD void operator()(Team team, std::size_t i) const { kernel.run(i, team); }
+};
+
+inline namespace BROOD_COMPILER_NAMESPACE {
+
+template <bool kTeams, class Kernel>
+void run_on_genomes(Context& context, const Kernel& kernel) {
+  if constexpr (kTeams) {
+    for_each_team(context, kernel.genomes.count, Launched<Kernel>{kernel});
+  } else {
+    for_each(context, kernel.genomes.count, Launched<Kernel>{kernel});
+  }
+}
+
+template <class Plain>
+class SelectionOf final : public Adapter<Selection, Plain> {
+ public:
+  void select(const Population& population, std::span<const double> merit,
+              std::span<std::uint32_t> picks, Streams streams) override {
+    const Plain plain = this->plain_;
+    for_each(population.context(), picks.size(), [=] BROOD_HD(std::size_t i) {
+      Rng rng = streams[i];
+      // A wrong index would make a kernel read outside the population.
+      const auto pick = static_cast<std::size_t>(plain.select(rng, merit));
+      picks[i] = static_cast<std::uint32_t>(std::min(pick, merit.size() - 1));
+    });
+  }
+};
+
+template <class Base, class Plain>
+class VariationAdapter : public Adapter<Base, Plain> {
+ public:
+  void setup(const Space& space) override {
+    space_ = space.as<typename Plain::Space>();
+    if constexpr (requires { this->plain_.setup(space_); }) this->plain_.setup(space_);
+  }
+
+ protected:
+  Writing<Plain> writing(Population& population, std::size_t first, std::size_t count,
+                         Streams streams) const {
+    return {this->plain_, space_,
+            population.genomes<typename Plain::Space::Gene>().slice(first, count), streams};
+  }
+
+ private:
+  typename Plain::Space space_{};
+};
+
+template <class Plain>
+class InitializationOf final : public VariationAdapter<Initialization, Plain> {
+ public:
+  void initialize(Population& population, Streams streams) override {
+    run_on_genomes<Initializes<Plain, Team>>(
+        population.context(),
+        Initializing<Plain>{this->writing(population, 0, population.size(), streams)});
+  }
+};
+
 template <class Plain>
 class CrossoverOf final : public VariationAdapter<Crossover, Plain> {
  public:
   void cross(Population& children, std::size_t first, const Crossover::Matings& matings,
              Streams streams) override {
-    using Gene = typename Plain::Space::Gene;
-    const auto to = children.genomes<Gene>();
-    const auto from = matings.parents->genomes<const Gene>();
-    const Plain plain = this->plain_;
-    const auto space = this->space_;
-    for_each_team(children.context(), matings.mothers.size(),
-                  [=] BROOD_HD(Team team, std::size_t i) {
-                    copy_genome(team, space, to[first + i], from[matings.mothers[i]]);
-                    if (matings.crossed[i] == 0) return;
-                    Rng rng = streams[i];
-                    plain.cross(team, rng, space, to[first + i], from[matings.fathers[i]]);
-                  });
+    const Crossing<Plain> kernel{this->writing(children, first, matings.mothers.size(), streams),
+                                 matings.parents->genomes<const typename Plain::Space::Gene>(),
+                                 matings};
+    if constexpr (!Crosses<Plain, Team>)
+      run_on_genomes<true>(children.context(), Copying<Plain>{kernel});
+    run_on_genomes<Crosses<Plain, Team>>(children.context(), kernel);
   }
 };
 
@@ -99,14 +159,9 @@ class MutationOf final : public VariationAdapter<Mutation, Plain> {
  public:
   void mutate(Population& population, std::size_t first, std::span<const std::uint8_t> chosen,
               Streams streams) override {
-    const auto genomes = population.genomes<typename Plain::Space::Gene>();
-    const Plain plain = this->plain_;
-    const auto space = this->space_;
-    for_each_team(population.context(), chosen.size(), [=] BROOD_HD(Team team, std::size_t i) {
-      if (chosen[i] == 0) return;
-      Rng rng = streams[i];
-      plain.mutate(team, rng, space, genomes[first + i]);
-    });
+    run_on_genomes<Mutates<Plain, Team>>(
+        population.context(),
+        Mutating<Plain>{this->writing(population, first, chosen.size(), streams), chosen});
   }
 };
 

@@ -27,6 +27,9 @@ std::optional<T> parse_number(std::string_view text) {
   return value;
 }
 
+/// Whether `text` is letters, digits and underscores, and does not start with a digit.
+bool is_identifier(std::string_view text);
+
 /// A user's text in quotes for a one-line message: cut short, with control characters escaped.
 std::string quote(std::string_view text);
 

@@ -1,0 +1,27 @@
+# brood_add_plugin(NAME [CPU_ONLY] FILE...) builds libNAME.so for `brood --plugin`. It has GPU code
+# too if Brood has and nvcc is there, unless CPU_ONLY is given or BROOD_CUDA is off.
+# It is a macro because enable_language() must run in the caller's folder.
+macro(brood_add_plugin name)
+  get_property(_brood_with_cuda GLOBAL PROPERTY BROOD_BUILT_WITH_CUDA)
+  if(_brood_with_cuda AND NOT DEFINED BROOD_HAS_CUDA)
+    if(DEFINED BROOD_CUDA)
+      brood_enable_cuda(${BROOD_CUDA})
+    else()
+      brood_enable_cuda(AUTO)
+    endif()
+  endif()
+  _brood_add_plugin(${name} ${ARGN})
+endmacro()
+
+function(_brood_add_plugin name)
+  cmake_parse_arguments(PARSE_ARGV 1 plugin CPU_ONLY "" "")
+  if(plugin_CPU_ONLY)
+    set(BROOD_HAS_CUDA OFF)
+  endif()
+  add_library(${name} MODULE)
+  brood_portable_sources(${name} ${plugin_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE brood::framework)
+  # Hidden symbols let the compiler inline across them, and keep two plugins' types apart.
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+  target_link_options(${name} PRIVATE $<HOST_LINK:LINKER:--no-undefined>)
+endfunction()

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(brood_examples LANGUAGES CXX)
+
+find_package(brood REQUIRED)
+
+add_executable(annealing annealing.cpp)
+target_link_libraries(annealing PRIVATE brood::evaluators)
+
+add_executable(ask_tell ask_tell.cpp)
+target_link_libraries(ask_tell PRIVATE brood::operators)

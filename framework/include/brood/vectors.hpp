@@ -1,0 +1,114 @@
+// Genomes of fixed length: bit strings, bounded integers and reals, and permutations.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include <brood/data.hpp>
+#include <brood/portable.hpp>
+
+namespace brood {
+
+/// A view of packed bits. `Word` is std::uint32_t or, to read only, const std::uint32_t.
+template <class Word>
+class BasicBitSpan {
+ public:
+  constexpr BasicBitSpan(std::span<Word> words, std::size_t size) : words_(words), size_(size) {}
+
+  [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  constexpr bool operator[](std::size_t i) const { return (words_[i / 32] >> i % 32 & 1U) != 0; }
+  /// The number of ones.
+  [[nodiscard]] BROOD_HD int count() const {
+    int ones = 0;
+    for (const std::uint32_t word : words_) ones += detail::popcount(word);
+    return ones;
+  }
+  /// Bit i is bit i % 32 of word i / 32. Those past size() must stay 0.
+  [[nodiscard]] constexpr std::span<Word> words() const { return words_; }
+
+  // A team's members must not write to the same word.
+  constexpr void flip(std::size_t i) const { words_[i / 32] ^= 1U << i % 32; }
+  constexpr void set(std::size_t i, bool value) const {
+    if ((*this)[i] != value) flip(i);
+  }
+
+ private:
+  std::span<Word> words_;
+  std::size_t size_;
+};
+
+using BitSpan = BasicBitSpan<std::uint32_t>;
+using BitView = BasicBitSpan<const std::uint32_t>;
+
+/// Strings of `size` bits. Fitness functions get a BitView, and operators a BitSpan.
+struct Bits {
+  using Gene = std::uint32_t;
+  static constexpr std::string_view kName = "bits";
+
+  int size = 1;
+
+  [[nodiscard]] constexpr std::size_t genes() const {
+    return (static_cast<std::size_t>(size) + 31) / 32;
+  }
+  template <class Word>
+  [[nodiscard]] constexpr BasicBitSpan<Word> view(std::span<Word> genome) const {
+    return {genome, static_cast<std::size_t>(size)};
+  }
+
+  void check() const;
+  void check(std::span<const Gene> genome) const;
+};
+
+/// `size` numbers from `lower` to `upper`, both included.
+template <class T>
+struct Bounded {
+  using Gene = T;
+  static constexpr std::string_view kName = std::is_integral_v<T> ? "integers" : "reals";
+
+  int size = 1;
+  T lower = 0;
+  T upper = 1;
+  /// If not empty, a bound for each variable in place of the one above.
+  Array<T> lowers{};
+  Array<T> uppers{};
+
+  [[nodiscard]] constexpr std::size_t genes() const { return static_cast<std::size_t>(size); }
+  [[nodiscard]] BROOD_HD T lowest(std::size_t i) const {
+    return lowers.size() > 0 ? lowers[i] : lower;
+  }
+  [[nodiscard]] BROOD_HD T highest(std::size_t i) const {
+    return uppers.size() > 0 ? uppers[i] : upper;
+  }
+  /// The nearest value that variable `i` may take. NaN gives its lower bound.
+  template <class Number>
+  [[nodiscard]] BROOD_HD T clamp(std::size_t i, Number value) const {
+    if (!(value > lowest(i))) return lowest(i);
+    return value < highest(i) ? static_cast<T>(value) : highest(i);
+  }
+
+  void check() const;
+  void check(std::span<const Gene> genome) const;
+};
+
+using Integers = Bounded<int>;
+using Reals = Bounded<float>;
+
+/// Orders of the numbers from 0 to `size` - 1.
+struct Permutations {
+  using Gene = int;
+  static constexpr std::string_view kName = "permutations";
+
+  int size = 1;
+
+  [[nodiscard]] constexpr std::size_t genes() const { return static_cast<std::size_t>(size); }
+
+  void check() const;
+  void check(std::span<const Gene> genome) const;
+};
+
+}  // namespace brood

@@ -1,0 +1,118 @@
+#include "gaussian_search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <brood/launch.hpp>
+
+#include "genes.hpp"
+#include "population_setup.hpp"
+
+namespace brood::detail {
+namespace gaussian {
+
+BROOD_HD double range_of(const Reals& space, std::size_t k) {
+  return static_cast<double>(space.highest(k)) - space.lowest(k);
+}
+
+/// From a random point rather than the middle, where test functions tend to have their optimum.
+void start(Context& context, std::span<Normal> normals, double sigma, Streams streams) {
+  for_each(context, normals.size(),
+           [=] BROOD_HD(std::size_t k) { normals[k] = {streams[k].uniform(), sigma}; });
+}
+
+void draw(Context& context, const Reals& space, std::span<const Normal> normals, bool mirrored,
+          Rows<float> genomes, Streams streams) {
+  for_each_team(context, genomes.count, [=] BROOD_HD(Team team, std::size_t i) {
+    const double sign = mirrored && i % 2 == 1 ? -1 : 1;
+    for_each_gene(team, streams[mirrored ? i / 2 : i], genomes.width, [&](std::size_t k, Rng& rng) {
+      const double place = normals[k].mean + sign * normals[k].deviation * rng.normal();
+      genomes[i][k] = space.clamp(k, space.lowest(k) + place * range_of(space, k));
+    });
+  });
+}
+
+/// The shares depend only on the population's size, so the order of the sums is fixed.
+void sum_moments(Context& context, const Reals& space, std::span<const Normal> normals,
+                 Rows<const float> genomes, std::span<const std::uint32_t> order,
+                 std::span<const double> weights, Rows<Moments> shares) {
+  for_each(context, shares.count * shares.width, [=] BROOD_HD(std::size_t item) {
+    // Once a deviation is finer than a float's steps, rounding alone makes draws look far off.
+    constexpr double kFarthest = 8;
+    const std::size_t k = item % shares.width;
+    const double centre = space.lowest(k) + normals[k].mean * range_of(space, k);
+    const double unit = normals[k].deviation * range_of(space, k);
+    const double scale = unit > 0 ? 1 / unit : 0;
+    Moments sums{};
+    for (std::size_t place = item / shares.width; place < order.size(); place += shares.count) {
+      const double z =
+          std::min(std::max((genomes[order[place]][k] - centre) * scale, -kFarthest), +kFarthest);
+      sums.first += weights[place] * z;
+      sums.second += weights[place] * z * z;
+    }
+    shares.data[item] = sums;
+  });
+  for_each(context, shares.width, [=] BROOD_HD(std::size_t k) {
+    Moments total{};
+    for (std::size_t share = 0; share < shares.count; ++share) {
+      total = {total.first + shares[share][k].first, total.second + shares[share][k].second};
+    }
+    shares[0][k] = total;
+  });
+}
+
+}  // namespace gaussian
+
+void GaussianSearch::options(Options& options) {
+  options.add("population", size_, "draws in a generation").range(2, kLargestPopulation);
+  options.add("sigma", sigma_, "the first standard deviation, as a part of a variable's range")
+      .range(1e-12, 1);
+}
+
+void GaussianSearch::setup(Context& context, const Task& task, Assembly& /*assembly*/) {
+  constexpr std::size_t kDrawsInShare = 64;
+  constexpr std::size_t kMostShares = 1024;
+  if (!task.state.empty()) throw InputError("an evolution strategy takes no problem with state");
+  space_ = task.space.as<Reals>();
+  direction_ = task.objectives.front();
+  const Layout layout = layout_for(task);
+  require_room(context, task, layout, size_, 2.0 * size_);
+  candidates_ = Population(context, layout, size_);
+  scored_ = Population(context, layout, size_);
+  ranking_ = Ranking(context, size_);
+  normals_ = Buffer<Normal>(context, space_.genes());
+  values_ = Buffer<double>(context, size_);
+  moments_ = Buffer<Moments>(
+      context, std::min(ceil_div<std::size_t>(size_, kDrawsInShare), kMostShares) * space_.genes());
+}
+
+void GaussianSearch::ask(Step step) {
+  Context& context = candidates_.context();
+  if (step.generation == 1)
+    gaussian::start(context, normals_.span(), sigma_, step.streams("initialization"));
+  gaussian::draw(context, space_, normals_.span(), mirrored_, candidates_.genomes<float>(),
+                 step.streams("draws"));
+}
+
+void GaussianSearch::tell(Step step) {
+  std::swap(candidates_, scored_);
+  compute_merit(scored_, direction_, 0, values_.span());
+  const Ranks ranks = ranking_.rank(values_.span());
+  weigh(ranks, values_.span());
+  const Rows<Moments> shares = rows(moments_.span(), space_.genes());
+  gaussian::sum_moments(scored_.context(), space_, normals_.span(), scored_.genomes<float>(),
+                        ranks.order, values_.span(), shares);
+  update(shares[0], normals_.span(), step);
+}
+
+void GaussianSearch::save(Archive& archive) const {
+  scored_.save(archive, "population");
+  archive.put("normals", scored_.context(), normals_.span());
+}
+
+void GaussianSearch::load(const Archive& archive) {
+  scored_.load(archive, "population");
+  archive.get("normals", scored_.context(), normals_.span());
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,126 @@
+// Strategies that keep the best of parents and children together. They differ in what "best" is.
+#include <optional>
+#include <string>
+
+#include "breeder.hpp"
+#include "catalog.hpp"
+#include "contest.hpp"
+#include "pareto_ranking.hpp"
+
+namespace brood::detail {
+namespace plus {
+
+void gather(Context& context, std::span<const double> from, std::span<const std::uint32_t> picks,
+            std::span<double> to) {
+  for_each(context, to.size(), [=] BROOD_HD(std::size_t i) { to[i] = from[picks[i]]; });
+}
+
+class Plus : public Contest {
+ public:
+  void options(Options& options) override {
+    options.add("population", size_, "parents that survive a generation")
+        .range(1, kLargestPopulation);
+    options.add("offspring", offspring_, "children in a generation; as many if not given")
+        .range(1, kLargestPopulation);
+    options.add("selection", selection_name_, "how parents are chosen");
+    breeder_.options(options);
+  }
+
+  void setup(Context& context, const Task& task, Assembly& assembly) override {
+    // Survival presses hard already.
+    assembly.prefer({{"tournament-size", "2"}});
+    const std::size_t offspring = *(offspring_ = offspring_.value_or(size_));
+    Layout layout = layout_for(task);
+    selection_ = &assembly.make<Selection>(selection_name_);
+    selection_->request(task, layout);
+    layout.cohort = 0;  // Survival compares everyone.
+    allocate(context, task, layout, size_, offspring);
+    breeder_.setup(context, task.space, assembly, offspring);
+    selection_->reserve(parents_);
+    ranking_ = Ranking(context, pool_.size());
+    pool_merit_ = Buffer<double>(context, pool_.size());
+    merit_ = Buffer<double>(context, size_);
+  }
+
+  void ask(Step step) final {
+    open_pool(step);
+    if (step.generation == 1) return breeder_.initialize(pool_, step);
+    selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
+    breeder_.breed(parents_, pool_, 0, step);
+  }
+
+  /// Children come first in the pool, so they win ties and the search can drift across a plateau.
+  void tell(Step step) final {
+    complete_pool(step);
+    const std::span merit = pool_merit_.span().first(pool_.size());
+    assign_merit(merit);
+    const auto survivors = ranking_.rank(merit).order.first(size_);
+    parents_.gather(0, pool_, survivors);
+    gather(pool_.context(), merit, survivors, merit_.span());
+  }
+
+  void save(Archive& archive) const final {
+    Contest::save(archive);
+    archive.put("merit", parents_.context(), merit_.span());
+  }
+  void load(const Archive& archive) final {
+    Contest::load(archive);
+    archive.get("merit", parents_.context(), merit_.span());
+  }
+
+ protected:
+  /// Judges the pool.
+  virtual void assign_merit(std::span<double> merit) = 0;
+
+ private:
+  std::uint32_t size_ = 256;
+  std::optional<std::uint32_t> offspring_;
+  std::string selection_name_;
+
+  Selection* selection_ = nullptr;
+  Breeder breeder_;
+  Ranking ranking_;
+  Buffer<double> pool_merit_;
+  Buffer<double> merit_;
+};
+
+class MuPlusLambda final : public Plus {
+ public:
+  void setup(Context& context, const Task& task, Assembly& assembly) override {
+    Plus::setup(context, task, assembly);
+    direction_ = task.objectives.front();
+  }
+
+ private:
+  void assign_merit(std::span<double> merit) override {
+    compute_merit(pool_, direction_, 0, merit);
+  }
+
+  Direction direction_ = Direction::maximize;
+};
+
+class Nsga2 final : public Plus {
+ public:
+  static constexpr bool kSeveralObjectives = true;
+
+  void setup(Context& context, const Task& task, Assembly& assembly) override {
+    Plus::setup(context, task, assembly);
+    pareto_ = ParetoRanking(context, pool_.size(), task.objectives);
+  }
+
+ private:
+  void assign_merit(std::span<double> merit) override {
+    pareto_.assign(pool_, parents_.size(), merit);
+  }
+
+  ParetoRanking pareto_;
+};
+
+}  // namespace plus
+
+void register_plus_strategies(Registry& registry) {
+  registry.strategy<plus::MuPlusLambda>("mu-plus-lambda", "keeps the best of parents and children");
+  registry.strategy<plus::Nsga2>("nsga2", "keeps the best Pareto fronts, for several objectives");
+}
+
+}  // namespace brood::detail

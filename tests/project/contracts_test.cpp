@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace brood::test {
+namespace {
+
+constexpr std::string_view kBrokenTypes = R"(
+#include <brood/registry.hpp>
+#include <brood/vectors.hpp>
+struct NoSpace {};
+struct NoFitness { brood::Reals space() const; float fitness(std::span<const int>) const; };
+struct Owning { std::vector<int> data; brood::Bits space() const; int fitness(brood::BitView) const; };
+struct Unnamed {};
+struct Idle { using Space = brood::Bits; };
+void add(brood::Registry& registry) {
+  registry.problem<NoSpace>("a");
+  registry.problem<NoFitness>("b");
+  registry.problem<Owning>("c");
+  registry.mutation<Unnamed>("d");
+  registry.mutation<Idle>("e");
+  registry.crossover<Idle>("f");
+  registry.initialization<Idle>("g");
+  registry.selection<Idle>("h");
+  registry.strategy<Idle>("i");
+}
+)";
+
+TEST_CASE_METHOD(Sandbox,
+                 "A type that misses its contract gets one error, which says what is missing",
+                 "[tools]") {
+  if (!can_run("c++")) return;
+  write("broken.cpp", kBrokenTypes);
+  const Outcome outcome =
+      attempt(R"(c++ -std=c++20 -fsyntax-only -I"$BROOD_SOURCE_DIR/framework/include" broken.cpp)");
+  const std::vector<std::string> missing{
+      "needs 'space() const'", "fitness(genome) const", "trivially copyable",
+      "must name its genomes", "void mutate(",          "void cross(",
+      "void initialize(",      "select(brood::Rng&",    "derive from brood::Strategy"};
+  std::vector<std::string> errors = lines_of(outcome.err);
+  std::erase_if(errors,
+                [](const std::string& line) { return line.find("error") == std::string::npos; });
+  INFO(outcome.err);
+  REQUIRE(errors.size() == missing.size());
+  for (const std::string& text : missing) {
+    CHECK(std::ranges::count_if(
+              errors, [&](const auto& line) { return line.find(text) != std::string::npos; }) == 1);
+  }
+}
+
+}  // namespace
+}  // namespace brood::test

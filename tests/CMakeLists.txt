@@ -47,6 +47,9 @@ foreach(target knapsack portable_plugin twin_plugin host_plugin stale_plugin ann
   add_dependencies(brood_tests ${target})
 endforeach()
 
+# Never built here. clang-tidy would otherwise read it with the flags of some other file.
+add_library(pagmo_de OBJECT EXCLUDE_FROM_ALL ../bench/baselines/pagmo_de.cpp)
+
 function(brood_add_test name device tags)
   add_test(NAME ${name} COMMAND brood_tests --device ${device} ${tags})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${device})

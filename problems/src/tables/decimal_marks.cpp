@@ -1,0 +1,38 @@
+#include "decimal_marks.hpp"
+
+namespace brood::detail {
+
+void DecimalMarks::observe(std::size_t column, std::string_view cell) {
+  Evidence& evidence = columns_[column];
+  const auto numeral = scan_numeral(cell);
+  if (!numeral) {
+    evidence.reliable = evidence.reliable && means_missing(cell);
+  } else if (numeral->mark != 0 && !numeral->ambiguous) {
+    if (evidence.first_mark == 0) evidence.first_mark = numeral->mark;
+    if (evidence.first_mark != numeral->mark) evidence.reliable = false;
+  }
+}
+
+void DecimalMarks::conclude() {
+  for (const Evidence& evidence : columns_) {
+    points_ = points_ || (evidence.reliable && evidence.first_mark == '.');
+    commas_ = commas_ || (evidence.reliable && evidence.first_mark == ',');
+  }
+}
+
+std::optional<Numeral> DecimalMarks::settle(std::size_t column, const Numeral& numeral) const {
+  if (const char own = shown_by(column); own != 0)
+    return own == numeral.mark ? numeral : as_thousands(numeral);
+
+  // Commas between cells go with decimal points, and semicolons with decimal commas.
+  const bool customary = delimiter_ == (numeral.mark == '.' ? ',' : ';');
+  const bool for_decimals = in_use(numeral.mark);
+  const bool for_thousands = in_use(other_mark(numeral.mark));
+  if (for_decimals && (!for_thousands || customary)) return numeral;
+  if (for_thousands && !for_decimals && !customary) return as_thousands(numeral);
+  // Nothing in such a file hints at a decimal comma.
+  if (!for_thousands && numeral.mark == '.' && delimiter_ != ';') return numeral;
+  return std::nullopt;
+}
+
+}  // namespace brood::detail

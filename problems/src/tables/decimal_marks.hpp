@@ -1,0 +1,42 @@
+// Tells from a table's other numbers whether 1,234 and 1.234 hold decimals or thousands.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "numerals.hpp"
+
+namespace brood::detail {
+
+class DecimalMarks {
+ public:
+  DecimalMarks() = default;
+  DecimalMarks(std::size_t columns, char delimiter) : columns_(columns), delimiter_(delimiter) {}
+
+  /// Call it for each cell in the file's order, and then conclude() once.
+  void observe(std::size_t column, std::string_view cell);
+  void conclude();
+
+  /// The first decimal mark that a column shows beyond doubt, or 0.
+  [[nodiscard]] char shown_by(std::size_t column) const { return columns_[column].first_mark; }
+  /// Whether any column of numbers shows `mark` beyond doubt.
+  [[nodiscard]] bool in_use(char mark) const { return mark == '.' ? points_ : commas_; }
+  /// The right reading of an ambiguous numeral; nothing if the file does not tell.
+  [[nodiscard]] std::optional<Numeral> settle(std::size_t column, const Numeral& numeral) const;
+
+ private:
+  struct Evidence {
+    char first_mark = 0;
+    /// A column with text or with both marks says nothing about the others.
+    bool reliable = true;
+  };
+
+  std::vector<Evidence> columns_;
+  char delimiter_ = 0;
+  bool points_ = false;
+  bool commas_ = false;
+};
+
+}  // namespace brood::detail

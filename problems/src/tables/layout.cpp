@@ -1,0 +1,268 @@
+#include "layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include <brood/detail/text.hpp>
+
+#include "numerals.hpp"
+#include "records.hpp"
+
+namespace brood::detail {
+namespace {
+
+constexpr std::string_view kDelimiters = ",;\t";
+constexpr std::size_t kSampledRecords = 1000;
+
+enum class Kind : std::uint8_t { kEmpty, kMissing, kNumber, kText };
+
+/// What matters here of a record.
+struct Sketch {
+  std::size_t start = 0;
+  std::vector<Kind> kinds;
+  std::size_t extent = 0;
+  std::size_t filled = 0;
+  std::size_t numbers = 0;
+  std::size_t quoted_numbers = 0;
+  std::size_t texts = 0;
+  /// How many cells count 0, 1, 2..., as the names that pandas makes up do.
+  std::size_t counted = 0;
+  bool comment = false;
+  bool starts_quoted = false;
+  bool follows_blank = false;
+  /// Whether unquoted text holds a delimiter, which hints that it was split at the wrong one.
+  bool stray_delimiter = false;
+
+  [[nodiscard]] bool looks_like_data() const { return numbers > 0 || texts == 0; }
+};
+
+Sketch sketch_of(const TableRecords& record) {
+  const TableCell& first = record.cells().front();
+  Sketch sketch;
+  sketch.start = record.start();
+  sketch.extent = record.extent();
+  sketch.comment = !first.quoted && first.text.starts_with('#') && !means_missing(first.text);
+  sketch.starts_quoted = first.quoted;
+  sketch.follows_blank = record.follows_blank();
+  for (const TableCell& cell : record.cells()) {
+    if (!cell.text.empty()) ++sketch.filled;
+    if (means_missing(cell.text)) {
+      sketch.kinds.push_back(cell.text.empty() ? Kind::kEmpty : Kind::kMissing);
+    } else if (scan_numeral(cell.text)) {
+      sketch.kinds.push_back(Kind::kNumber);
+      ++sketch.numbers;
+      if (cell.quoted) ++sketch.quoted_numbers;
+      if (parse_number<std::size_t>(cell.text) == sketch.counted) ++sketch.counted;
+    } else {
+      sketch.kinds.push_back(Kind::kText);
+      ++sketch.texts;
+      if (!cell.quoted && cell.text.find_first_of(kDelimiters) != std::string_view::npos)
+        sketch.stray_delimiter = true;
+    }
+  }
+  return sketch;
+}
+
+bool has_text_above_number(const Sketch& upper, const Sketch& lower) {
+  for (std::size_t column = 0; column < std::min(upper.extent, lower.extent); ++column) {
+    if (upper.kinds[column] == Kind::kText && lower.kinds[column] == Kind::kNumber) return true;
+  }
+  return false;
+}
+
+/// The first records as one delimiter splits them, and how much like a table they then look.
+class Reading {
+ public:
+  Reading(const TableSource& source, std::size_t offset, char delimiter) : delimiter_(delimiter) {
+    TableRecords records(source, offset, delimiter);
+    while (sample_.size() < kSampledRecords && records.next_leniently())
+      sample_.push_back(sketch_of(records));
+    if (sample_.empty()) source.fail("the table is empty");
+    extent_ = usual_extent();
+    top_ = extent_ > 1 ? top_of_columns() : top_of_one_column();
+    has_header_ = holds_names(top_) || find_header_above();
+  }
+
+  [[nodiscard]] bool has_header() const { return has_header_; }
+  [[nodiscard]] TableLayout layout() const { return {delimiter_, top().start, has_row_names()}; }
+
+  [[nodiscard]] bool is_plausible() const {
+    if (delimiter_ != kNoDelimiter) return top().kinds.size() > 1;
+    return !top().stray_delimiter && std::ranges::none_of(rows(), &Sketch::stray_delimiter);
+  }
+
+  /// Grows with the rows that fit the header, are split cleanly and hold numbers.
+  [[nodiscard]] int score() const {
+    const std::size_t unnamed = has_row_names() ? 1 : 0;
+    int score = has_header_ ? 1 : 0;
+    for (const Sketch& row : rows()) {
+      const bool fits =
+          row.kinds.size() >= top().extent && row.extent <= top().kinds.size() + unnamed;
+      const bool clean = !row.stray_delimiter;
+      // Splitting 1,5;2,5 at its commas also yields numbers, but no header.
+      const bool numeric = row.numbers > 0 && (clean || has_header_);
+      score += fits ? 1 + (clean ? 1 : 0) + (numeric ? 1 : 0) : -1;
+    }
+    return score;
+  }
+
+ private:
+  [[nodiscard]] const Sketch& top() const { return sample_[top_]; }
+  [[nodiscard]] std::span<const Sketch> rows() const {
+    return std::span(sample_).subspan(top_ + (has_header_ ? 1 : 0));
+  }
+
+  /// The commonest, and of those the widest. Records with numbers count more than titles do.
+  [[nodiscard]] std::size_t usual_extent() const {
+    std::map<std::size_t, std::size_t, std::greater<>> votes{{1, 0}};
+    for (const Sketch& record : sample_) {
+      if (record.kinds.size() > 1 && !record.comment)
+        votes[record.extent] += record.numbers > 0 ? 2 : 1;
+    }
+    return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+  }
+
+  /// The first record that is neither a comment nor a title.
+  [[nodiscard]] std::size_t top_of_columns() const {
+    for (std::size_t at = 0; at < sample_.size(); ++at) {
+      const Sketch& record = sample_[at];
+      const bool spans = record.extent >= extent_ && (record.filled > 1 || extent_ == 2);
+      if (spans && !record.comment && !has_header_below(at)) return at;
+    }
+    return 0;
+  }
+
+  /// Tells a title that is as wide as the rows, such as "Results, March" above two columns.
+  [[nodiscard]] bool has_header_below(std::size_t at) const {
+    if (at + 2 >= sample_.size()) return false;
+    const Sketch& next = sample_[at + 1];
+    const Sketch& row = sample_[at + 2];
+    if (next.comment || next.texts < next.filled || next.extent < extent_ ||
+        !has_text_above_number(next, row))
+      return false;
+    // Without one of these signs, the lower record might hold units.
+    const Sketch& title = sample_[at];
+    const bool set_apart = next.follows_blank && !row.follows_blank;
+    return set_apart || title.filled < next.filled || title.extent > row.kinds.size() ||
+           title.numbers > 0;
+  }
+
+  /// Width cannot tell a title here, so it is the last text above a run of numbers to the end.
+  [[nodiscard]] std::size_t top_of_one_column() const {
+    const auto data = std::ranges::find_if(sample_, &Sketch::looks_like_data);
+    const bool numbers_follow =
+        data != sample_.begin() && data != sample_.end() &&
+        std::all_of(data, sample_.end(), std::mem_fn(&Sketch::looks_like_data)) &&
+        std::any_of(data, sample_.end(), [](const Sketch& row) { return row.numbers > 0; });
+    if (numbers_follow) return static_cast<std::size_t>(data - sample_.begin()) - 1;
+    const auto first = std::ranges::find(sample_, false, &Sketch::comment);
+    return first == sample_.end() ? 0 : static_cast<std::size_t>(first - sample_.begin());
+  }
+
+  /// Names may be numbers, such as years, if something else sets them apart from the rows.
+  [[nodiscard]] bool holds_names(std::size_t at) const {
+    const Sketch& record = sample_[at];
+    if (!record.looks_like_data()) return true;
+    if (record.numbers == 0 || at + 1 == sample_.size()) return false;
+    const Sketch& below = sample_[at + 1];
+    const bool quoted = record.quoted_numbers == record.numbers && below.quoted_numbers == 0;
+    const bool made_up =
+        record.counted == record.numbers &&
+        (record.kinds.front() == Kind::kEmpty || (record.counted > 2 && record.texts > 0));
+    return quoted || made_up || has_text_above_number(record, below);
+  }
+
+  /// A header passes for a comment if it starts with '#', and for a title if it is too short.
+  bool find_header_above() {
+    for (std::size_t at = top_; at-- > 0;) {
+      const Sketch& record = sample_[at];
+      if (!holds_names(at)) continue;
+      const bool header = record.comment ? record.extent >= extent_ : record.filled > 1;
+      if (header) top_ = at;
+      return header;
+    }
+    return false;
+  }
+
+  /// R quotes row names. Without quotes, the extra cell might come from a decimal comma.
+  [[nodiscard]] bool has_row_names() const {
+    return has_header_ && !rows().empty() &&
+           std::ranges::all_of(rows(),
+                               [this](const Sketch& row) {
+                                 return row.starts_quoted &&
+                                        row.kinds.size() == top().kinds.size() + 1;
+                               }) &&
+           top().starts_quoted && extent_ > top().kinds.size();
+  }
+
+  char delimiter_;
+  std::vector<Sketch> sample_;
+  std::size_t extent_ = 0;
+  /// The header or, if there is none, the first row.
+  std::size_t top_ = 0;
+  bool has_header_ = false;
+};
+
+/// The delimiter that Excel's "sep=;" names.
+std::optional<char> declared_delimiter(std::string_view line) {
+  constexpr std::string_view kKey = "sep=";
+  if (line.starts_with('"')) line.remove_prefix(1);
+  if (!line.starts_with(kKey) || line.size() == kKey.size()) return std::nullopt;
+  const char delimiter = line[kKey.size()];
+  const bool alone = line.find_first_not_of(",;\t \"", kKey.size() + 1) == std::string_view::npos;
+  return alone && delimiter != '"' ? std::optional(delimiter) : std::nullopt;
+}
+
+Reading best_reading(const TableSource& source) {
+  const std::string_view first_line = Lines(source.text()).next().value_or("");
+  if (const auto delimiter = declared_delimiter(first_line))
+    return Reading(source, first_line.size(), *delimiter);
+
+  std::vector<Reading> readings;
+  for (const char delimiter : kDelimiters) {
+    Reading reading(source, 0, delimiter);
+    if (reading.is_plausible()) readings.push_back(std::move(reading));
+  }
+  Reading unsplit(source, 0, kNoDelimiter);
+  if (readings.empty()) return unsplit;
+  std::ranges::sort(readings, std::greater<>(), [](const Reading& reading) {
+    return std::tuple(reading.score(), reading.has_header(), -reading.layout().delimiter);
+  });
+  const Reading& best = readings.front();
+  if (unsplit.is_plausible() && unsplit.score() > best.score()) return unsplit;
+
+  if (readings.size() > 1 && readings[1].score() == best.score() && best.score() > 1 &&
+      best.has_header() && readings[1].has_header()) {
+    const char first = best.layout().delimiter;
+    source.fail_at(best.layout().header,
+                   fmt::format("either {} or {} could separate the cells; say which in a first "
+                               "line such as sep={}",
+                               quote(std::string(1, first)),
+                               quote(std::string(1, readings[1].layout().delimiter)), first));
+  }
+  return best;
+}
+
+}  // namespace
+
+TableLayout find_layout(const TableSource& source) {
+  const Reading reading = best_reading(source);
+  const TableLayout layout = reading.layout();
+  if (!reading.has_header()) {
+    TableRecords(source, layout.header, layout.delimiter).next();  // Its faults come first.
+    source.fail_at(layout.header,
+                   "this looks like data, not a header; add a line of column names above it or, "
+                   "if these numbers are names, put them in quotes");
+  }
+  return layout;
+}
+
+}  // namespace brood::detail

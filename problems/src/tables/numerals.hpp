@@ -1,0 +1,42 @@
+// Numbers as people write them in a cell.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace brood::detail {
+
+struct Numeral {
+  bool negative = false;
+  /// The digits before the mark, with any thousands separators.
+  std::string_view whole;
+  std::string_view fraction;
+  /// With its sign.
+  std::string_view exponent;
+  /// The decimal mark that it has or, as 1,234,567 does, implies; 0 if either would do.
+  char mark = 0;
+  bool grouped = false;
+  /// As in 1,234, where `mark` might separate thousands instead.
+  bool ambiguous = false;
+};
+
+inline char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
+
+/// Nothing unless all of `text` is a finite number.
+std::optional<Numeral> scan_numeral(std::string_view text);
+
+/// The other reading of an ambiguous numeral.
+Numeral as_thousands(const Numeral& numeral);
+
+/// The nearest float; nothing if it is out of range.
+std::optional<float> to_float(const Numeral& numeral);
+
+/// One spelling for all numerals of the same value, without rounding: "-1.5" for "-1,50". Nothing
+/// for what is more likely a code than a quantity, such as 007, 1E3 or 10.100.200.
+std::optional<std::string> canonical_spelling(const Numeral& numeral);
+
+/// Whether `text` is empty or stands for a missing value, as NA does.
+bool means_missing(std::string_view text);
+
+}  // namespace brood::detail

@@ -1,0 +1,35 @@
+// A table's file as UTF-8 text, and messages that point into it.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace brood::detail {
+
+class TableSource {
+ public:
+  /// Throws InputError if the file is unreadable, too large or not text.
+  explicit TableSource(const std::filesystem::path& file);
+
+  [[nodiscard]] std::string_view text() const { return text_; }
+  /// Where a piece of text() starts.
+  [[nodiscard]] std::size_t offset_of(std::string_view piece) const {
+    return static_cast<std::size_t>(piece.data() - text_.data());
+  }
+  /// Counts from the start of the text, so it is for messages only.
+  [[nodiscard]] std::size_t line_at(std::size_t offset) const;
+
+  [[noreturn]] void fail(std::string_view fault) const;
+  [[noreturn]] void fail_at(std::size_t offset, std::string_view fault) const;
+
+ private:
+  void require_text();
+  void require_utf8();
+
+  std::string file_;
+  std::string text_;
+};
+
+}  // namespace brood::detail

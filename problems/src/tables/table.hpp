@@ -1,0 +1,71 @@
+// The one reader of users' data tables. docs/tables.md says what it accepts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "decimal_marks.hpp"
+#include "layout.hpp"
+#include "records.hpp"
+#include "source.hpp"
+
+namespace brood::detail {
+
+struct Labels {
+  /// The distinct labels: numbers by value, then text by its bytes. A number has one spelling ("1"
+  /// for "1.0" and "1,0"), so == matches the labels of two files.
+  std::vector<std::string> names;
+  /// Each row's index into `names`.
+  std::vector<std::uint32_t> indices;
+};
+
+/// Holds only the file's text. numbers() and labels() each pass over all of it, so ask for many
+/// columns at once. What a column holds is no fault until it is asked for.
+class Table {
+ public:
+  /// Throws InputError.
+  explicit Table(const std::filesystem::path& file);
+
+  /// Trimmed, in the file's order. A name may be empty or occur twice.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  /// At least 1.
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  /// The exact name first, else ignoring case and spaces. Throws InputError for none, or several.
+  [[nodiscard]] std::size_t column(std::string_view name) const;
+  /// Those columns' values, row after row. Throws InputError for a cell that is empty, not a
+  /// number, not finite or too large for a float.
+  [[nodiscard]] std::vector<float> numbers(std::span<const std::size_t> columns) const;
+  /// Throws InputError for a missing label, and for two that may be one, as "Dog" and "dog".
+  [[nodiscard]] Labels labels(std::size_t column) const;
+
+ private:
+  struct Label;
+
+  void survey_rows();
+  [[nodiscard]] TableRecords records() const { return {source_, body_, layout_.delimiter}; }
+  [[nodiscard]] Numeral settled(const Numeral& numeral, std::size_t column,
+                                const TableCell& cell) const;
+  [[nodiscard]] float number_in(std::size_t column, const TableCell& cell) const;
+  [[nodiscard]] Label label_in(std::size_t column, const TableCell& cell) const;
+  void refuse_lookalikes(std::size_t column, std::span<const Label> labels) const;
+  [[noreturn]] void fail_in(std::size_t column, const TableCell& cell,
+                            std::string_view fault) const;
+  [[noreturn]] void fail_to_find(std::string_view name) const;
+
+  TableSource source_;
+  TableLayout layout_;
+  /// Where the rows start in the text.
+  std::size_t body_ = 0;
+  std::size_t rows_ = 0;
+  std::vector<std::string> names_;
+  std::multimap<std::u32string, std::size_t> columns_by_folded_name_;
+  DecimalMarks marks_;
+};
+
+}  // namespace brood::detail

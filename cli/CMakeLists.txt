@@ -11,6 +11,7 @@ add_executable(brood
   recipe.cpp
   result.cpp
   run.cpp
+  run_commands.cpp
   run_folder.cpp
   run_options.cpp
   signals.cpp)

@@ -1,4 +1,4 @@
-// The commands that work on a saved champion: eval and export.
+// The commands that work on a saved champion: eval, predict and export.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,8 +22,17 @@ struct EvaluateOptions {
   std::optional<std::uint64_t> seed;
 
   void options(Options& options) {
-    options.add("data", data, "other cases to score it on, such as another truth table");
+    options.add("data", data, "other cases to score it on, such as another table");
     options.add("seed", seed, "decides the fresh cases; the run's if not given");
+  }
+};
+
+struct PredictOptions {
+  std::filesystem::path data;
+
+  void options(Options& options) {
+    options.add("data", data, "a table with the columns that the champion was trained on")
+        .required();
   }
 };
 
@@ -46,16 +55,14 @@ struct SavedChampion {
     if (!std::filesystem::exists(folder.champion())) {
       throw InputError(fmt::format("{} has no champion yet", folder.path().string()));
     }
-    const Task task = problem.setup(context);
+    const Task task = problem.setup(context, assembly);
     const Archive archive = Archive::read(folder.champion());
     Fingerprint(recipe_of(assembly)).check(archive, folder.champion());
-    const Layout layout{.space = task.space,
-                        .objectives = static_cast<std::uint32_t>(task.objectives.size()),
-                        .state = task.state};
     // With several objectives the champion is a whole front.
-    const std::size_t count = archive.array<std::uint32_t>("champion.size").size();
-    individual = Population(context, layout, std::max<std::size_t>(count, 1));
+    const std::size_t count = Population::saved_size(archive, "champion");
+    individual = Population(context, task.layout(), std::max<std::size_t>(count, 1));
     individual.load(archive, "champion");
+    problem.load_model(archive);
   }
 
   Config config;
@@ -69,6 +76,8 @@ struct SavedChampion {
 Declarations evaluate_options() {
   return declared<EvaluateOptions, PluginOptions, DeviceOptions, OutputOptions>();
 }
+
+Declarations predict_options() { return declared<PredictOptions, PluginOptions, DeviceOptions>(); }
 
 Declarations export_options() { return declared<ExportOptions, PluginOptions>(); }
 
@@ -91,6 +100,19 @@ int evaluate(Registry& registry, const Words& words) {
         fmt::print("{}", json ? to_json(evaluation) : to_summary(evaluation));
         return 0;
       });
+}
+
+int predict(Registry& registry, const Words& words) {
+  const Arguments arguments = parse_arguments(words, predict_options());
+  const RunFolder folder = RunFolder::open(arguments.folder());
+  const auto options = read<PredictOptions>(arguments.flags);
+  return on_device(read<DeviceOptions>(arguments.flags),
+                   [&](Context& context, const Words& /*notes*/) {
+                     SavedChampion champion(registry, folder, context);
+                     champion.individual.resize(1);
+                     fmt::print("{}", champion.problem.predict(champion.individual, options.data));
+                     return 0;
+                   });
 }
 
 int export_champion(Registry& registry, const Words& words) {

@@ -26,6 +26,7 @@ std::span<const Command> commands();
 int run(Registry& registry, const Words& words);
 int resume(Registry& registry, const Words& words);
 int evaluate(Registry& registry, const Words& words);
+int predict(Registry& registry, const Words& words);
 int export_champion(Registry& registry, const Words& words);
 int list(Registry& registry, const Words& words);
 int help(Registry& registry, const Words& words);
@@ -33,6 +34,7 @@ int help(Registry& registry, const Words& words);
 Declarations run_options();
 Declarations resume_options();
 Declarations evaluate_options();
+Declarations predict_options();
 Declarations export_options();
 
 }  // namespace brood::cli

@@ -125,8 +125,12 @@ int list(Registry& registry, const Words& words) {
   }
   for (const std::string& kind : kinds) {
     fmt::print("{}\n", kind);
-    for (const Registry::Entry& entry : components(registry)) {
-      if (entry.kind == kind) fmt::print("  {:<15} {}\n", entry.name, entry.summary);
+    std::vector<Registry::Entry> entries = components(registry);
+    std::erase_if(entries, [&kind](const Registry::Entry& entry) { return entry.kind != kind; });
+    std::size_t width = 15;
+    for (const Registry::Entry& entry : entries) width = std::max(width, entry.name.size());
+    for (const Registry::Entry& entry : entries) {
+      fmt::print("  {:<{}} {}\n", entry.name, width, entry.summary);
     }
   }
   fmt::print("device\n  {}\n", fmt::join(Context::devices(), "\n  "));

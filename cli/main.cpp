@@ -24,10 +24,12 @@ std::span<const Command> commands() {
               resume_options},
       Command{"eval", "DIR [options]", "scores a run's champion afresh", evaluate,
               evaluate_options},
+      Command{"predict", "DIR --data FILE", "applies a run's champion to each row of a table",
+              predict, predict_options},
       Command{"export", "DIR [options]", "writes a run's champion in another format",
               export_champion, export_options},
-      Command{"list", "", "lists the problems, strategies, operators and devices", list, nullptr},
-      Command{"help", "[NAME | --all]", "explains a command, problem, strategy or operator", help,
+      Command{"list", "", "lists the problems, environments, operators and devices", list, nullptr},
+      Command{"help", "[NAME | --all]", "explains a command, or anything that list shows", help,
               nullptr},
   };
   return kCommands;

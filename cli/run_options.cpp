@@ -1,5 +1,7 @@
 #include "run_options.hpp"
 
+#include "arguments.hpp"
+
 namespace brood::cli {
 
 void DeviceOptions::options(Options& options) {
@@ -25,7 +27,7 @@ int on_device(const DeviceOptions& options,
 void LimitOptions::options(Options& options) {
   options
       .add("generations", limits.generations,
-           "stop after this many in all; 10000 if neither of the next two is given")
+           "stop after this many in all; with neither of the next two, 10000 or the problem's own")
       .at_least(1);
   options.add("max-evaluations", limits.max_evaluations, "stop before passing this many")
       .at_least(1);
@@ -37,9 +39,9 @@ void LimitOptions::options(Options& options) {
   options.add("checkpoint-every", checkpoint_every, "seconds between checkpoints").at_least(0);
 }
 
-void LimitOptions::bound() {
+void LimitOptions::bound(const Settings& defaults) {
   if (!limits.generations && !limits.max_evaluations && !limits.time_limit) {
-    limits.generations = 10'000;
+    limits.generations = read<LimitOptions>(defaults).limits.generations.value_or(10'000);
   }
 }
 

@@ -29,8 +29,9 @@ struct LimitOptions {
   double checkpoint_every = 60;
 
   void options(Options& options);
-  /// Gives a run that has no budget one, so that every run ends.
-  void bound();
+  /// Gives a run that has no budget one, so that every run ends: the "generations" among a
+  /// problem's `defaults`, or else 10,000.
+  void bound(const Settings& defaults);
 };
 
 struct OutputOptions {

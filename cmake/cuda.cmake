@@ -41,7 +41,9 @@ endmacro()
 function(brood_portable_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   # The two compilers fuse multiply-adds in different places, which would make devices disagree.
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+  # Without traps, the host's compiler may turn a loop with conditions into vectors.
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
   # With no build type there would be no optimisation, and speed is the point.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   if(NOT BROOD_HAS_CUDA)
@@ -54,6 +56,6 @@ function(brood_portable_sources target)
   # Without relaxed constexpr, a kernel that uses std::span only draws a warning and comes out
   # empty. Other warnings are as grave, so all are errors.
   set(flags --expt-relaxed-constexpr --extended-lambda -Werror=all-warnings
-            --fmad=false -Xcompiler=-ffp-contract=off -DFMT_USE_CONSTEXPR=1)
+            --fmad=false -Xcompiler=-ffp-contract=off,-fno-trapping-math -DFMT_USE_CONSTEXPR=1)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()

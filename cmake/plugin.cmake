@@ -20,7 +20,10 @@ function(_brood_add_plugin name)
   endif()
   add_library(${name} MODULE)
   brood_portable_sources(${name} ${plugin_UNPARSED_ARGUMENTS})
-  target_link_libraries(${name} PRIVATE brood::framework)
+  # An environment needs the headers of brood::problems, but nothing that it links.
+  target_link_libraries(${name} PRIVATE brood::evaluators)
+  target_include_directories(${name} PRIVATE
+    $<TARGET_PROPERTY:brood::problems,INTERFACE_INCLUDE_DIRECTORIES>)
   # Hidden symbols let the compiler inline across them, and keep two plugins' types apart.
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
   target_link_options(${name} PRIVATE $<HOST_LINK:LINKER:--no-undefined>)

@@ -4,6 +4,7 @@ brood_add_library(framework SHARED
   src/context.cpp
   src/cpu_backend.cpp
   src/files.cpp
+  src/networks.cpp
   src/options.cpp
   src/pareto_front.cpp
   src/plugin_loader.cpp
@@ -25,7 +26,9 @@ target_link_libraries(brood_framework PRIVATE TBB::tbb ${BROOD_ZSTD_LIBRARY} ${C
 set_target_properties(brood_framework PROPERTIES SOVERSION ${PROJECT_VERSION})
 
 # Templates and inline functions make the headers part of a plugin, so any change is another ABI.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp include/*.cuh)
+set(folders include ../evaluators/include ../problems/include)
+list(TRANSFORM folders APPEND /*)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folders})
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 set(hashes "")
 foreach(header IN LISTS headers)

@@ -5,6 +5,8 @@ brood_portable_sources(brood_operators
   src/differential_evolution.cpp
   src/gaussian_search.cpp
   src/lexicase.cpp
+  src/network_crossovers.cpp
+  src/network_mutations.cpp
   src/number_operators.cpp
   src/openai_es.cpp
   src/pareto_ranking.cpp

@@ -14,9 +14,26 @@ brood_add_library(problems STATIC
   src/boolean/simplify.cpp
   src/boolean/truth_reader.cpp
   src/boolean/truth_table.cpp
+  src/classify/classify.cpp
+  src/classify/examples.cpp
+  src/control/control.cpp
+  src/control/episode_problem.cpp
   src/external/external.cpp
   src/external/worker.cpp
   src/external/worker_pool.cpp
+  src/neural/export_c.cpp
+  src/neural/export_dot.cpp
+  src/neural/export_onnx.cpp
+  src/neural/model.cpp
+  src/neural/neural_problem.cpp
+  src/neural/onnx_graph.cpp
+  src/tables/decimal_marks.cpp
+  src/tables/layout.cpp
+  src/tables/numerals.cpp
+  src/tables/records.cpp
+  src/tables/source.cpp
+  src/tables/table.cpp
+  src/tables/unicode.cpp
   src/vectors/tsplib.cpp)
 brood_portable_sources(brood_problems
   src/boolean/cases.cpp
@@ -24,6 +41,12 @@ brood_portable_sources(brood_problems
   src/boolean/hard_cases.cpp
   src/boolean/labeller.cpp
   src/boolean/sampler.cpp
+  src/classify/trainer.cpp
+  src/control/average_returns.cpp
+  src/control/environments.cpp
+  src/neural/bitwise.cpp
+  src/reversi/reversi.cpp
   src/vectors/test_functions.cpp
   src/vectors/tsp.cpp)
+target_include_directories(brood_problems SYSTEM PRIVATE ${BROOD_PROTOZERO_FOLDER})
 target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY})

@@ -2,8 +2,8 @@
 # Shared by the scripts beside it, which run from the repository's root.
 
 BUILD_PACKAGES=(
-  cmake g++ ninja-build libboost-program-options-dev libcadical-dev libfmt-dev libtbb-dev
-  libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+  cmake g++ ninja-build libboost-program-options-dev libcadical-dev libfmt-dev libprotozero-dev
+  libtbb-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
 )
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
@@ -24,6 +24,14 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installs pip's packages into the project's own Python, and puts that first on the PATH.
+use_python_with() {
+  install_packages python3-venv
+  [[ -x build-python/bin/pip ]] || python3 -m venv build-python
+  build-python/bin/pip install --quiet --disable-pip-version-check "$@"
+  PATH=$PWD/build-python/bin:$PATH
 }
 
 # build FOLDER [CMAKE_OPTION...]

@@ -18,6 +18,7 @@ add_executable(brood_tests
   ${test_files}
   support/environment.cpp
   support/main.cpp
+  support/networks.cpp
   support/programs.cpp
   support/sandbox.cpp
   support/tables.cpp
@@ -39,10 +40,15 @@ brood_add_plugin(twin_plugin plugins/twin_plugin.cpp)
 brood_add_plugin(host_plugin CPU_ONLY plugins/host_plugin.cpp)
 add_library(stale_plugin MODULE plugins/stale_plugin.cpp)
 add_executable(annealing ../examples/library/annealing.cpp)
+add_executable(hill_climbing ../examples/library/hill_climbing.cpp)
 add_executable(ask_tell ../examples/library/ask_tell.cpp)
+add_executable(time_layers ../bench/time_layers.cpp)
+target_link_libraries(time_layers PRIVATE brood::evaluators)
 target_link_libraries(annealing PRIVATE brood::evaluators)
+target_link_libraries(hill_climbing PRIVATE brood::evaluators)
 target_link_libraries(ask_tell PRIVATE brood::operators)
-foreach(target knapsack portable_plugin twin_plugin host_plugin stale_plugin annealing ask_tell)
+foreach(target knapsack portable_plugin twin_plugin host_plugin stale_plugin
+               annealing hill_climbing ask_tell time_layers)
   brood_warnings(${target})
   add_dependencies(brood_tests ${target})
 endforeach()

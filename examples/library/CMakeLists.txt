@@ -6,5 +6,8 @@ find_package(brood REQUIRED)
 add_executable(annealing annealing.cpp)
 target_link_libraries(annealing PRIVATE brood::evaluators)
 
+add_executable(hill_climbing hill_climbing.cpp)
+target_link_libraries(hill_climbing PRIVATE brood::evaluators)
+
 add_executable(ask_tell ask_tell.cpp)
 target_link_libraries(ask_tell PRIVATE brood::operators)

@@ -4,6 +4,8 @@
 
 #include <brood/plugin.hpp>
 
+#include "lander.hpp"
+
 struct Item {
   int weight;
   int value;
@@ -80,4 +82,5 @@ struct Exchange {
 BROOD_PLUGIN(registry) {
   registry.problem<Knapsack>("knapsack", "packs the most value within a weight");
   registry.mutation<Exchange>("exchange", "trades a one for a zero");
+  registry.environment<Lander>("lander", "comes down gently");
 }

@@ -117,6 +117,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     File file(path, O_RDONLY);
     // A pipe or a device has no size, so the limit is checked again while reading.
     bool too_long = fs::is_regular_file(path) && fs::file_size(path) > limit;
+    if (fs::is_regular_file(path) && !too_long) bytes.reserve(fs::file_size(path) + kChunk);
     for (std::size_t count = 1; count > 0 && !too_long; too_long = bytes.size() > limit) {
       const std::size_t before = bytes.size();
       bytes.resize(before + kChunk);

@@ -65,7 +65,7 @@ class Reader {
       for (const std::string_view item : detail::split(text, ",")) items.emplace_back(item);
     }
     const bool fit = std::ranges::all_of(items, [this](const auto& item) { return allowed(item); });
-    if (items.empty() || !fit) return std::nullopt;
+    if ((items.empty() && !setting_->texts.empty()) || !fit) return std::nullopt;
     return items;
   }
 

@@ -7,6 +7,8 @@
 namespace brood {
 namespace {
 
+constexpr const char* kSizeName = "size";
+
 void gather_rows(Context& context, Rows<std::byte> to, Rows<const std::byte> from,
                  std::span<const std::uint32_t> picks) {
   if (to.width == 0) return;
@@ -47,7 +49,7 @@ Population::Population(Context& context, Layout layout, std::size_t size)
   };
   add("genome", layout_.space.genome_bytes());
   add("fitness", layout_.objectives * sizeof(double));
-  add("size", sizeof(std::uint32_t));
+  add(kSizeName, sizeof(std::uint32_t));
   add("misses", layout_.miss_words * sizeof(std::uint32_t));
   for (const StateColumn& column : layout_.state) add("state." + column.name, column.bytes);
 }
@@ -106,6 +108,10 @@ void Population::save(Archive& archive, std::string_view name) const {
     if (column.rows.width == 0) continue;
     archive.put(section_name(name, column.name), *context_, column.rows.flat());
   }
+}
+
+std::size_t Population::saved_size(const Archive& archive, std::string_view name) {
+  return archive.array<std::uint32_t>(section_name(name, kSizeName)).size();
 }
 
 void Population::load(const Archive& archive, std::string_view name) {

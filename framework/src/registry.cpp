@@ -38,20 +38,26 @@ void Registry::insert(Entry entry) {
 }
 
 const Registry::Entry& Registry::find(std::string_view kind, std::string_view name,
-                                      std::string_view space) const {
+                                      const Space& space) const {
   std::vector<std::string> fitting;
   bool exists = false;
+  const Entry* by_alias = nullptr;
   for (const Entry& entry : entries_) {
     if (entry.kind != kind) continue;
     exists = exists || entry.name == name;
-    if (!overlap(entry.space, space)) continue;
-    if (entry.name == name || (name.empty() && kind != Problem::kKind)) return entry;
-    fitting.push_back(entry.name);
+    const bool own = overlap(entry.space, space.name());
+    if (!own && !space.is(entry.space)) continue;
+    if (entry.name == name || (name.empty() && kind != Problem::kKind)) {
+      if (own) return entry;
+      if (by_alias == nullptr) by_alias = &entry;
+    }
+    if (std::ranges::find(fitting, entry.name) == fitting.end()) fitting.push_back(entry.name);
   }
+  if (by_alias != nullptr) return *by_alias;
   const std::string choices = detail::alternatives(fitting);
   if (exists) {
     throw InputError(
-        fmt::format("the {} {} does not work on {}; choose {}", kind, name, space, choices));
+        fmt::format("the {} {} does not work on {}; choose {}", kind, name, space.name(), choices));
   }
   const std::string hint = detail::suggestion(name, fitting);
   throw InputError(fmt::format("there is no {} named {}{}", kind, detail::quote(name),
@@ -66,7 +72,7 @@ void Assembly::prefer(const Settings& defaults) {
 }
 
 Component& Assembly::make(std::string_view kind, std::string& name, const Space& space) {
-  const Registry::Entry& entry = registry_->find(kind, name, space.name());
+  const Registry::Entry& entry = registry_->find(kind, name, space);
   if (entry.cpu_only && on_gpu_) {
     throw CpuOnlyError(fmt::format("the {} {} has no GPU code", kind, entry.name));
   }

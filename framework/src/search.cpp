@@ -47,7 +47,7 @@ void require_several_objectives(const Registry& registry, const Task& task, std:
     if (entry.several_objectives) able.push_back(entry.name);
   }
   if (name.empty() && !able.empty()) name = able.front();
-  const Registry::Entry& chosen = registry.find(Strategy::kKind, name, task.space.name());
+  const Registry::Entry& chosen = registry.find(Strategy::kKind, name, task.space);
   if (!chosen.several_objectives) {
     throw InputError(
         fmt::format("the strategy {} takes one objective, and this problem has {}; choose {}",
@@ -195,7 +195,7 @@ struct Search::State {
 Search::Search(Context& context, const Registry& registry, std::string problem, Settings settings)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
   state_->problem = &state_->assembly.make<Problem>(problem);
-  state_->task = state_->problem->setup(context);
+  state_->task = state_->problem->setup(context, state_->assembly);
   state_->choose_strategy(context, registry);
   state_->problem->reserve(state_->strategy->candidates());
 }

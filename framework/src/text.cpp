@@ -54,8 +54,11 @@ bool is_identifier(std::string_view text) {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 60;
+  std::size_t shown = std::min(text.size(), kLongest);
+  // Not within a letter of UTF-8, whose later bytes start with the bits 10.
+  while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;
   std::string quoted = "'";
-  for (const char letter : text.substr(0, kLongest)) {
+  for (const char letter : text.substr(0, shown)) {
     const auto code = static_cast<unsigned char>(letter);
     quoted += std::iscntrl(code) != 0 ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
   }

@@ -7,12 +7,6 @@
 namespace brood::detail {
 namespace bits {
 
-/// The bits of word `word` that lie before bit `end`.
-BROOD_HD std::uint32_t before(std::size_t end, std::size_t word) {
-  if (end <= word * 32) return 0;
-  return end - word * 32 >= 32 ? ~0U : (1U << end % 32) - 1;
-}
-
 BROOD_HD void take(BitSpan child, BitView mate, std::size_t word, std::uint32_t mask) {
   child.words()[word] ^= (child.words()[word] ^ mate.words()[word]) & mask;
 }
@@ -22,7 +16,7 @@ struct Random {
 
   BROOD_HD void initialize(Team team, Rng& rng, const Bits& space, BitSpan genome) const {
     for_each_gene(team, rng, space.genes(), [&](std::size_t word, Rng& own) {
-      genome.words()[word] = own.bits() & before(genome.size(), word);
+      genome.words()[word] = own.bits() & bits_before(genome.size(), word);
     });
   }
 };
@@ -46,7 +40,7 @@ struct PointCrossover {
     cuts.for_each(rng, space.size, [&](std::uint32_t begin, std::uint32_t end) {
       team.for_each(ceil_div(end, 32U) - begin / 32, [&](std::size_t i) {
         const std::size_t word = begin / 32 + i;
-        take(child, mate, word, before(end, word) & ~before(begin, word));
+        take(child, mate, word, bits_before(end, word) & ~bits_before(begin, word));
       });
     });
   }

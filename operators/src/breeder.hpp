@@ -17,6 +17,10 @@ class Breeder {
   /// Takes the operators from `assembly`, and allocates for `children` at a time.
   void setup(Context& context, const Space& space, Assembly& assembly, std::size_t children);
 
+  void reserve(const Population& parents, Direction direction) {
+    crossover_->reserve(parents, direction);
+  }
+
   void initialize(Population& population, Step step);
 
   /// For the caller to fill before breed(): a mother for each child, then a father for each.

@@ -21,5 +21,7 @@ void register_tree_operators(Registry& registry);
 void register_bit_operators(Registry& registry);
 void register_number_operators(Registry& registry);
 void register_permutation_operators(Registry& registry);
+void register_network_crossovers(Registry& registry);
+void register_network_mutations(Registry& registry);
 
 }  // namespace brood::detail

@@ -121,7 +121,7 @@ class DifferentialEvolution final : public Contest {
     direction_ = task.objectives.front();
     initialization_ = &assembly.make<Initialization>(initialization_name_, task.space);
     initialization_->setup(task.space);
-    allocate(context, task, layout_for(task), size_, size_);
+    allocate(context, task, task.layout(), size_, size_);
     survey_ = Survey(context, size_, direction_);
   }
 

@@ -75,7 +75,7 @@ void GaussianSearch::setup(Context& context, const Task& task, Assembly& /*assem
   if (!task.state.empty()) throw InputError("an evolution strategy takes no problem with state");
   space_ = task.space.as<Reals>();
   direction_ = task.objectives.front();
-  const Layout layout = layout_for(task);
+  const Layout layout = task.layout();
   require_room(context, task, layout, size_, 2.0 * size_);
   candidates_ = Population(context, layout, size_);
   scored_ = Population(context, layout, size_);

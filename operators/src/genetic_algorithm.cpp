@@ -29,7 +29,7 @@ class GeneticAlgorithm final : public Strategy {
     }
     direction_ = task.objectives.front();
 
-    Layout layout = layout_for(task);
+    Layout layout = task.layout();
     selection_ = &assembly.make<Selection>(selection_name_);
     selection_->request(task, layout);
     require_room(context, task, layout, size_, 2.0 * size_);
@@ -38,6 +38,7 @@ class GeneticAlgorithm final : public Strategy {
     children_ = Population(context, layout, size_);
     merit_ = Buffer<double>(context, size_);
     selection_->reserve(parents_);
+    breeder_.reserve(parents_, direction_);
     if (elites_ == 1) survey_ = Survey(context, size_, direction_);
     if (elites_ > 1) ranking_ = Ranking(context, size_);
   }

@@ -16,6 +16,8 @@ void register_operators(Registry& registry) {
   detail::register_bit_operators(registry);
   detail::register_number_operators(registry);
   detail::register_permutation_operators(registry);
+  detail::register_network_mutations(registry);
+  detail::register_network_crossovers(registry);
 }
 
 }  // namespace brood

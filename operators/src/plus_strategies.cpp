@@ -30,13 +30,14 @@ class Plus : public Contest {
     // Survival presses hard already.
     assembly.prefer({{"tournament-size", "2"}});
     const std::size_t offspring = *(offspring_ = offspring_.value_or(size_));
-    Layout layout = layout_for(task);
+    Layout layout = task.layout();
     selection_ = &assembly.make<Selection>(selection_name_);
     selection_->request(task, layout);
     layout.cohort = 0;  // Survival compares everyone.
     allocate(context, task, layout, size_, offspring);
     breeder_.setup(context, task.space, assembly, offspring);
     selection_->reserve(parents_);
+    breeder_.reserve(parents_, task.objectives.front());
     ranking_ = Ranking(context, pool_.size());
     pool_merit_ = Buffer<double>(context, pool_.size());
     merit_ = Buffer<double>(context, size_);

@@ -4,12 +4,6 @@
 
 namespace brood::detail {
 
-Layout layout_for(const Task& task) {
-  return {.space = task.space,
-          .objectives = static_cast<std::uint32_t>(task.objectives.size()),
-          .state = task.state};
-}
-
 void require_room(const Context& context, const Task& task, const Layout& layout,
                   std::size_t population, double individuals) {
   if (task.scores_cohorts && layout.cohort == 0) {

@@ -10,8 +10,6 @@ namespace brood::detail {
 /// Twice this still fits the 31-bit counts of the GPU's sort.
 inline constexpr double kLargestPopulation = 1e9;
 
-Layout layout_for(const Task& task);
-
 /// Throws InputError unless `layout` gives the problem what it needs, and a `population` that
 /// takes `individuals` in all fits the device.
 void require_room(const Context& context, const Task& task, const Layout& layout,

@@ -1,7 +1,5 @@
 #include "ranking.hpp"
 
-#include <cstring>
-
 #include <brood/launch.hpp>
 #include <brood/operator.hpp>
 
@@ -11,8 +9,7 @@ namespace {
 /// An integer that falls as `merit` rises.
 BROOD_HD std::uint64_t sort_key(double merit) {
   constexpr std::uint64_t kSign = std::uint64_t{1} << 63U;
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &merit, sizeof bits);
+  const auto bits = bit_cast<std::uint64_t>(merit);
   return (bits & kSign) != 0 ? bits : ~bits & ~kSign;
 }
 

@@ -9,5 +9,10 @@ void register_boolean_problems(Registry& registry);
 void register_test_functions(Registry& registry);
 void register_tsp(Registry& registry);
 void register_external(Registry& registry);
+void register_control(Registry& registry);
+void register_environments(Registry& registry);
+void register_classify(Registry& registry);
+void register_bitwise(Registry& registry);
+void register_reversi(Registry& registry);
 
 }  // namespace brood::detail

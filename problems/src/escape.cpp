@@ -41,6 +41,18 @@ std::string dot_string(std::string_view text) {
   return label + '"';
 }
 
+std::string on_one_line(std::string_view text) {
+  if (!text.starts_with('"') && text.find_first_of("\r\n") == std::string_view::npos) {
+    return std::string(text);
+  }
+  std::string line = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') line += '\\';
+    line += is_control(letter) ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
+  }
+  return line + '"';
+}
+
 std::string percent_escaped(std::string_view text, std::string_view unsafe, bool ascii_only) {
   std::string escaped;
   for (const char letter : text) {

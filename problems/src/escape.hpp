@@ -12,6 +12,9 @@ std::string c_string(std::string_view text);
 /// A Graphviz label, quotes included.
 std::string dot_string(std::string_view text);
 
+/// The text itself or, if it has a line break or starts with a quote, a JSON string.
+std::string on_one_line(std::string_view text);
+
 /// For formats without escapes: spells control characters, spaces and any of `unsafe` as %XX, and
 /// with `ascii_only` every byte above 127 too.
 std::string percent_escaped(std::string_view text, std::string_view unsafe,

@@ -9,6 +9,11 @@ void register_problems(Registry& registry) {
   detail::register_test_functions(registry);
   detail::register_tsp(registry);
   detail::register_external(registry);
+  detail::register_control(registry);
+  detail::register_classify(registry);
+  detail::register_bitwise(registry);
+  detail::register_reversi(registry);
+  detail::register_environments(registry);
 }
 
 }  // namespace brood

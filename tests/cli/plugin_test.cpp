@@ -9,8 +9,6 @@ std::string with(const std::string& plugin) {
   return " --plugin \"$BROOD_LIB/lib" + plugin + ".so\" ";
 }
 
-std::string on_device() { return " --device " + device().device() + " "; }
-
 TEST_CASE_METHOD(CommandLine, "A plugin's options are in flags, configs and help",
                  "[cli][device]") {
   CHECK_THAT(run("brood list" + with("knapsack")), mentions("knapsack") && mentions("exchange"));
@@ -133,6 +131,7 @@ TEST_CASE_METHOD(CommandLine, "A plugin that cannot be used is refused with the 
 
 TEST_CASE_METHOD(CommandLine, "The library's examples reach their goals", "[cli][device]") {
   CHECK_THAT(run("annealing"), mentions("solved in"));
+  CHECK_THAT(run("hill_climbing"), mentions("solved in"));
   CHECK_THAT(run("ask_tell"), mentions("slope 3, intercept -2"));
 }
 

@@ -258,14 +258,6 @@ TEST_CASE("A batch that fills the device scores as the reference does",
   check_scores(Batch{.space = space, .cohort = GENERATE(0U, 7U)}.add_random(50'021));
 }
 
-/// Sets BROOD_SIMD while it lives.
-struct SimdLimit {
-  explicit SimdLimit(const char* level) { setenv("BROOD_SIMD", level, 1); }
-  SimdLimit(const SimdLimit&) = delete;
-  SimdLimit& operator=(const SimdLimit&) = delete;
-  ~SimdLimit() { unsetenv("BROOD_SIMD"); }
-};
-
 TEST_CASE("Every instruction set scores as the reference does", "[evaluators]") {
   const char* level = GENERATE("baseline", "avx2", "avx512");
   INFO(level);

@@ -32,6 +32,13 @@ TEST_CASE("The portable functions are within a few units in the last place", "[f
   CHECK(worst_error(math::exp, [](double x) { return std::exp(x); }, -87, 88, 0) < 5e-7);
 }
 
+TEST_CASE("Sine, cosine and wrapped angles are right far from 0", "[framework]") {
+  const float far = GENERATE(4.F, 1000.F);
+  CHECK(worst_error(math::sin, [](double x) { return std::sin(x); }, -far, far, 1) < 3e-7);
+  CHECK(worst_error(math::cos, [](double x) { return std::cos(x); }, -far, far, 1) < 3e-7);
+  CHECK(std::abs(math::wrap_angle(far) - std::remainder(far, 2 * std::numbers::pi)) < 3e-7);
+}
+
 TEST_CASE("Normal draws follow the normal distribution", "[framework]") {
   constexpr std::size_t kDraws = 200'000;
   const double edge = GENERATE(-3.0, -1.0, 0.0, 0.3, 2.0);

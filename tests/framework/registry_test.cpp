@@ -1,5 +1,7 @@
 #include <brood/operators.hpp>
 
+#include <brood/vectors.hpp>
+
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/kernels.hpp"
@@ -18,7 +20,7 @@ TEST_CASE("A registry answers a wrong name with the right ones", "[framework]") 
   CHECK_REFUSED("did you mean tournament?", registry().find("selection", "turnament"));
   CHECK_REFUSED("multiplexer", registry().find("problem", "sudoku"));
   CHECK_REFUSED("no problem", registry().find("problem", ""));
-  CHECK_REFUSED("does not work on reals", registry().find("mutation", "hoist", "reals"));
+  CHECK_REFUSED("does not work on reals", registry().find("mutation", "hoist", Reals{}));
 }
 
 TEST_CASE("The user's settings win over a problem's defaults", "[framework]") {

@@ -11,7 +11,7 @@ namespace {
 
 /// Runs the test once for each of methods().
 Settings any_method(Settings settings, bool few = false) {
-  Settings method = GENERATE_COPY(from_range(methods(few)));
+  Settings method = GENERATE_COPY(from_range(methods(few || briefly())));
   settings.merge(method);
   settings.emplace("population", "50");
   return settings;
@@ -63,7 +63,8 @@ void check_nobody_is_lost(Settings settings, std::size_t size) {
 
 TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
   const Settings settings = any_method({{"elites", "1"}});
-  for (const std::size_t size : {2, 7, 101, 1025}) check_nobody_is_lost(settings, size);
+  for (const std::size_t size : {2, 7, 101}) check_nobody_is_lost(settings, size);
+  if (!briefly()) check_nobody_is_lost(settings, 1025);
 }
 
 TEST_CASE("A population of 1,000,003 loses nobody", "[framework][device][large]") {
@@ -139,7 +140,7 @@ TEST_CASE("Every evaluation is counted, and the budget is kept", "[framework][de
 }
 
 TEST_CASE("Only the seed decides a run: not the device, nor the threads", "[framework][device]") {
-  Settings settings = any_method({{"population", "301"}, {"seed", "7"}});
+  Settings settings = any_method({{"population", briefly() ? "31" : "301"}, {"seed", "7"}});
   settings["landscape"] = GENERATE("noise", "flat");
   INFO(describe(settings));
   const std::uint64_t digest = digest_after(device(), settings, 4);

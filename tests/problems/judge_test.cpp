@@ -104,7 +104,7 @@ struct Trial {
   Trial(const Tree& tree, const Settings& settings)
       : assembly(device(), registry(), with_room_for_tree(settings)),
         problem(assembly.make<Problem>(name)) {
-    const Task task = problem.setup(device());
+    const Task task = problem.setup(device(), assembly);
     programs =
         Population(device(), {.space = task.space, .cohort = task.scores_cohorts ? 1U : 0U}, 3);
     for (std::size_t i = 0; i < programs.size(); ++i) {

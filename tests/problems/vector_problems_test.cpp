@@ -14,7 +14,7 @@ std::vector<double> score(std::string name, const std::vector<Gene>& genome,
                           const Settings& settings) {
   Assembly assembly(device(), registry(), settings);
   auto& problem = assembly.make<Problem>(name);
-  const Task task = problem.setup(device());
+  const Task task = problem.setup(device(), assembly);
   Population one(
       device(),
       {.space = task.space, .objectives = static_cast<std::uint32_t>(task.objectives.size())}, 1);

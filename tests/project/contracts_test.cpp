@@ -7,13 +7,16 @@ namespace brood::test {
 namespace {
 
 constexpr std::string_view kBrokenTypes = R"(
-#include <brood/registry.hpp>
+#include <brood/environment.hpp>
 #include <brood/vectors.hpp>
 struct NoSpace {};
 struct NoFitness { brood::Reals space() const; float fitness(std::span<const int>) const; };
 struct Owning { std::vector<int> data; brood::Bits space() const; int fitness(brood::BitView) const; };
 struct Unnamed {};
 struct Idle { using Space = brood::Bits; };
+struct Stateless { static constexpr int kActions = 2; int max_steps; };
+struct Blind : Stateless { using State = int; State reset(brood::Rng&) const; brood::Transition step(State&, int) const; };
+struct Still : Stateless { using State = int; State reset(brood::Rng&) const; std::array<float, 1> observe(State) const; };
 void add(brood::Registry& registry) {
   registry.problem<NoSpace>("a");
   registry.problem<NoFitness>("b");
@@ -24,6 +27,10 @@ void add(brood::Registry& registry) {
   registry.initialization<Idle>("g");
   registry.selection<Idle>("h");
   registry.strategy<Idle>("i");
+  registry.environment<Idle>("j");
+  registry.environment<Stateless>("k");
+  registry.environment<Blind>("l");
+  registry.environment<Still>("m");
 }
 )";
 
@@ -33,11 +40,14 @@ TEST_CASE_METHOD(Sandbox,
   if (!can_run("c++")) return;
   write("broken.cpp", kBrokenTypes);
   const Outcome outcome =
-      attempt(R"(c++ -std=c++20 -fsyntax-only -I"$BROOD_SOURCE_DIR/framework/include" broken.cpp)");
+      attempt(R"(here=$PWD; cd "$BROOD_SOURCE_DIR" && c++ -std=c++20 -fsyntax-only )"
+              R"(-Iframework/include -Ievaluators/include -Iproblems/include "$here/broken.cpp")");
   const std::vector<std::string> missing{
       "needs 'space() const'", "fitness(genome) const", "trivially copyable",
       "must name its genomes", "void mutate(",          "void cross(",
-      "void initialize(",      "select(brood::Rng&",    "derive from brood::Strategy"};
+      "void initialize(",      "select(brood::Rng&",    "derive from brood::Strategy",
+      "'int max_steps'",       "State reset(",          "observe(const",
+      "Transition step("};
   std::vector<std::string> errors = lines_of(outcome.err);
   std::erase_if(errors,
                 [](const std::string& line) { return line.find("error") == std::string::npos; });

@@ -13,6 +13,8 @@ namespace brood::test {
 
 using Json = nlohmann::json;
 
+inline std::string on_device() { return " --device " + device().device() + " "; }
+
 struct CommandLine : Sandbox {
   /// A small search on sampled cases that never ends by being solved.
   static std::string search(const std::string& flags) {

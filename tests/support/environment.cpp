@@ -18,6 +18,12 @@ Context& cpu() { return current->cpu; }
 
 std::filesystem::path source_folder() { return std::getenv("BROOD_SOURCE_DIR"); }
 
+bool briefly() { return std::getenv("BROOD_TEST_BRIEFLY") != nullptr; }
+
+SimdLimit::SimdLimit(const char* level) { setenv("BROOD_SIMD", level, 1); }
+
+SimdLimit::~SimdLimit() { unsetenv("BROOD_SIMD"); }
+
 void skip(std::string_view reason) {
   std::cout << "Skipped: " << reason << '\n';
   current->skipped = true;

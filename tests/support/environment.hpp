@@ -25,6 +25,17 @@ Context& cpu();
 /// The project's source tree: BROOD_SOURCE_DIR.
 std::filesystem::path source_folder();
 
+/// Whether to sweep over less, for a slow tool such as racecheck: BROOD_TEST_BRIEFLY is set.
+bool briefly();
+
+/// Sets BROOD_SIMD while it lives.
+struct SimdLimit {
+  explicit SimdLimit(const char* level);
+  SimdLimit(const SimdLimit&) = delete;
+  SimdLimit& operator=(const SimdLimit&) = delete;
+  ~SimdLimit();
+};
+
 /// Says why a test cannot run. Unless another fails, the exit status is then that of a skip.
 void skip(std::string_view reason);
 

@@ -88,6 +88,12 @@ Outcome Sandbox::interrupt(const std::string& command, int signal,
   return finish(process);
 }
 
+bool Sandbox::can_import(const std::string& modules) const {
+  if (attempt("python3 -c 'import " + modules + "'").status == 0) return true;
+  skip("Python cannot import " + modules);
+  return false;
+}
+
 bool Sandbox::can_run(const std::string& program) const {
   const bool installed = attempt("command -v " + program).status == 0;
   if (!installed) skip(fmt::format("{} is not installed", program));

@@ -40,6 +40,8 @@ class Sandbox {
                                   const std::function<bool()>& ready) const;
   /// Whether a program is installed. If not, the test counts as skipped.
   [[nodiscard]] bool can_run(const std::string& program) const;
+  /// The same for Python's modules, named with commas.
+  [[nodiscard]] bool can_import(const std::string& modules) const;
 
  private:
   [[nodiscard]] pid_t start(const std::string& command) const;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include <brood/evaluators/neural.hpp>
 #include <brood/operators.hpp>
 #include <brood/problems.hpp>
 #include <brood/vectors.hpp>
@@ -22,12 +23,14 @@ class Toy final : public Problem {
     options.add("size", size_, "");
   }
 
-  Task setup(Context& /*context*/) override {
+  Task setup(Context& /*context*/, Assembly& /*assembly*/) override {
     Programs programs = boolean_programs(8);
     programs.max_size = size_;
+    const Networks networks =
+        parse_network("in:sign-h=3:step/byte-2/sign,h~h", static_cast<std::uint32_t>(size_));
     for (const Space& space :
          std::initializer_list<Space>{programs, brood::Bits{4 * size_}, Integers{size_, -3, 900},
-                                      Reals{size_, -1, 2}, Permutations{size_}}) {
+                                      Reals{size_, -1, 2}, Permutations{size_}, networks}) {
       if (space.name() == genome_) space_ = space;
     }
     return {.space = space_,

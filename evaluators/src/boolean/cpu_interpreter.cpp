@@ -4,12 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
 #include <cstring>
-#include <string_view>
 #include <vector>
 
-#include <brood/detail/text.hpp>
+#include <brood/detail/simd.hpp>
 
 #include "interpreter.hpp"
 #include "translator.hpp"
@@ -212,20 +210,6 @@ class CpuInterpreter final : public BooleanInterpreter {
 };
 
 }  // namespace
-
-Simd usable_simd() {
-  Simd widest = Simd::baseline;
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) widest = Simd::avx2;
-  if (__builtin_cpu_supports("avx512f")) widest = Simd::avx512;
-#endif
-  const char* variable = std::getenv("BROOD_SIMD");  // NOLINT(concurrency-mt-unsafe)
-  const std::string_view limit = variable == nullptr ? "" : variable;
-  if (limit.empty() || limit == "avx512") return widest;
-  if (limit == "avx2") return std::min(widest, Simd::avx2);
-  if (limit == "baseline") return Simd::baseline;
-  throw InputError("BROOD_SIMD must be baseline, avx2 or avx512, not " + quote(limit));
-}
 
 std::unique_ptr<BooleanInterpreter> make_cpu_interpreter(Context& context, const Programs& space) {
   return std::make_unique<CpuInterpreter>(context, space);

@@ -24,21 +24,12 @@ __global__ void __launch_bounds__(kTranslators)
   if (Team().rank() == 0) atomic_add(*executed_nodes, executed);
 }
 
-int attribute(cudaDeviceAttr which) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device), "finding the GPU");
-  check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's limits");
-  return value;
-}
-
 class Interpreter final : public BooleanInterpreter {
  public:
   Interpreter(Context& context, const Programs& space, std::size_t batch)
       : context_(&context), space_(space), limits_(space) {
-    stream_of(context);  // Makes its device current.
-    processors_ = attribute(cudaDevAttrMultiProcessorCount);
-    shared_bytes_ = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - kReservedBytes;
+    processors_ = attribute_of(context, cudaDevAttrMultiProcessorCount);
+    shared_bytes_ = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin) - kReservedBytes;
 
     // A warp reads whole lines of code, and one instruction beyond.
     code_width_ = ceil_div<std::size_t>(limits_.instructions, kLine) * kLine;

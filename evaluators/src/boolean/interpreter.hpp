@@ -32,11 +32,6 @@ class BooleanInterpreter {
   virtual void run(const BooleanBatch& batch) = 0;
 };
 
-/// The vector instructions that the CPU interpreter may use.
-enum class Simd : std::uint8_t { baseline, avx2, avx512 };
-/// The widest that this processor has, or less if the variable BROOD_SIMD says so.
-Simd usable_simd();
-
 std::unique_ptr<BooleanInterpreter> make_cpu_interpreter(Context& context, const Programs& space);
 std::unique_ptr<BooleanInterpreter> make_gpu_interpreter(Context& context, const Programs& space,
                                                          std::size_t batch);

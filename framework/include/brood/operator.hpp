@@ -58,6 +58,9 @@ class Crossover : public Variation {
  public:
   static constexpr std::string_view kKind = "crossover";
 
+  /// For a crossover that looks at its parents' fitness.
+  virtual void reserve(const Population& /*parents*/, Direction /*direction*/) {}
+
   /// Child `first + i` becomes a copy of `parents[mothers[i]]` and then, wherever
   /// `crossed[i]` is not 0, is crossed with `parents[fathers[i]]`.
   struct Matings {

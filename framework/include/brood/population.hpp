@@ -80,6 +80,8 @@ class Population {
   void save(Archive& archive, std::string_view name) const;
   /// Throws InputError unless the archive holds a population of this layout and size.
   void load(const Archive& archive, std::string_view name);
+  /// How many individuals save() put there.
+  static std::size_t saved_size(const Archive& archive, std::string_view name);
 
  private:
   enum : std::uint8_t { kGenome, kFitness, kSize, kMisses, kFirstState };

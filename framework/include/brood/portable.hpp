@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #ifdef __CUDACC__
 /// Marks a function or lambda that runs on either device.
@@ -32,9 +33,23 @@ BROOD_HD inline std::uint64_t atomic_add(std::uint64_t& total, std::uint64_t amo
 }
 #endif
 
+template <class To, class From>
+BROOD_HD To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
 template <class T>
 BROOD_HD constexpr T ceil_div(T value, T divisor) {
   return (value + divisor - 1) / divisor;
+}
+
+/// The bits of word `word` of a bit string that lie before its bit `end`.
+BROOD_HD constexpr std::uint32_t bits_before(std::size_t end, std::size_t word) {
+  if (end <= word * 32) return 0;
+  return end - word * 32 >= 32 ? ~0U : (1U << end % 32) - 1;
 }
 
 /// The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit.

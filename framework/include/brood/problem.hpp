@@ -16,6 +16,8 @@
 
 namespace brood {
 
+class Assembly;
+
 enum class Direction : std::uint8_t { maximize, minimize };
 
 /// What a problem tells the strategy that searches it.
@@ -33,6 +35,13 @@ struct Task {
   std::vector<StateColumn> state{};
   /// Values that suit this problem for the options of strategies and operators.
   Settings defaults{};
+
+  /// What a population needs at least.
+  [[nodiscard]] Layout layout() const {
+    return {.space = space,
+            .objectives = static_cast<std::uint32_t>(objectives.size()),
+            .state = state};
+  }
 };
 
 /// What a closer look at a champion shows.
@@ -71,8 +80,8 @@ class Problem : public Component {
  public:
   static constexpr std::string_view kKind = "problem";
 
-  /// Loads the problem's data and describes the search.
-  virtual Task setup(Context& context) = 0;
+  /// Loads the problem's data, takes any parts from `assembly`, and describes the search.
+  virtual Task setup(Context& context, Assembly& assembly) = 0;
   /// Allocates what evaluating `candidates` will need.
   virtual void reserve(const Population& /*candidates*/) {}
   /// Fills the fitness, sizes and misses of `candidates`.
@@ -98,6 +107,15 @@ class Problem : public Component {
   [[nodiscard]] virtual std::vector<std::string> formats() const = 0;
   virtual std::string export_champion(const Population& champion, std::string_view format) = 0;
 
+  /// The champion's answer for each row of a table, a line each.
+  virtual std::string predict(const Population& /*champion*/,
+                              const std::filesystem::path& /*table*/) {
+    throw InputError("this problem's champion makes no predictions");
+  }
+
+  /// The problem's own part of a champion, such as how it scales its inputs.
+  virtual void save_model(Archive& /*archive*/) const {}
+  virtual void load_model(const Archive& /*archive*/) {}
   /// What the problem has learnt while reviewing, for a checkpoint.
   virtual void save(Archive& /*archive*/) const {}
   virtual void load(const Archive& /*archive*/) {}

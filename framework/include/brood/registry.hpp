@@ -16,6 +16,16 @@
 #include <brood/strategy.hpp>
 
 namespace brood {
+namespace detail {
+
+template <class T>
+concept TakesSeveralObjectives = T::kSeveralObjectives;
+
+/// <brood/environment.hpp> defines it.
+template <class T>
+struct EnvironmentRegistration;
+
+}  // namespace detail
 
 /// Thrown for a component that has no GPU code, when the context is a GPU's.
 class CpuOnlyError : public InputError {
@@ -85,6 +95,16 @@ class Registry {
     }
   }
 
+  template <class T>
+  void environment(std::string name, std::string summary = {}) {
+    using Registration = detail::EnvironmentRegistration<T>;
+    constexpr bool kDefined = requires { Registration::kValid; };
+    static_assert(kDefined, "Brood: an environment needs #include <brood/environment.hpp>");
+    if constexpr (requires { requires Registration::kValid; }) {
+      add<typename Registration::Made>(std::move(name), std::move(summary));
+    }
+  }
+
   /// Adds what a library's BROOD_PLUGIN registers, or nothing if that throws InputError.
   void load(const std::filesystem::path& file);
   /// The libraries loaded so far.
@@ -95,9 +115,14 @@ class Registry {
   /// The entry that suits `space`; a strategy or operator with no `name` is the first registered
   /// that does. Throws InputError, with the names that would do, if there is none.
   [[nodiscard]] const Entry& find(std::string_view kind, std::string_view name,
-                                  std::string_view space = {}) const;
+                                  const Space& space = {}) const;
 
  private:
+  template <class Made>
+  static std::unique_ptr<Component> construct() {
+    return std::make_unique<Made>();
+  }
+
   template <class Made, class Declared = Made>
   void add(std::string name, std::string summary) {
     static_assert(!std::is_abstract_v<Made>,
@@ -106,18 +131,14 @@ class Registry {
     if constexpr (requires { Declared::Space::kName; }) space = Declared::Space::kName;
     if constexpr (!std::is_abstract_v<Made>) {
       insert({std::string(Made::kKind), std::move(name), std::move(summary), std::move(space),
-              Made::kCpuOnly, requires { requires Made::kSeveralObjectives;
+              Made::kCpuOnly, detail::TakesSeveralObjectives<Made>, construct<Made>});
     }
-    , []() -> std::unique_ptr<Component> { return std::make_unique<Made>(); }
-  });
-}
-}  // namespace brood
-void insert(Entry entry);
+  }
+  void insert(Entry entry);
 
-std::vector<Entry> entries_;
-std::vector<std::filesystem::path> plugins_;
-}
-;
+  std::vector<Entry> entries_;
+  std::vector<std::filesystem::path> plugins_;
+};
 
 /// Makes and owns the components of one search, and remembers the options that they have.
 class Assembly {

@@ -3,6 +3,7 @@
 #include <any>
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,7 +23,8 @@ concept GenomeSpace = std::is_trivially_copyable_v<S> &&
                         space.check(genome);
                       };
 
-/// Any GenomeSpace. Operators are chosen by its name.
+/// Any GenomeSpace. Operators are chosen by its name. If its optional alias() gives a space with
+/// the same genomes, that one's operators and strategies work too.
 class Space {
  public:
   Space() = default;
@@ -36,14 +38,22 @@ class Space {
           typed.check({reinterpret_cast<const typename S::Gene*>(genome), typed.genes()});
         }) {
     if constexpr (requires { space.check(); }) space.check();
+    if constexpr (requires { space.alias(); }) {
+      if (const auto other = space.alias()) alias_ = std::make_shared<const Space>(*other);
+    }
   }
 
   [[nodiscard]] std::string_view name() const { return name_; }
+  /// Whether as() would give the space of that name.
+  [[nodiscard]] bool is(std::string_view name) const {
+    return name == name_ || (alias_ && alias_->is(name));
+  }
   [[nodiscard]] std::size_t genome_bytes() const { return genome_bytes_; }
 
   template <GenomeSpace S>
   [[nodiscard]] const S& as() const {
     if (const S* typed = std::any_cast<S>(&space_)) return *typed;
+    if (alias_) return alias_->as<S>();
     throw Error("the genomes are " + std::string(name_) + ", not " + std::string(S::kName));
   }
 
@@ -55,6 +65,7 @@ class Space {
 
  private:
   std::any space_;
+  std::shared_ptr<const Space> alias_;
   std::string_view name_;
   std::size_t genome_bytes_ = 0;
   void (*check_)(const Space&, const std::byte*) = nullptr;

@@ -12,8 +12,6 @@
 
 namespace brood {
 
-class Assembly;
-
 /// Proposes candidates and learns from their fitness. A strategy for one kind of genome names it,
 /// as in `using Space = Reals`, and one for several objectives sets `kSeveralObjectives`.
 class Strategy : public Component {

@@ -4,7 +4,7 @@
 
 namespace brood {
 
-/// Adds the built-in problems.
+/// Adds the built-in problems and environments.
 void register_problems(Registry& registry);
 
 }  // namespace brood

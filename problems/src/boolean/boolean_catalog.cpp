@@ -51,8 +51,8 @@ class Circuit final : public BooleanProblem {
 
   /// On a small table, or several outputs, tournaments stall a few bits short and lexicase does
   /// not.
-  Task setup(Context& context) override {
-    Task task = BooleanProblem::setup(context);
+  Task setup(Context& context, Assembly& assembly) override {
+    Task task = BooleanProblem::setup(context, assembly);
     const auto& space = task.space.as<Programs>();
     if (!task.noisy && (space.inputs <= 10 || space.outputs > 1)) {
       task.defaults.insert({{"selection", "lexicase"}, {"lexicase-pool", "64"}});

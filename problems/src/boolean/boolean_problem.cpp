@@ -105,7 +105,7 @@ Settings BooleanProblem::search_defaults() const {
   };
 }
 
-Task BooleanProblem::setup(Context& context) {
+Task BooleanProblem::setup(Context& context, Assembly& /*assembly*/) {
   table_ = std::make_unique<TruthTable>(make_table());
   choose_space();
   choose_cases();

@@ -20,7 +20,7 @@ namespace brood::detail {
 class BooleanProblem : public Problem {
  public:
   void options(Options& options) override;
-  Task setup(Context& context) override;
+  Task setup(Context& context, Assembly& assembly) override;
   void reserve(const Population& candidates) override;
   void evaluate(Population& candidates, Step step) override;
   bool review(const Population& champion, Step step, const ShouldStop& stop) override;

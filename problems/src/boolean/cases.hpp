@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <brood/evaluators/boolean.hpp>
+#include <brood/vectors.hpp>
 
 namespace brood::detail {
 
@@ -29,12 +30,6 @@ class CaseTables {
   Buffer<std::uint32_t> words_;
 };
 
-/// The bits of word `word` that stand for one of the first `count` cases.
-BROOD_HD constexpr std::uint32_t case_mask(std::uint32_t count, std::uint32_t word) {
-  if (word >= ceil_div(count, 32U)) return 0;
-  return count - word * 32 >= 32 ? ~0U : (1U << count % 32) - 1;
-}
-
 /// The values of `input` on cases 32 * `word` and on, where a case's number spells its inputs.
 BROOD_HD constexpr std::uint32_t counting_bits(std::uint32_t input, std::uint32_t word) {
   if (input >= 5) return (word >> (input - 5) & 1U) != 0 ? ~0U : 0;
@@ -43,8 +38,7 @@ BROOD_HD constexpr std::uint32_t counting_bits(std::uint32_t input, std::uint32_
 }
 
 BROOD_HD constexpr void set_bit(std::span<std::uint32_t> words, std::size_t index, bool value) {
-  const std::uint32_t bit = 1U << index % 32;
-  words[index / 32] = value ? words[index / 32] | bit : words[index / 32] & ~bit;
+  BitSpan(words, words.size() * 32).set(index, value);
 }
 
 /// The share of the output bits that matter which a program gets right.

@@ -66,7 +66,7 @@ void label(Context& context, const BooleanCases& cases, bool lists_off, Covered 
     const std::uint32_t known = lists_off ? on | covered(table, word, first + kOff) : ~0U;
     table.target(output)[word] = on;
     table.care(output)[word] =
-        known & ~covered(table, word, first + kDontCare) & case_mask(cases.count, word);
+        known & ~covered(table, word, first + kDontCare) & bits_before(cases.count, word);
   });
 }
 

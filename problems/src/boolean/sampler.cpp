@@ -72,7 +72,7 @@ void Counterexamples::insert(const BooleanCases& cases) const {
     const auto input = static_cast<std::uint32_t>(item % cases.inputs);
     const auto row = cases.table(item / cases.inputs).input(input);
     for (std::uint32_t word = 0; word < ceil_div(count, 32U); ++word) {
-      row[word] ^= (row[word] ^ bits[input][word]) & case_mask(count, word);
+      row[word] ^= (row[word] ^ bits[input][word]) & bits_before(count, word);
     }
   });
 }

@@ -1,5 +1,7 @@
 #include "numerals.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -148,8 +150,8 @@ std::optional<std::string> canonical_spelling(const Numeral& numeral) {
   whole.erase(0, whole.find_first_not_of('0'));
   fraction.erase(fraction.find_last_not_of('0') + 1);
   if (whole.empty() && fraction.empty()) return "0";
-  return (numeral.negative ? "-" : "") + (whole.empty() ? "0" : whole) +
-         (fraction.empty() ? "" : "." + fraction);
+  return fmt::format("{}{:0>1}{}{}", numeral.negative ? "-" : "", whole,
+                     fraction.empty() ? "" : ".", fraction);
 }
 
 bool means_missing(std::string_view text) {

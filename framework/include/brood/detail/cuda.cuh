@@ -22,6 +22,27 @@ inline cudaStream_t stream_of(Context& context) {
   return static_cast<cudaStream_t>(Engine::backend(context).stream());
 }
 
+inline int attribute_of(Context& context, cudaDeviceAttr which) {
+  stream_of(context);  // Makes its device current.
+  int device = 0;
+  int value = 0;
+  check(cudaGetDevice(&device), "finding the GPU");
+  check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's limits");
+  return value;
+}
+
+/// How many blocks of `kernel` the whole GPU runs at once.
+template <class Kernel>
+std::size_t resident_blocks(Context& context, Kernel kernel, unsigned threads,
+                            std::size_t shared_bytes) {
+  const int processors = attribute_of(context, cudaDevAttrMultiProcessorCount);
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, static_cast<int>(threads),
+                                                      shared_bytes),
+        "sizing a kernel's grid");
+  return static_cast<std::size_t>(processors) * (blocks > 0 ? blocks : 1);
+}
+
 inline constexpr unsigned kBlockThreads = 128;
 inline constexpr unsigned kWarpThreads = 32;
 

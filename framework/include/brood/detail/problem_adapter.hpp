@@ -73,7 +73,7 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
  public:
   static constexpr bool kCpuOnly = HostOnly<Plain> || !kHasKernels;
 
-  Task setup(Context& context) override {
+  Task setup(Context& context, Assembly& /*assembly*/) override {
     Plain& plain = this->plain_;
     data_.emplace(context);
     if constexpr (requires { plain.setup(*data_); }) plain.setup(*data_);

@@ -1,0 +1,86 @@
+"""Benchmarks of networks."""
+
+import json
+import os
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import ROOT, Brood, Row, json_from, output_of, solving
+
+TEN_SEEDS = range(1, 11)
+
+
+def control(brood: Brood) -> Iterator[Row]:
+    limit = 12 if brood.device == "cpu" else 2
+    for name, *flags in (
+        ("CartPole-v1",),
+        ("Acrobot-v1",),
+        ("MountainCar-v0",),
+        ("CartPole-v1", "--network", "in-16:sign/byte-out/byte"),
+        ("CartPoleNoVel-v1",),
+        ("MountainCarContinuous-v0",),
+    ):
+        runs = brood.solve("control", "--env", name, *flags, "--time-limit", limit, seeds=TEN_SEEDS)
+        yield " ".join((name, *flags)), f"9 of 10 within {limit} s", solving(runs)
+
+
+def rollouts(brood: Brood) -> Iterator[Row]:
+    on_gpu = brood.device != "cpu"
+    population = ("--population", 65536 if on_gpu else 4096)
+    config = ("--config", ROOT / "bench/cartpole-rollout.toml", *population)
+    tunings = ("--loop", "scan", "while", "--unroll", 1, 4, 10)
+    printed = output_of(
+        sys.executable, ROOT / "bench/baselines/jax_neuro.py", *population, *tunings
+    )
+    peer = max(json.loads(line)["live_steps_per_s"] for line in printed.splitlines())
+    for fast in ("true", "false") if on_gpu else ("false",):
+        runs = brood.solve(*config, "--fast-math", fast)
+        rate = statistics.median(run["throughput"]["env_steps"] for run in runs)
+        yield (
+            f"`bench/cartpole-rollout.toml`, population {population[1]}, `--fast-math {fast}`",
+            "4 times tuned JAX" if fast == "true" else "",
+            f"{rate:.3g} steps/s, {rate / peer:.2f} times JAX's {peer:.3g}",
+        )
+
+
+def layers(brood: Brood) -> Iterator[Row]:
+    networks = 64 if brood.device == "cpu" else 4096
+    program = brood.program.parent / "time_layers"
+    times = {}
+    for weights, values in (("float", ""), ("byte", ":sign"), ("sign", ":sign")):
+        network = f"256{values}-256{values}/{weights}-256{values}/{weights}-10/{weights}"
+        result = json_from(program, brood.device, network, networks, 1024)
+        seconds = times[weights] = result["seconds"]
+        yield (
+            f"{networks} of `{network}` on 1,024 cases",
+            "4 times as fast as floats, in 1/32 of their memory" if weights == "sign" else "",
+            f"{seconds * 1e3:.3g} ms, {times['float'] / seconds:.1f} times as fast as floats; "
+            f"{result['weight_bytes'] / 1e6:.4g} MB of weights",
+        )
+    if brood.device != "cpu":
+        peer = json_from(sys.executable, ROOT / "bench/baselines/torch_layers.py")
+        yield "The same in PyTorch, bf16", "", f"{peer['seconds'] * 1e3:.3g} ms"
+
+
+def spread(scores: list[float]) -> str:
+    return f"{statistics.mean(scores):.1%} ({min(scores):.1%} to {max(scores):.1%})"
+
+
+def classify(brood: Brood) -> Iterator[Row]:
+    if "BROOD_TEST_DATA" not in os.environ:
+        yield "Classification", "93%", "skipped: BROOD_TEST_DATA is not set"
+        return
+    for name in ("iris", "breast_w"):
+        table = Path(os.environ["BROOD_TEST_DATA"], f"tables/pmlb_{name}.tsv")
+        runs = brood.solve("classify", "--data", table, "--target", "target", seeds=range(1, 21))
+        seconds = statistics.median(run["seconds"] for run in runs)
+        accuracy = spread([run["validation"] for run in runs])
+        yield f"PMLB's {name}, held-out accuracy", "93%", f"{accuracy} in {seconds:.2g} s"
+
+
+def reversi(brood: Brood) -> Iterator[Row]:
+    runs = brood.solve("reversi")
+    wins = spread([run["validation"] for run in runs])
+    yield "Reversi, wins against the greedy opponent", "85%", f"{wins}; {solving(runs)}"

@@ -1,0 +1,63 @@
+// The GPU's schedule for batches. A block runs one network on a tile of 32 cases, a case to a lane,
+// so a warp reads each weight once for all of them. The warps share out each layer's neurons. The
+// values live in shared memory or, if they do not fit, in a part of `spill`.
+#include <brood/detail/network_crews.cuh>
+
+#include "batch.hpp"
+
+namespace brood::detail {
+namespace networks {
+
+template <bool kSpilled>
+__global__ void run_tiles(const __grid_constant__ NetworkPlan plan,
+                          const __grid_constant__ NetworkBatch batch, std::uint32_t* spill) {
+  std::uint32_t* words =
+      kSpilled ? spill + std::size_t{blockIdx.x} * plan.value_words * kTileLanes : shared_words();
+  const std::size_t tiles = batch.tiles();
+  for (std::size_t job = blockIdx.x; job < batch.genomes.count * tiles; job += gridDim.x) {
+    const std::size_t network = job / tiles;
+    const std::size_t tile = job % tiles;
+    const std::size_t sequence = tile * kTileLanes + threadIdx.x;
+    const auto run = network_run<Scalar, WarpsInTurn>(plan, batch.genomes[network].data(),
+                                                      Strided{words + threadIdx.x});
+    run.forget();
+    for (std::size_t step = 0; step < batch.steps; ++step) {
+      run.take_input_words(Strided{&batch.input_words[tile * batch.steps + step][threadIdx.x]});
+      run.step();
+      if (sequence >= batch.sequences) continue;
+      const std::span outputs = batch.output(network, sequence, step);
+      for (std::uint32_t i = threadIdx.y; i < outputs.size(); i += blockDim.y)
+        outputs[i] = run.output(i);
+    }
+  }
+}
+
+}  // namespace networks
+
+void run_on_gpu(Context& context, const NetworkPlan& plan, const NetworkBatch& batch,
+                Buffer<std::uint32_t>& spill) {
+  constexpr std::size_t kMostSpillWords = std::size_t{64} << 20U;
+  const std::size_t words = std::size_t{plan.value_words} * kTileLanes;
+  const int room = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  const bool spilled = words * sizeof(std::uint32_t) > static_cast<std::size_t>(room);
+  const std::size_t shared_bytes = spilled ? 0 : words * sizeof(std::uint32_t);
+  const auto kernel = spilled ? networks::run_tiles<true> : networks::run_tiles<false>;
+  if (!spilled) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+          "giving the networks their shared memory");
+  }
+
+  const dim3 threads(kTileLanes, warps_for(plan));
+  std::size_t blocks =
+      std::min(resident_blocks(context, kernel, threads.x * threads.y, shared_bytes),
+               batch.genomes.count * batch.tiles());
+  if (spilled) {
+    blocks = std::min(blocks, kMostSpillWords / words);
+    if (spill.size() < blocks * words) spill = Buffer<std::uint32_t>(context, blocks * words);
+  }
+  kernel<<<static_cast<unsigned>(blocks), threads, shared_bytes, stream_of(context)>>>(
+      plan, batch, spill.span().data());
+  check(cudaGetLastError(), "launching the networks");
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,63 @@
+// An environment as problems see it, whatever its type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <brood/buffer.hpp>
+#include <brood/component.hpp>
+#include <brood/detail/network_plan.hpp>
+#include <brood/rng.hpp>
+
+namespace brood::detail {
+
+/// Episodes for networks to play. A job is one episode of one network.
+struct Rollouts {
+  NetworkPlan plan;
+  Rows<const std::uint32_t> genomes;
+  /// A row for each network, with each episode's sum of rewards.
+  Rows<double> returns;
+  /// One for each episode, so that all networks meet the same starts.
+  Streams streams;
+  /// Grows by the steps that were taken.
+  std::uint64_t* steps;
+  /// Zero on entry.
+  std::uint64_t* jobs_taken;
+  /// Whether a GPU may fuse multiply-adds and approximate tanh.
+  bool fast_math;
+
+  [[nodiscard]] constexpr std::size_t jobs() const { return returns.count * returns.width; }
+  [[nodiscard]] constexpr std::span<const std::uint32_t> genome(std::size_t job) const {
+    return genomes[job / returns.width];
+  }
+  [[nodiscard]] BROOD_HD constexpr Rng rng(std::size_t job) const {
+    return streams[job % returns.width];
+  }
+};
+
+class Environment : public Component {
+ public:
+  static constexpr std::string_view kKind = "environment";
+
+  struct Traits {
+    std::uint32_t observations = 0;
+    std::uint32_t actions = 0;
+    /// What each observation is multiplied by for a network. Empty if none is.
+    std::vector<float> scales{};
+    /// If given, a continuous action is this times the output, held to [-1, 1].
+    std::optional<float> action_limit{};
+    /// The mean return that counts as solved.
+    std::optional<double> threshold{};
+    Settings defaults{};
+  };
+
+  virtual Traits setup(Context& context) = 0;
+  /// On a GPU it returns before the work is done.
+  virtual void play(Context& context, const Rollouts& rollouts) = 0;
+};
+
+}  // namespace brood::detail

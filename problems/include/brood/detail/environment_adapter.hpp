@@ -1,0 +1,52 @@
+// Turns a plain struct into an Environment, with its kernels.
+#pragma once
+
+#include <optional>
+
+#include <brood/data.hpp>
+#include <brood/detail/adapter.hpp>
+#include <brood/detail/cpu_rollouts.hpp>
+#include <brood/detail/environment.hpp>
+
+#ifdef __CUDACC__
+#include <brood/detail/gpu_rollouts.cuh>
+#endif
+
+namespace brood::detail {
+inline namespace BROOD_COMPILER_NAMESPACE {
+
+template <class Env>
+class EnvironmentOf final : public Adapter<Environment, Env> {
+ public:
+  EnvironmentOf() = default;
+  explicit EnvironmentOf(const Env& env) { this->plain_ = env; }
+
+  Environment::Traits setup(Context& context) override {
+    Env& env = this->plain_;
+    data_.emplace(context);
+    if constexpr (requires { env.setup(*data_); }) env.setup(*data_);
+    if (env.max_steps < 1) throw InputError("an environment's max_steps must be at least 1");
+
+    Environment::Traits traits{.observations = kObservations<Env>, .actions = Env::kActions};
+    if constexpr (requires { env.scales(); }) {
+      for (const float scale : env.scales()) traits.scales.push_back(scale);
+    }
+    if constexpr (requires { env.action_limit; }) traits.action_limit = env.action_limit;
+    if constexpr (requires { env.threshold; }) traits.threshold = env.threshold;
+    if constexpr (requires { env.defaults(); }) traits.defaults = env.defaults();
+    return traits;
+  }
+
+  void play(Context& context, const Rollouts& rollouts) override {
+#ifdef __CUDACC__
+    if (context.on_gpu()) return play_on_gpu(context, this->plain_, rollouts);
+#endif
+    play_on_cpu(context, this->plain_, rollouts);
+  }
+
+ private:
+  std::optional<Data> data_;
+};
+
+}  // namespace BROOD_COMPILER_NAMESPACE
+}  // namespace brood::detail

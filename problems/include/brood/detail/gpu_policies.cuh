@@ -1,0 +1,139 @@
+// The ways in which a GPU thread can hold the network that it plays with. Each has load(genome),
+// which also starts a sequence, and step(input), which returns a function that gives the outputs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <brood/detail/network_crews.cuh>
+
+namespace brood::detail {
+
+/// The usual small policy, whole in registers: float weights and one hidden layer of tanh. A
+/// narrower layer is padded with zeros, which change no sum.
+template <std::uint32_t kInputs, std::uint32_t kOutputs, bool kFastMath>
+class RegisterPolicy {
+ public:
+  static constexpr std::uint32_t kHidden = 16;
+  /// A thread has 255 registers, and the environment needs some.
+  static constexpr bool kPossible = (kInputs + 1 + kOutputs) * kHidden + kOutputs <= 200;
+
+  static bool fits(const NetworkPlan& plan) {
+    const auto reads = [&plan](std::uint32_t stage) {
+      const NetworkPlan::Source& source = plan.sources[stage - 1];
+      return plan.stages[stage].end_source == stage && source.weights == Weights::real &&
+             source.values_at == plan.stages[stage - 1].values_at;
+    };
+    return plan.stage_count == 3 && plan.output_stage == 2 && reads(1) && reads(2) &&
+           plan.stages[1].width <= kHidden && plan.stages[1].activation == Activation::tanh &&
+           plan.input().activation == Activation::identity &&
+           plan.output().activation == Activation::identity;
+  }
+
+  __device__ explicit RegisterPolicy(const NetworkPlan& plan) : plan_(&plan) {}
+
+  __device__ void load(const std::uint32_t* genome) {
+    const std::uint32_t width = plan_->stages[1].width;
+    const auto gene = [genome](std::uint32_t at) { return bit_cast<float>(genome[at]); };
+#pragma unroll
+    for (std::uint32_t j = 0; j < kHidden; ++j) {
+      Neuron& neuron = hidden_[j];
+      neuron = {};
+      if (j >= width) continue;
+      for (std::uint32_t i = 0; i < kInputs; ++i)
+        neuron.in[i] = gene(plan_->sources[0].weights_at + i * width + j);
+      for (std::uint32_t i = 0; i < kOutputs; ++i)
+        neuron.out[i] = gene(plan_->sources[1].weights_at + j * kOutputs + i);
+      neuron.threshold = gene(plan_->stages[1].thresholds_at + j);
+    }
+    for (std::uint32_t i = 0; i < kOutputs; ++i)
+      thresholds_[i] = gene(plan_->stages[2].thresholds_at + i);
+  }
+
+  template <class Input>
+  __device__ auto step(Input input) const {
+    std::array<float, kOutputs> outputs{};
+#pragma unroll
+    for (const Neuron& neuron : hidden_) {
+      const float value = value_of(neuron, input);
+      for (std::uint32_t i = 0; i < kOutputs; ++i) {
+        outputs[i] =
+            kFastMath ? fmaf(neuron.out[i], value, outputs[i]) : outputs[i] + neuron.out[i] * value;
+      }
+    }
+    for (std::uint32_t i = 0; i < kOutputs; ++i) outputs[i] -= thresholds_[i];
+    return [outputs](std::uint32_t i) { return outputs[i]; };
+  }
+
+ private:
+  struct Neuron {
+    std::array<float, kInputs> in;
+    std::array<float, kOutputs> out;
+    float threshold;
+  };
+
+  template <class Input>
+  __device__ static float value_of(const Neuron& neuron, Input input) {
+    if constexpr (kFastMath) {
+      float sum = -neuron.threshold;
+      for (std::uint32_t i = 0; i < kInputs; ++i) sum = fmaf(neuron.in[i], input(i), sum);
+#if __CUDA_ARCH__ >= 750
+      asm("tanh.approx.f32 %0, %0;" : "+f"(sum));
+      return sum;
+#else
+      return tanh_of<Scalar>(sum);
+#endif
+    } else {
+      float sum = 0;
+      for (std::uint32_t i = 0; i < kInputs; ++i) sum += neuron.in[i] * input(i);
+      return tanh_of<Scalar>(sum - neuron.threshold);
+    }
+  }
+
+  const NetworkPlan* plan_;
+  std::array<Neuron, kHidden> hidden_;
+  std::array<float, kOutputs> thresholds_;
+};
+
+/// Any network whose values fit a tile in shared memory. So do its weights if there is room, and
+/// otherwise they are read where they are.
+class TilePolicy {
+ public:
+  static constexpr std::uint32_t kRoom = kDefaultSharedBytes / sizeof(std::uint32_t) / kTileLanes;
+
+  static constexpr bool holds_weights(const NetworkPlan& plan) {
+    return plan.value_words + plan.genes <= kRoom;
+  }
+  static constexpr std::size_t shared_bytes(const NetworkPlan& plan) {
+    const std::size_t words = plan.value_words + (holds_weights(plan) ? plan.genes : 0);
+    return words * kTileLanes * sizeof(std::uint32_t);
+  }
+
+  __device__ explicit TilePolicy(const NetworkPlan& plan) : plan_(&plan) {}
+
+  __device__ void load(const std::uint32_t* genome) {
+    weights_ = {genome, 1};
+    if (holds_weights(*plan_)) {
+      const Strided copy{&values()[plan_->value_words]};
+      for (std::uint32_t i = 0; i < plan_->genes; ++i) copy[i] = genome[i];
+      weights_ = {copy.first};
+    }
+    network_run<Scalar, Solo>(*plan_, weights_, values()).forget();
+  }
+
+  template <class Input>
+  __device__ auto step(Input input) const {
+    const auto run = network_run<Scalar, Solo>(*plan_, weights_, values());
+    run.take_inputs(input);
+    run.step();
+    return [run](std::uint32_t i) { return run.output(i); };
+  }
+
+ private:
+  __device__ static Strided<std::uint32_t> values() { return {shared_words() + threadIdx.x}; }
+
+  const NetworkPlan* plan_;
+  Strided<const std::uint32_t> weights_{};
+};
+
+}  // namespace brood::detail

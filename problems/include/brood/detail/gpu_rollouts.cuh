@@ -1,0 +1,115 @@
+// The GPU's schedules for episodes. All of a generation's are played in one kernel.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <brood/detail/environment.hpp>
+#include <brood/detail/episode.hpp>
+#include <brood/detail/gpu_policies.cuh>
+
+namespace brood::detail {
+
+// A block is one warp, and each of its threads plays an episode. A thread whose episode has ended
+// takes the next job, but only every few steps, since the whole warp waits while it loads.
+template <class Env, class Policy>
+__global__ void __launch_bounds__(kWarpThreads)
+    play_in_threads(const __grid_constant__ Env env, const __grid_constant__ Rollouts rollouts) {
+  constexpr int kStepsBetweenLoads = 8;
+  Policy policy(rollouts.plan);
+  Episode<Env> episode;
+  std::size_t job = 0;
+  std::uint64_t steps = 0;
+  bool live = false;
+  while (true) {
+    if (!live && job < rollouts.jobs()) {
+      job = atomic_add(*rollouts.jobs_taken, 1);
+      live = job < rollouts.jobs();
+      if (live) {
+        policy.load(rollouts.genome(job).data());
+        episode = Episode<Env>(env, rollouts.rng(job));
+      }
+    }
+    if (__ballot_sync(~0U, live) == 0) break;
+    if (!live) continue;
+
+#pragma unroll 1
+    for (int i = 0; i < kStepsBetweenLoads && live; ++i) {
+      live = episode.advance(env, policy.step(episode.inputs(env)));
+    }
+    if (live) continue;
+    rollouts.returns.data[job] = episode.total;
+    steps += episode.steps;
+  }
+  steps = Team().sum(steps);
+  if (threadIdx.x == 0) atomic_add(*rollouts.steps, steps);
+}
+
+// A block plays an episode, with a thread for each neuron and the values in shared memory. Every
+// thread steps the environment for itself, which costs less than passing the state around.
+template <class Env>
+__global__ void play_in_blocks(const __grid_constant__ Env env,
+                               const __grid_constant__ Rollouts rollouts) {
+  for (std::size_t job = blockIdx.x; job < rollouts.jobs(); job += gridDim.x) {
+    const auto run =
+        network_run<Scalar, WholeBlock>(rollouts.plan, rollouts.genome(job).data(), shared_words());
+    Episode<Env> episode(env, rollouts.rng(job));
+    run.forget();
+    do {
+      run.take_inputs(episode.inputs(env));
+      run.step();
+    } while (episode.advance(env, [&run](std::uint32_t i) { return run.output(i); }));
+    if (threadIdx.x > 0 || threadIdx.y > 0) continue;
+    rollouts.returns.data[job] = episode.total;
+    atomic_add(*rollouts.steps, episode.steps);
+  }
+}
+
+template <class Policy, class Env>
+void launch_in_threads(Context& context, const Env& env, const Rollouts& rollouts,
+                       std::size_t shared_bytes) {
+  const auto kernel = play_in_threads<Env, Policy>;
+  const std::size_t blocks = std::min(resident_blocks(context, kernel, kWarpThreads, shared_bytes),
+                                      ceil_div<std::size_t>(rollouts.jobs(), kWarpThreads));
+  kernel<<<static_cast<unsigned>(blocks), kWarpThreads, shared_bytes, stream_of(context)>>>(
+      env, rollouts);
+}
+
+template <class Env>
+void launch_in_blocks(Context& context, const Env& env, const Rollouts& rollouts) {
+  // The GPU hands out blocks as others end, which evens out the episodes' lengths.
+  constexpr std::size_t kMostBlocks = 1U << 30U;
+  const auto blocks = static_cast<unsigned>(std::min(rollouts.jobs(), kMostBlocks));
+  const dim3 threads(kWarpThreads, warps_for(rollouts.plan));
+  const std::size_t shared_bytes = rollouts.plan.value_words * sizeof(std::uint32_t);
+  play_in_blocks<<<blocks, threads, shared_bytes, stream_of(context)>>>(env, rollouts);
+}
+
+template <class Env>
+void choose_and_launch(Context& context, const Env& env, const Rollouts& rollouts) {
+  using Exact = RegisterPolicy<kObservations<Env>, Env::kActions, false>;
+  using Fast = RegisterPolicy<kObservations<Env>, Env::kActions, true>;
+  const NetworkPlan& plan = rollouts.plan;
+  if constexpr (Exact::kPossible) {
+    if (Exact::fits(plan)) {
+      return rollouts.fast_math ? launch_in_threads<Fast>(context, env, rollouts, 0)
+                                : launch_in_threads<Exact>(context, env, rollouts, 0);
+    }
+  }
+  // With this many episodes to a network, neighbouring threads read the same weights.
+  constexpr std::size_t kSharing = 16;
+  const bool sharing = plan.value_words <= TilePolicy::kRoom && rollouts.returns.width >= kSharing;
+  if (TilePolicy::holds_weights(plan) || sharing) {
+    return launch_in_threads<TilePolicy>(context, env, rollouts, TilePolicy::shared_bytes(plan));
+  }
+  launch_in_blocks(context, env, rollouts);
+}
+
+template <class Env>
+void play_on_gpu(Context& context, const Env& env, const Rollouts& rollouts) {
+  choose_and_launch(context, env, rollouts);
+  check(cudaGetLastError(), "launching episodes");
+}
+
+}  // namespace brood::detail

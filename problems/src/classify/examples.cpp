@@ -1,0 +1,89 @@
+#include "examples.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+namespace brood::detail {
+
+std::vector<std::size_t> input_columns(const Table& table, std::size_t target,
+                                       std::span<const std::string> ignored) {
+  std::vector<bool> left_out(table.names().size());
+  left_out[target] = true;
+  for (const std::string& name : ignored) left_out[table.column(name)] = true;
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < left_out.size(); ++column) {
+    // A column without a name is the row number that pandas and R write.
+    if (!left_out[column] && !table.names()[column].empty()) columns.push_back(column);
+  }
+  // Predictions find their columns by name, so column() must refuse a twin now and not then.
+  std::set<std::string_view> seen;
+  for (const std::size_t column : columns) {
+    const std::string& name = table.names()[column];
+    if (!seen.insert(name).second) static_cast<void>(table.column(name));
+  }
+  if (columns.empty()) throw InputError("the table has no column to learn from besides the target");
+  return columns;
+}
+
+Examples hold_out(Examples& examples, double share, Rng rng) {
+  const std::size_t width = examples.inputs.size() / examples.classes.size();
+  std::vector<std::uint32_t> left(std::ranges::max(examples.classes) + 1);
+  for (const std::uint32_t label : examples.classes) ++left[label];
+  std::vector<std::uint32_t> wanted;
+  wanted.reserve(left.size());
+  for (const std::uint32_t count : left) {
+    wanted.push_back(std::min(static_cast<std::uint32_t>(std::lround(share * count)), count - 1));
+  }
+
+  // Each row goes with the chance that its class then has, which draws exactly the number wanted.
+  Examples held;
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < examples.classes.size(); ++row) {
+    const std::uint32_t label = examples.classes[row];
+    const std::span inputs = std::span(examples.inputs).subspan(row * width, width);
+    if (rng.below(left[label]--) < wanted[label]) {
+      --wanted[label];
+      held.inputs.insert(held.inputs.end(), inputs.begin(), inputs.end());
+      held.classes.push_back(label);
+    } else {
+      if (kept < row) std::ranges::copy(inputs, &examples.inputs[kept * width]);
+      examples.classes[kept++] = label;
+    }
+  }
+  examples.inputs.resize(kept * width);
+  examples.classes.resize(kept);
+  return held;
+}
+
+Scaling::Scaling(Rows<const float> inputs) {
+  const auto mean_of = [&](auto term) {
+    std::vector<double> sums(inputs.width);
+    for (std::size_t row = 0; row < inputs.count; ++row) {
+      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += term(k, inputs[row][k]);
+    }
+    for (double& sum : sums) sum /= static_cast<double>(inputs.count);
+    return sums;
+  };
+  for (const double mean : mean_of([](std::size_t, double x) { return x; })) {
+    offsets.push_back(static_cast<float>(mean));
+  }
+  const auto square = [this](std::size_t k, double x) { return std::pow(x - offsets[k], 2); };
+  for (const double variance : mean_of(square)) {
+    const double factor = variance > 0 ? 1 / std::sqrt(variance) : 0;
+    factors.push_back(
+        static_cast<float>(std::min<double>(factor, std::numeric_limits<float>::max())));
+  }
+}
+
+void Scaling::apply(std::span<float> inputs) const {
+  const Rows<float> table = rows(inputs, offsets.size());
+  for (std::size_t row = 0; row < table.count; ++row) {
+    for (std::size_t k = 0; k < table.width; ++k) {
+      table[row][k] = (table[row][k] - offsets[k]) * factors[k];
+    }
+  }
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,60 @@
+#include "trainer.hpp"
+
+#include <brood/math.hpp>
+
+#include "neural/case_scorer.hpp"
+
+namespace brood::detail {
+namespace {
+
+constexpr float kCertainty = 1 << 24;
+
+}  // namespace
+
+struct RightClass {
+  std::span<const std::uint32_t> classes;
+
+  BROOD_HD std::uint32_t operator()(std::size_t i, std::span<const float> outputs) const {
+    const float right = outputs[classes[i]];
+    float odds = 1;
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      if (k == classes[i]) continue;
+      const float lead = outputs[k] - right;
+      odds += math::exp(lead < 80 ? lead : 80);  // NaN counts as wrong.
+    }
+    return static_cast<std::uint32_t>(kCertainty / odds);
+  }
+};
+
+Trainer::Trainer(Context& context, const Networks& space, const Examples& examples,
+                 std::size_t sample)
+    : scorer_(std::make_unique<CaseScorer>(context, space)),
+      inputs_(context, examples.inputs),
+      classes_(context, examples.classes) {
+  if (sample >= classes_.size()) return;
+  sample_inputs_ = Buffer<float>(context, sample * space.inputs());
+  sample_classes_ = Buffer<std::uint32_t>(context, sample);
+}
+
+Trainer::~Trainer() = default;
+
+void Trainer::score(Population& networks, Step step) {
+  Rows<float> inputs = rows(inputs_.span(), inputs_.size() / classes_.size());
+  std::span classes = classes_.span();
+  if (samples()) {
+    const Rows<float> drawn = rows(sample_inputs_.span(), inputs.width);
+    const std::span drawn_classes = sample_classes_.span();
+    const Streams streams = step.streams("sample");
+    for_each_team(networks.context(), drawn.count, [=] BROOD_HD(Team team, std::size_t i) {
+      const std::uint32_t row = streams[i].below(static_cast<std::uint32_t>(inputs.count));
+      team.copy(drawn[i].data(), inputs[row].data(), inputs.width);
+      if (team.rank() == 0) drawn_classes[i] = classes[row];
+    });
+    inputs = drawn;
+    classes = drawn_classes;
+  }
+  scorer_->score(networks.genomes<std::uint32_t>(), inputs.flat(), RightClass{classes}, kCertainty,
+                 networks.fitness());
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include <brood/networks.hpp>
+#include <brood/population.hpp>
+
+#include "examples.hpp"
+
+namespace brood::detail {
+
+class CaseScorer;
+
+/// Holds the training examples on the device, and scores networks on them.
+class Trainer {
+ public:
+  /// With more examples than `sample`, each generation draws that many.
+  Trainer(Context& context, const Networks& space, const Examples& examples, std::size_t sample);
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+  ~Trainer();
+
+  [[nodiscard]] bool samples() const { return sample_classes_.size() > 0; }
+
+  /// Fitness is the mean probability that a softmax of the outputs gives the right class.
+  void score(Population& networks, Step step);
+
+ private:
+  std::unique_ptr<CaseScorer> scorer_;
+  Buffer<float> inputs_;
+  Buffer<std::uint32_t> classes_;
+  Buffer<float> sample_inputs_;
+  Buffer<std::uint32_t> sample_classes_;
+};
+
+}  // namespace brood::detail

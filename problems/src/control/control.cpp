@@ -1,0 +1,44 @@
+// Neuroevolution in any registered environment.
+#include "catalog.hpp"
+#include "episode_problem.hpp"
+
+namespace brood::detail {
+namespace {
+
+class Control final : public EpisodeProblem {
+ public:
+  Control() : EpisodeProblem({"episodes", "env_steps"}, 8, 200) {}
+
+  void options(Options& options) override {
+    options.add("env", name_, "the environment; see 'brood list'");
+    EpisodeProblem::options(options);
+    options.add("episodes", episodes_, "that a network plays in a generation").range(1, 1e6);
+    options.add("validation-episodes", validations_, "fresh ones that judge a champion")
+        .range(100, 1e7);
+    options.add("fast-math", fast_math_,
+                "lets a GPU approximate small tanh networks, which changes the run");
+  }
+
+  Task setup(Context& context, Assembly& assembly) override {
+    auto& environment = assembly.make<Environment>(name_);
+    Environment::Traits traits = environment.setup(context);
+    traits.defaults.insert({{"generations", "1000"}, {"weight-sigma", "0.4"}});
+    // The environment's defaults reach this problem's options too.
+    assembly.prefer(traits.defaults);
+    Options own;
+    options(own);
+    own.apply(assembly.settings());
+    return episode_task(context, {&environment, &environment}, traits, "in-16-out");
+  }
+
+ private:
+  std::string name_ = "CartPole-v1";
+};
+
+}  // namespace
+
+void register_control(Registry& registry) {
+  registry.problem<Control>("control", "a network that acts in an environment");
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <brood/detail/environment.hpp>
+
+#include "neural/neural_problem.hpp"
+
+namespace brood::detail {
+
+/// A network's fitness is its mean return in an environment. Each generation has fresh episodes,
+/// which all its networks share.
+class EpisodeProblem : public NeuralProblem {
+ public:
+  void reserve(const Population& candidates) override;
+  void evaluate(Population& candidates, Step step) override;
+  bool review(const Population& champion, Step step, const ShouldStop& stop) override;
+  Verdict assess(const Population& champion, const Assessment& assessment) override;
+  std::map<std::string, double> work() override;
+
+ protected:
+  /// What the problem calls an episode and a step.
+  struct Nouns {
+    const char* episodes;
+    const char* steps;
+  };
+
+  EpisodeProblem(Nouns nouns, std::uint32_t episodes, std::uint32_t validations)
+      : episodes_(episodes), validations_(validations), nouns_(nouns) {}
+
+  /// Where a population is scored, and where its champion is.
+  struct Grounds {
+    Environment* training;
+    Environment* judging;
+  };
+
+  /// The environments are set up, and have given `traits`.
+  Task episode_task(Context& context, Grounds grounds, const Environment::Traits& traits,
+                    const std::string& usual_network);
+
+  std::uint32_t episodes_;
+  std::uint32_t validations_;
+  bool fast_math_ = false;
+
+ private:
+  struct Sample {
+    double mean;
+    double deviation;
+  };
+
+  void play(Environment& environment, const Population& networks, Streams streams,
+            Rows<double> returns, bool fast_math);
+  Sample sample(const Population& champion, Streams streams, std::uint32_t count);
+
+  Nouns nouns_;
+  Grounds grounds_{};
+  std::optional<double> threshold_;
+  NetworkPlan plan_;
+  Buffer<double> returns_;
+  Buffer<double> champion_returns_;
+  Buffer<std::uint64_t> steps_;
+  Buffer<std::uint64_t> jobs_taken_;
+};
+
+/// Sets each fitness to the mean of its row of `returns`.
+void average_returns(Context& context, Rows<const double> returns, Rows<double> fitness);
+
+}  // namespace brood::detail

@@ -1,0 +1,139 @@
+// A network that takes two vectors of bits, and gives their AND, OR or XOR.
+#include <optional>
+#include <string>
+
+#include "case_scorer.hpp"
+#include "catalog.hpp"
+#include "neural_problem.hpp"
+
+namespace brood::detail {
+namespace bitwise {
+
+/// Case i spells `first + i` in its inputs or, with `streams`, is drawn from that stream.
+void make_cases(Context& context, Rows<float> cases, std::size_t first,
+                std::optional<Streams> streams) {
+  const bool drawn = streams.has_value();
+  const Streams source = streams.value_or(Streams(0));
+  for_each(context, cases.count, [=] BROOD_HD(std::size_t i) {
+    Rng rng = source[first + i];
+    auto bits = static_cast<std::uint32_t>(first + i);
+    for (std::size_t k = 0; k < cases.width; ++k) {
+      if (drawn && k % 32 == 0) bits = rng.bits();
+      cases[i][k] = static_cast<float>(bits >> k % 32 & 1U);
+    }
+  });
+}
+
+/// An output above 0 is a 1.
+struct RightBits {
+  Rows<const float> cases;
+  /// Bit n is the answer where n of the two bits are 1.
+  std::uint32_t answers;
+
+  BROOD_HD std::uint32_t operator()(std::size_t i, std::span<const float> outputs) const {
+    std::uint32_t right = 0;
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      const auto ones = static_cast<std::uint32_t>(cases[i][k] + cases[i][outputs.size() + k]);
+      right += ((answers >> ones & 1U) != 0) == (outputs[k] > 0) ? 1 : 0;
+    }
+    return right;
+  }
+};
+
+class Bitwise final : public NeuralProblem {
+ public:
+  void options(Options& options) override {
+    options.add("operation", operation_, "what to compute").choices({"and", "or", "xor"});
+    options.add("size", size_, "bits in each vector").range(1, 1024);
+    NeuralProblem::options(options);
+  }
+
+  Task setup(Context& context, Assembly& /*assembly*/) override {
+    const std::string hidden = std::to_string(4 * size_);
+    Task task = network_task(2 * size_, size_, "in:sign-" + hidden + ":sign/byte-out:step/byte",
+                             {{"weight-sigma", "0.7"}});
+    // Few changes at a time, since one that harms an output outweighs one that helps another.
+    double weights = 0;
+    for (const Networks::Link& link : space_.links())
+      weights += link.matrix.inputs * link.matrix.neurons;
+    task.defaults["gene-rate"] = detail::to_text(std::min(2 / weights, 0.25));
+    refuse_recurrence();
+    task.noisy = size_ > kWidestListed;
+    task.validations = 1;
+    scorer_ = std::make_unique<CaseScorer>(context, space_);
+    cases_ = Buffer<float>(context, kBatch * 2 * size_);
+    share_ = Buffer<double>(context, 1);
+    return task;
+  }
+
+  void evaluate(Population& candidates, Step step) override {
+    if (size_ <= kWidestListed) return score(candidates, 0, all_cases(), {}, candidates.fitness());
+    score(candidates, 0, kSample, step.streams("cases"), candidates.fitness());
+  }
+
+  bool review(const Population& champion, Step step, const ShouldStop& /*stop*/) override {
+    return download(champion.context(), champion.fitness()[0]).front() == 1 &&
+           examine(champion, step.streams("review")) == 1;
+  }
+
+  Verdict assess(const Population& champion, const Assessment& assessment) override {
+    if (assessment.data) throw InputError("this problem takes no --data");
+    const double share = examine(champion, assessment.step.streams("validation"));
+    const std::string cases = size_ <= kWidestProved
+                                  ? "all " + std::to_string(all_cases()) + " cases"
+                                  : std::to_string(kValidations) + " fresh cases";
+    return {.fitness = share,
+            .held_out = size_ > kWidestProved,
+            .solved = share == 1,
+            .evidence = (share == 1 ? "right on " : "not right on ") + cases,
+            .evaluations = 1};
+  }
+
+ private:
+  /// Up to these sizes, fitness and a champion's examination take every case.
+  static constexpr std::uint32_t kWidestListed = 4;
+  static constexpr std::uint32_t kWidestProved = 10;
+  static constexpr std::size_t kSample = 256;
+  static constexpr std::size_t kBatch = 4096;
+  static constexpr std::size_t kValidations = 16 * kBatch;
+
+  [[nodiscard]] std::size_t all_cases() const { return std::size_t{1} << (2 * size_); }
+
+  void score(const Population& networks, std::size_t first, std::size_t count,
+             std::optional<Streams> streams, Rows<double> shares) {
+    const Rows<float> cases{cases_.span().data(), count, 2 * size_};
+    const std::uint32_t answers =
+        operation_ == "xor" ? 0b010 : (operation_ == "or" ? 0b110 : 0b100);
+    make_cases(networks.context(), cases, first, streams);
+    scorer_->score(networks.genomes<std::uint32_t>(), cases.flat(), RightBits{cases, answers},
+                   size_, shares);
+  }
+
+  /// The share of output bits that are right.
+  double examine(const Population& champion, Streams streams) {
+    const bool proving = size_ <= kWidestProved;
+    const std::size_t total = proving ? all_cases() : kValidations;
+    const std::size_t batch = std::min(total, +kBatch);
+    double sum = 0;
+    for (std::size_t first = 0; first < total; first += batch) {
+      score(champion, first, batch, proving ? std::nullopt : std::optional(streams),
+            rows(share_.span(), 1));
+      sum += share_.download().front() * static_cast<double>(batch);
+    }
+    return sum / static_cast<double>(total);
+  }
+
+  std::string operation_ = "xor";
+  std::uint32_t size_ = 2;
+  std::unique_ptr<CaseScorer> scorer_;
+  Buffer<float> cases_;
+  Buffer<double> share_;
+};
+
+}  // namespace bitwise
+
+void register_bitwise(Registry& registry) {
+  registry.problem<bitwise::Bitwise>("bitwise", "a network for the AND, OR or XOR of bit vectors");
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,229 @@
+// A network as C99 that includes nothing. It adds in the evaluator's order, so without fused
+// multiply-adds it gives the same bits.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include <brood/detail/neurons.hpp>
+
+#include "escape.hpp"
+#include "model.hpp"
+
+namespace brood::detail {
+namespace {
+
+std::string literal(float value) {
+  const std::string digits = fmt::format("{}", value);
+  return digits + (digits.find_first_of(".e") == std::string::npos ? ".0f" : "f");
+}
+
+/// A constant array of `item(i)`.
+template <class Item>
+std::string table(std::string_view type, std::string_view name, std::size_t count, Item item) {
+  constexpr std::size_t kLineWidth = 100;
+  std::string text = fmt::format("{} {}[{}] = {{", type, name, count);
+  std::size_t column = kLineWidth;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string piece = fmt::format(" {},", item(i));
+    if (column + piece.size() > kLineWidth) {
+      text += "\n ";
+      column = 1;
+    }
+    text += piece;
+    column += piece.size();
+  }
+  return text + "\n};\n";
+}
+
+std::string floats(std::string_view name, std::span<const float> values) {
+  if (values.empty()) return {};
+  return table("static const float", name, values.size(),
+               [values](std::size_t i) { return literal(values[i]); });
+}
+
+std::string texts(std::string_view name, std::span<const std::string> values) {
+  if (values.empty()) return {};
+  return table("const char *const", name, values.size(),
+               [values](std::size_t i) { return c_string(values[i]); });
+}
+
+/// Neuron after neuron, with bits eight to a byte.
+std::string weight_table(const std::string& name, const WeightMatrix& matrix,
+                         std::span<const std::uint32_t> genome) {
+  const std::size_t count = std::size_t{matrix.inputs} * matrix.neurons;
+  const auto weight = [&](std::size_t i) {
+    return matrix.get(genome, static_cast<std::uint32_t>(i % matrix.inputs),
+                      static_cast<std::uint32_t>(i / matrix.inputs));
+  };
+  if (matrix.weights == Weights::real) {
+    return table("static const float", name, count,
+                 [&](std::size_t i) { return literal(weight(i)); });
+  }
+  if (matrix.weights == Weights::byte) {
+    return table("static const signed char", name, count, [&](std::size_t i) {
+      return static_cast<int>(weight(i) / WeightMatrix::kByteUnit);
+    });
+  }
+  return table("static const unsigned char", name, ceil_div<std::size_t>(count, 8),
+               [&](std::size_t byte) {
+                 unsigned bits = 0;
+                 for (std::size_t i = byte * 8; i < std::min(count, byte * 8 + 8); ++i) {
+                   bits |= (weight(i) > 0 ? 1U : 0U) << i % 8;
+                 }
+                 return bits;
+               });
+}
+
+std::string tanh_function() {
+  using F = TanhFit;
+  return fmt::format(
+      "static float brood_tanh(float x) {{\n"
+      "  const float u = x * x;\n"
+      "  const float p = 1.0f + u * ({} + u * ({} + u * ({} + u * {})));\n"
+      "  const float q = 1.0f + u * ({} + u * ({} + u * ({} + u * {})));\n"
+      "  if (u > {}) return x > 0 ? 1.0f : -1.0f;\n"
+      "  return x * p / q;\n"
+      "}}\n\n",
+      literal(F::kP0), literal(F::kP1), literal(F::kP2), literal(F::kP3), literal(F::kQ0),
+      literal(F::kQ1), literal(F::kQ2), literal(F::kQ3), literal(F::kFlat));
+}
+
+/// Of the variable `sum`.
+const char* activated(Activation activation) {
+  constexpr std::array kExpressions{"sum",
+                                    "sum > 0 ? 1.0f : 0.0f",
+                                    "sum > 0 ? 1.0f : -1.0f",
+                                    "brood_tanh(sum * 0.5f) * 0.5f + 0.5f",
+                                    "brood_tanh(sum * 0.5f)",
+                                    "brood_tanh(sum)",
+                                    "sum > 0 ? sum : 0.0f"};
+  return kExpressions.at(static_cast<std::size_t>(activation));
+}
+
+std::string loop(std::uint32_t count, const std::string& body) {
+  return fmt::format("  for (long j = 0; j < {}; ++j) {{\n{}  }}\n", count, body);
+}
+
+class Writer {
+ public:
+  explicit Writer(const NetworkModel& model)
+      : space_(&model.space), model_(&model), state_(model.space) {}
+
+  [[nodiscard]] std::string text() const {
+    const std::string code = function();
+    return heading() + tables() + "\n" +
+           (code.find("brood_tanh") == std::string::npos ? "" : tanh_function()) + code +
+           "\n/* The first of the largest outputs. */\n"
+           "int brood_choose(const float *outputs) {\n"
+           "  int best = 0;\n"
+           "  for (int j = 1; j < BROOD_OUTPUTS; ++j) {\n"
+           "    if (outputs[j] > outputs[best]) best = j;\n"
+           "  }\n"
+           "  return best;\n"
+           "}\n";
+  }
+
+ private:
+  [[nodiscard]] std::string heading() const {
+    return fmt::format(
+        "/* A neural network, evolved by Brood. */\n"
+        "#define BROOD_INPUTS {}\n#define BROOD_OUTPUTS {}\n{}\n",
+        space_->inputs(), space_->outputs(),
+        state_.size == 0 ? "" : fmt::format("#define BROOD_STATE {}\n", state_.size));
+  }
+
+  [[nodiscard]] std::string tables() const {
+    const Surroundings& around = model_->surroundings;
+    std::string text = texts("brood_input_names", around.input_names) +
+                       texts("brood_output_names", around.output_names) +
+                       floats("offsets", around.offsets) + floats("factors", around.factors);
+    for (std::uint32_t i = 0; i < space_->link_count; ++i) {
+      text += weight_table(fmt::format("weights{}", i), space_->links()[i].matrix, model_->genome);
+    }
+    for (std::uint32_t i = 1; i < space_->layer_count; ++i) {
+      text += weight_table(fmt::format("thresholds{}", i), space_->layers()[i].thresholds,
+                           model_->genome);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string function() const {
+    std::string text =
+        state_.size == 0
+            ? "void brood_network(const float *inputs, float *outputs) {\n"
+            : "/* `state` has BROOD_STATE floats, which are 0 when a sequence starts. */\n"
+              "void brood_network(const float *inputs, float *outputs, float *state) {\n";
+    for (std::uint32_t i = 0; i < space_->layer_count; ++i) text += layer(i);
+    for (std::uint32_t i = 0; i < space_->layer_count; ++i) {
+      const auto start = state_.starts[i];
+      if (!start) continue;
+      text += loop(space_->layers()[i].width, fmt::format("    state[{} + j] = layer{}[j]{};\n",
+                                                          *start, i, is_sign(i) ? " > 0" : ""));
+    }
+    const auto limit = model_->surroundings.output_limit;
+    const std::string result =
+        limit
+            ? fmt::format("(value > -1 ? (value < 1 ? value : 1.0f) : -1.0f) * {}", literal(*limit))
+            : "value";
+    return text +
+           loop(space_->outputs(),
+                fmt::format("    const float value = layer{}[j];\n    outputs[j] = {};\n",
+                            space_->output_layer, result)) +
+           "}\n";
+  }
+
+  [[nodiscard]] std::string layer(std::uint32_t index) const {
+    const Surroundings& around = model_->surroundings;
+    std::string body;
+    if (index == 0) {
+      body = fmt::format("    const float sum = {}{};\n",
+                         around.offsets.empty() ? "inputs[j]" : "(inputs[j] - offsets[j])",
+                         around.factors.empty() ? "" : " * factors[j]");
+    } else {
+      body = "    float sum = 0, dot;\n";
+      for (std::uint32_t i = 0; i < space_->link_count; ++i) {
+        if (space_->links()[i].to == index) body += link(i);
+      }
+      body += fmt::format("    sum -= thresholds{}[j];\n", index);
+    }
+    const Networks::Layer& shape = space_->layers()[index];
+    body += fmt::format("    layer{}[j] = {};\n", index, activated(shape.activation));
+    return fmt::format("  float layer{}[{}];\n", index, shape.width) + loop(shape.width, body);
+  }
+
+  [[nodiscard]] std::string link(std::uint32_t index) const {
+    const Networks::Link& shape = space_->links()[index];
+    const Weights type = shape.matrix.weights;
+    std::string weight = fmt::format("weights{}[at]", index);
+    if (shape.matrix.bits() == 1) {
+      weight = fmt::format("(weights{}[at / 8] >> at % 8 & 1 ? 1.0f : {})", index,
+                           type == Weights::sign ? "-1.0f" : "0.0f");
+    }
+    std::string value = fmt::format("layer{}[k]", shape.from);
+    if (shape.recurrent) {
+      value = fmt::format("state[{} + k]", state_.starts[shape.from].value_or(0));
+      if (is_sign(shape.from)) value = fmt::format("(2 * {} - 1)", value);
+    }
+    return fmt::format(
+        "    dot = 0;\n"
+        "    for (long k = 0, at = j * {0}; k < {0}; ++k, ++at) dot += {1} * {2};\n"
+        "    sum += dot{3};\n",
+        shape.matrix.inputs, weight, value,
+        type == Weights::byte ? " * " + literal(WeightMatrix::kByteUnit) : "");
+  }
+
+  [[nodiscard]] bool is_sign(std::uint32_t layer) const {
+    return space_->layers()[layer].activation == Activation::sign;
+  }
+
+  const Networks* space_;
+  const NetworkModel* model_;
+  StateLayout state_;
+};
+
+}  // namespace
+
+std::string network_as_c(const NetworkModel& model) { return Writer(model).text(); }
+
+}  // namespace brood::detail

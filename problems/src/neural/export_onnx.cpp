@@ -1,0 +1,120 @@
+// A network as ONNX. Every weight becomes a float.
+#include "model.hpp"
+#include "onnx_graph.hpp"
+
+namespace brood::detail {
+namespace {
+
+using Tensor = OnnxGraph::Tensor;
+
+class Writer {
+ public:
+  explicit Writer(const NetworkModel& model)
+      : space_(&model.space), model_(&model), state_(model.space) {}
+
+  std::string bytes() {
+    const Surroundings& around = model_->surroundings;
+    Tensor inputs = graph_.input("input", space_->inputs());
+    if (state_.size > 0) previous_ = graph_.input("state", state_.size);
+    if (!around.offsets.empty()) inputs = graph_.apply("Sub", {inputs, row(around.offsets)});
+    if (!around.factors.empty()) inputs = graph_.apply("Mul", {inputs, row(around.factors)});
+    for (std::uint32_t i = 0; i < space_->layer_count; ++i) {
+      layers_.push_back(activate(space_->layers()[i].activation, i == 0 ? inputs : excess(i)));
+    }
+
+    Tensor outputs = layers_[space_->output_layer];
+    if (around.output_limit) {
+      outputs = graph_.apply("Clip", {outputs, graph_.constant(-1), graph_.constant(1)});
+      outputs = graph_.apply("Mul", {outputs, graph_.constant(*around.output_limit)});
+    }
+    graph_.output("output", space_->outputs(), outputs);
+    if (state_.size > 0) graph_.output("next_state", state_.size, next_state());
+    note("input.", around.input_names);
+    note("output.", around.output_names);
+    return graph_.bytes();
+  }
+
+ private:
+  void note(const std::string& prefix, std::span<const std::string> names) {
+    for (std::size_t i = 0; i < names.size(); ++i)
+      graph_.note(prefix + std::to_string(i), names[i]);
+  }
+
+  Tensor row(std::span<const float> values) {
+    return graph_.constant(values, {static_cast<std::int64_t>(values.size())});
+  }
+
+  Tensor weights(const WeightMatrix& matrix) {
+    std::vector<float> values;
+    for (std::uint32_t input = 0; input < matrix.inputs; ++input) {
+      for (std::uint32_t neuron = 0; neuron < matrix.neurons; ++neuron) {
+        values.push_back(matrix.get(model_->genome, input, neuron));
+      }
+    }
+    return graph_.constant(values, {matrix.inputs, matrix.neurons});
+  }
+
+  Tensor activate(Activation activation, const Tensor& sum) {
+    switch (activation) {
+      case Activation::identity:
+        return sum;
+      case Activation::step:
+      case Activation::sign:
+        return graph_.apply("Where",
+                            {graph_.apply("Greater", {sum, graph_.constant(0)}), graph_.constant(1),
+                             graph_.constant(activation == Activation::sign ? -1 : 0)});
+      case Activation::sigmoid:
+        return graph_.apply("Sigmoid", {sum});
+      case Activation::bipolar_sigmoid:
+        return graph_.apply("Tanh", {graph_.apply("Mul", {sum, graph_.constant(0.5F)})});
+      case Activation::tanh:
+        return graph_.apply("Tanh", {sum});
+      case Activation::relu:
+        break;
+    }
+    return graph_.apply("Relu", {sum});
+  }
+
+  Tensor source(const Networks::Link& link) {
+    if (!link.recurrent) return layers_[link.from];
+    const std::uint32_t start = state_.starts[link.from].value_or(0);
+    const Tensor kept = graph_.columns(previous_, start, start + link.matrix.inputs);
+    return is_sign(link.from) ? activate(Activation::sign, kept) : kept;
+  }
+
+  Tensor excess(std::uint32_t layer) {
+    Tensor sum;
+    for (const Networks::Link& link : space_->links()) {
+      if (link.to != layer) continue;
+      const Tensor dot = graph_.apply("MatMul", {source(link), weights(link.matrix)});
+      sum = sum.empty() ? dot : graph_.apply("Add", {sum, dot});
+    }
+    return graph_.apply("Sub", {sum, weights(space_->layers()[layer].thresholds)});
+  }
+
+  Tensor next_state() {
+    std::vector<Tensor> parts;
+    for (std::uint32_t i = 0; i < space_->layer_count; ++i) {
+      if (!state_.starts[i]) continue;
+      parts.push_back(is_sign(i) ? activate(Activation::step, layers_[i]) : layers_[i]);
+    }
+    return graph_.join(parts);
+  }
+
+  [[nodiscard]] bool is_sign(std::uint32_t layer) const {
+    return space_->layers()[layer].activation == Activation::sign;
+  }
+
+  const Networks* space_;
+  const NetworkModel* model_;
+  StateLayout state_;
+  OnnxGraph graph_;
+  Tensor previous_;
+  std::vector<Tensor> layers_;
+};
+
+}  // namespace
+
+std::string network_as_onnx(const NetworkModel& model) { return Writer(model).bytes(); }
+
+}  // namespace brood::detail

@@ -1,0 +1,44 @@
+// A network with all that it needs to stand alone, and the formats that it is written in.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <brood/networks.hpp>
+
+namespace brood::detail {
+
+/// What lies between a network and the world. Each list is empty or has an item for each neuron.
+struct Surroundings {
+  /// An input x reaches the network as (x - offset) * factor.
+  std::vector<float> offsets{};
+  std::vector<float> factors{};
+  /// If given, an output is held to [-1, 1] and multiplied by this.
+  std::optional<float> output_limit{};
+  std::vector<std::string> input_names{};
+  std::vector<std::string> output_names{};
+};
+
+struct NetworkModel {
+  Networks space;
+  std::vector<std::uint32_t> genome;
+  Surroundings surroundings;
+};
+
+/// An export passes the previous step's values in one array of floats that starts as zeros, so a
+/// sign stands there as 0 or 1.
+struct StateLayout {
+  explicit StateLayout(const Networks& space);
+
+  /// Where each layer's values start, if a recurrent link reads them.
+  std::vector<std::optional<std::uint32_t>> starts;
+  std::uint32_t size = 0;
+};
+
+std::string network_as_c(const NetworkModel& model);
+std::string network_as_onnx(const NetworkModel& model);
+std::string network_as_dot(const NetworkModel& model);
+
+}  // namespace brood::detail

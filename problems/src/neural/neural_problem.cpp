@@ -1,0 +1,41 @@
+#include "neural_problem.hpp"
+
+#include <fmt/format.h>
+
+#include <brood/detail/text.hpp>
+#include <brood/evaluators/neural.hpp>
+
+namespace brood::detail {
+
+void NeuralProblem::options(Options& options) {
+  options.add("network", chains_,
+              "chains of layers, such as in-16:tanh-out or in-h=8:sign/byte-out,h~h");
+  options.add("weight-limit", weight_limit_, "how far from 0 a float weight may be")
+      .range(0.001, 1e6);
+}
+
+Task NeuralProblem::network_task(std::uint32_t inputs, std::uint32_t outputs,
+                                 const std::string& usual_network, Settings defaults) {
+  if (chains_.empty()) chains_ = {usual_network};
+  space_ = parse_network(fmt::format("{}", fmt::join(chains_, ",")), inputs, outputs);
+  space_.limit = weight_limit_;
+  defaults.insert({{"population", "256"}, {"crossover-rate", "0.5"}, {"mutation-rate", "1"}});
+  return {.space = space_, .defaults = std::move(defaults)};
+}
+
+void NeuralProblem::refuse_recurrence() const {
+  if (space_.recurrent()) {
+    throw InputError("this problem has no previous step, so its --network may have no ~");
+  }
+}
+
+std::string NeuralProblem::export_champion(const Population& champion, std::string_view format) {
+  const NetworkModel model{
+      space_, download(champion.context(), champion.genomes<std::uint32_t>()[0]), surroundings_};
+  if (format == "c") return network_as_c(model);
+  if (format == "onnx") return network_as_onnx(model);
+  if (format == "dot") return network_as_dot(model);
+  throw InputError("a network cannot be written as " + quote(format));
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <brood/problem.hpp>
+
+#include "model.hpp"
+
+namespace brood::detail {
+
+/// What problems for networks have in common: the network's options, and its exports.
+class NeuralProblem : public Problem {
+ public:
+  void options(Options& options) override;
+  [[nodiscard]] std::vector<std::string> formats() const override { return {"c", "onnx", "dot"}; }
+  std::string export_champion(const Population& champion, std::string_view format) override;
+
+ protected:
+  /// Makes the space, from `usual_network` unless the user gave one. The task has `defaults`, and
+  /// where those are silent the ones that suit networks.
+  Task network_task(std::uint32_t inputs, std::uint32_t outputs, const std::string& usual_network,
+                    Settings defaults);
+  /// For a problem whose cases have no order.
+  void refuse_recurrence() const;
+
+  Networks space_;
+  Surroundings surroundings_;
+
+ private:
+  std::vector<std::string> chains_;
+  float weight_limit_ = Networks().limit;
+};
+
+}  // namespace brood::detail

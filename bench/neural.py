@@ -30,7 +30,12 @@ def rollouts(brood: Brood) -> Iterator[Row]:
     on_gpu = brood.device != "cpu"
     population = ("--population", 65536 if on_gpu else 4096)
     config = ("--config", ROOT / "bench/cartpole-rollout.toml", *population)
-    tunings = ("--loop", "scan", "while", "--unroll", 1, 4, 10)
+    # The settings that can win on each device. The others take minutes to compile or to run.
+    tunings = (
+        ("--layout", "scalar", "--loop", "scan", "while", "--unroll", 1, 4, 10)
+        if on_gpu
+        else ("--layout", "vmap", "scalar", "--loop", "scan", "while", "--unroll", 1)
+    )
     printed = output_of(
         sys.executable, ROOT / "bench/baselines/jax_neuro.py", *population, *tunings
     )

@@ -1,6 +1,7 @@
 // The CPU's schedule: each lane of a vector has a case or an episode of its own.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <brood/detail/network_run.hpp>
 #include <brood/detail/network_tile.hpp>
@@ -10,12 +11,22 @@
 namespace brood::detail {
 namespace {
 
-/// It compares nothing: g++ would choose the instructions before it knows the instruction set.
+/// It compares nothing, and never mixes a variable into a vector's arithmetic: for both, g++ would
+/// choose lane-by-lane instructions before it knows the instruction set.
 template <class Words, class Ints, class Reals>
 struct Vector {
   using Word = Words;
   using Int = Ints;
   using Real = Reals;
+
+  static Word all(Word word) { return word; }
+  static Word all(std::uint32_t word) {
+    return [word]<std::size_t... kLane>(std::index_sequence<kLane...>) {
+      Word first{};
+      std::memcpy(&first, &word, sizeof word);
+      return __builtin_shufflevector(first, first, (kLane * 0)...);
+    }(std::make_index_sequence<sizeof(Word) / sizeof word>());
+  }
 
   static Real to_real(Int whole) { return __builtin_convertvector(whole, Real); }
 

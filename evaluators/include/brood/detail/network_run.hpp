@@ -110,7 +110,7 @@ class NetworkRun {
     if (kind == Values::real) return bit_cast<Real>(values_[at + index]);
     return bit_value<Lanes>(values_[at + index / 32] >> index % 32, kind == Values::sign);
   }
-  [[nodiscard]] BROOD_HD Word gene(std::uint32_t index) const { return Word{} | genome_[index]; }
+  [[nodiscard]] BROOD_HD Word gene(std::uint32_t index) const { return Lanes::all(genome_[index]); }
 
   /// Sets each neuron of `stage` to the activation of what `sums_of` gives it.
   template <class Sums>
@@ -129,7 +129,7 @@ class NetworkRun {
             values_[stage.values_at + neurons[t]] =
                 bit_cast<Word>(activate<Lanes>(stage.activation, sums[t]));
           } else {
-            bits |= Lanes::if_positive(sums[t], Word{} | 1U << neurons[t] % 32, Word{});
+            bits |= Lanes::if_positive(sums[t], Lanes::all(1U << neurons[t] % 32), Word{});
           }
         }
       }
@@ -149,8 +149,9 @@ class NetworkRun {
       const Several<Real> dots = source.weights == Weights::real || source.values == Values::real
                                      ? real_dots(source, stage.width, neurons)
                                      : whole_dots(source, stage.width, neurons);
-      const float unit = source.weights == Weights::byte ? WeightMatrix::kByteUnit : 1.F;
-      for (std::uint32_t t = 0; t < kTogether; ++t) sums[t] += dots[t] * unit;
+      for (std::uint32_t t = 0; t < kTogether; ++t) {
+        sums[t] += source.weights == Weights::byte ? dots[t] * WeightMatrix::kByteUnit : dots[t];
+      }
     }
     for (std::uint32_t t = 0; t < kTogether; ++t) {
       sums[t] -= bit_cast<Real>(gene(stage.thresholds_at + neurons[t]));
@@ -207,7 +208,7 @@ class NetworkRun {
   [[nodiscard]] BROOD_HD Several<Int> byte_dots(const Source& source, std::uint32_t width,
                                                 const Several<std::uint32_t>& neurons) const {
     constexpr std::uint32_t kLowBits = 0x01010101;
-    const std::uint32_t low_byte = source.values == Values::sign ? 0xFF : 0;
+    const Word low_byte = Lanes::all(source.values == Values::sign ? 0xFFU : 0U);
     const auto four_bytes = [&](std::uint32_t k) {
       // The product puts bit i at bit 8 i.
       const Word on = (values_[source.values_at + k / 8] >> k % 8 * 4 & 15U) * 0x204081U & kLowBits;
@@ -230,7 +231,7 @@ class NetworkRun {
     const bool sign_values = source.values == Values::sign;
     if (sign_weights && sign_values) {
       Several<Int> sums = count([](Word w, Word x) { return Lanes::ones(w ^ x); });
-      for (Int& sum : sums) sum = static_cast<std::int32_t>(source.inputs) - 2 * sum;
+      for (Int& sum : sums) sum = bit_cast<Int>(Lanes::all(source.inputs)) - 2 * sum;
       return sums;
     }
     if (sign_weights || sign_values) {

@@ -14,6 +14,8 @@ struct Scalar {
   using Int = std::int32_t;
   using Real = float;
 
+  /// The same word in every lane.
+  BROOD_HD static Word all(std::uint32_t word) { return word; }
   BROOD_HD static Real to_real(Int whole) { return static_cast<float>(whole); }
   BROOD_HD static Int ones(Word word) { return popcount(word); }
   BROOD_HD static Word if_positive(Real x, Word then, Word otherwise) {
@@ -46,7 +48,7 @@ inline constexpr std::uint32_t kFloatSign = 0x80000000;
 /// The lowest bit of `word` as a float: 1, or else -1 if it is a sign and 0 if not.
 template <class Lanes>
 BROOD_HD typename Lanes::Real bit_value(typename Lanes::Word word, bool sign) {
-  const std::uint32_t low = sign ? kFloatOne | kFloatSign : 0;
+  const auto low = Lanes::all(sign ? kFloatOne | kFloatSign : 0);
   return bit_cast<typename Lanes::Real>(low ^ ((0U - (word & 1U)) & (low ^ kFloatOne)));
 }
 
@@ -84,7 +86,7 @@ BROOD_HD typename Lanes::Real activate(Activation activation, typename Lanes::Re
     return bit_cast<typename Lanes::Real>(Lanes::if_positive(x, bit_cast<Word>(x), Word{}));
   }
   // The bipolar sigmoid is tanh(x / 2), and the sigmoid the same curve from 0 to 1.
-  const auto curve = tanh_of<Lanes>(x * (activation == Activation::tanh ? 1.F : 0.5F));
+  const auto curve = tanh_of<Lanes>(activation == Activation::tanh ? x : x * 0.5F);
   return activation == Activation::sigmoid ? curve * 0.5F + 0.5F : curve;
 }
 

@@ -98,8 +98,8 @@ std::string to_json(const Evaluation& evaluation) {
 }
 
 std::string to_summary(const Evaluation& evaluation) {
-  return outcome(evaluation.verdict) +
-         line("fitness", fmt::format("{:.8g}", evaluation.verdict.fitness));
+  return outcome(evaluation.verdict) + line(evaluation.verdict.held_out ? "validation" : "fitness",
+                                            fmt::format("{:.8g}", evaluation.verdict.fitness));
 }
 
 }  // namespace brood::cli

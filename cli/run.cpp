@@ -123,8 +123,8 @@ std::optional<Verdict> Run::assess(StopReason& reason) {
   const Progress& progress = search_.progress();
   try {
     return search_.problem().assess(
-        *search_.champion(),
-        {.step = {search_.seed(), progress.generation}, .solved = progress.solved});
+        *search_.champion(), {.step = {search_.seed(), progress.generation},
+                              .solved = progress.solved && search_.task().solution_is_final});
   } catch (const Interrupted&) {
     reason = StopReason::interrupted;
     return Verdict{.fitness = progress.best_fitness};

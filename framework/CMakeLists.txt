@@ -3,6 +3,7 @@ brood_add_library(framework SHARED
   src/archive.cpp
   src/context.cpp
   src/cpu_backend.cpp
+  src/error.cpp
   src/files.cpp
   src/networks.cpp
   src/options.cpp

@@ -135,10 +135,10 @@ struct Search::State {
       record = tally.best_merit;
       record_generation = step.generation;
     }
-    if (!progress.solved && (improved || task.noisy)) {
+    if (!(progress.solved && task.solution_is_final) && (improved || task.noisy)) {
       champion.gather(0, population, survey.best());
       progress.best_fitness = tally.best_fitness;
-      review_due = true;
+      review_due = !progress.solved;
     }
   }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <exception>
-
 #include <brood/vectors.hpp>
 
 namespace brood::detail {
@@ -83,16 +81,9 @@ std::string VectorProblem::export_champion(const Population& champion,
 
 void fitness_failed(Step step) {
   const bool validating = step.generation > ~step.generation;
-  const std::string when =
-      validating ? "on the champion" : fmt::format("in generation {}", step.generation);
-  try {
-    throw;
-  } catch (const std::exception& error) {
-    throw Error(fmt::format("the fitness function failed {}: {}", when, error.what()));
-  } catch (...) {
-    throw Error(
-        fmt::format("the fitness function threw something other than an exception {}", when));
-  }
+  rethrow_as_failure(
+      "the fitness function",
+      validating ? "on the champion" : fmt::format("in generation {}", step.generation));
 }
 
 }  // namespace brood::detail

@@ -32,7 +32,8 @@ TEST_CASE_METHOD(Classifier, "A classifier learns text labels, and predicts by c
   const Json result = json(train(GENERATE("--out a", "--out a --sample-rows 20")));
   CHECK(result["validation"] == 1);
   CHECK(result["evidence"] == "right on 30 of 30 held-out rows");
-  CHECK(digest("brood run --config a/config.toml --device cpu") == result["population_digest"]);
+  CHECK(digest("brood run --config a/config.toml --device cpu") ==
+        result["population_digest"].get<std::string>());
 
   run("rm t.csv");
   write("new.csv",
@@ -84,10 +85,35 @@ TEST_CASE_METHOD(CommandLine, "A table of one class, or of one row, gives a cons
   CHECK(lines_of(run("brood predict a --data t.csv")).front() == "same");
 }
 
+TEST_CASE_METHOD(CommandLine, "A few rows to predict are read as the training table was", "[cli]") {
+  write("t.tsv", "x\ty\tkind\n900\t0,5\tsmall\n800\t1\tsmall\n2.400\t1\tlarge\n2.500\t1\tlarge\n");
+  run("brood run classify --data t.tsv --target kind --holdout 0 --generations 20 --out a");
+  write("new.tsv", "x\ty\n2.400\t1\n");
+  CHECK(run("brood predict a --data new.tsv") == "large\n");
+}
+
+TEST_CASE_METHOD(CommandLine, "No class is given up for the sake of the others", "[cli]") {
+  std::string table = "x,y,kind\n";
+  Rng rng(3);
+  for (int row = 0; row < 360; ++row) {
+    table += fmt::format("{:.4f},{:.4f},k{}\n", static_cast<float>(row % 3) + rng.normal() / 20,
+                         static_cast<float>(row / 3 % 3) + rng.normal() / 20, row % 9);
+  }
+  write("t.csv", table);
+  CHECK(json("brood run classify --data t.csv --target kind --device cpu")["validation"] > 0.97);
+}
+
+TEST_CASE_METHOD(CommandLine, "A class of one row is pointed out", "[cli]") {
+  write("t.csv", "x,y\n1,oak\n2,oak\n3,oak.\n");
+  CHECK_THAT(run("brood run classify --data t.csv --target y --generations 1"),
+             mentions("the class 'oak.' has only one row"));
+}
+
 TEST_CASE_METHOD(Classifier, "A table that does not suit is refused with the place", "[cli]") {
   check_refused("brood run classify --data t.csv", "--target");
   check_refused("brood run classify --data t.csv --target kynd", "kind");
   check_refused("brood run classify --data t.csv --target kind", "t.csv:2");
+  check_refused("brood run classify --data t.csv --target kind", "--ignore");
   check_refused(train("--ignore 'id,site,weight,Width (mm)'"), "no column to learn from");
   write("twins.csv", "x,x,y\n1,2,a\n");
   check_refused("brood run classify --data twins.csv --target y", "'x'");

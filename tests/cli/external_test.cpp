@@ -6,6 +6,9 @@
 namespace brood::test {
 namespace {
 
+constexpr const char* kHangAtCall50 =
+    "echo >>calls; if [ \"$(wc -l <calls)\" = 50 ]; then touch hung; sleep 600; fi";
+
 /// Workers in the shell, whose fitness is the first variable.
 struct Workers : CommandLine {
   /// `before` runs ahead of each answer.
@@ -61,14 +64,20 @@ TEST_CASE_METHOD(Workers, "A signal ends a run in the middle of a batch, and not
                  "[cli]") {
   const std::string strategy =
       "--workers 1 --strategy " + std::string(GENERATE("ga", "de", "sep-cma-es"));
-  const std::string hang =
-      "echo >>calls; if [ \"$(wc -l <calls)\" = 50 ]; then touch hung; sleep 600; fi";
-  const Outcome stopped = interrupt(external(hang, strategy + " --timeout 600 --out a"), SIGTERM,
-                                    [&] { return has("hung"); });
+  const Outcome stopped = interrupt(external(kHangAtCall50, strategy + " --timeout 600 --out a"),
+                                    SIGTERM, [&] { return has("hung"); });
   CHECK(stopped.status == 143);
   CHECK(Json::parse(read("a/result.json"))["generations"] == 2);
   CHECK(digest("brood resume a --generations 4") ==
         digest(external("", strategy + " --generations 4")));
+}
+
+TEST_CASE_METHOD(Workers, "A signal during the last validation still gives its status", "[cli]") {
+  const Outcome stopped = interrupt(
+      external(kHangAtCall50, "--workers 1 --noisy --generations 1 --timeout 600 --out a"), SIGTERM,
+      [&] { return has("hung"); });
+  CHECK(stopped.status == 143);
+  CHECK(Json::parse(read("a/result.json"))["validation"].is_null());
 }
 
 TEST_CASE_METHOD(Workers, "The example worker finds its optimum", "[tools]") {

@@ -1,4 +1,6 @@
 // Whole runs of control, bitwise and reversi.
+#include <csignal>
+
 #include "support/catch.hpp"
 #include "support/command_line.hpp"
 
@@ -30,6 +32,25 @@ TEST_CASE_METHOD(CommandLine, "CartPole is solved by floats, by signs, and by ea
   CHECK(result["solved"] == true);
   CHECK(result["validation"] >= 475);
   CHECK(json("brood eval a --seed 77" + on_device())["validation"] >= 475);
+}
+
+TEST_CASE_METHOD(CommandLine, "A champion goes on improving past the threshold", "[cli]") {
+  const std::string start = "brood run control --env MountainCarContinuous-v0 --device cpu ";
+  const Json first = json(start);
+  const Json later = json(start + "--stop-when-solved false --generations 40");
+  CHECK(first["solved"] == true);
+  CHECK(later["solved"] == true);
+  CHECK(later["validation"] > first["validation"].get<double>() + 0.5);
+}
+
+TEST_CASE_METHOD(CommandLine, "A signal ends a long trial of the champion", "[cli]") {
+  const std::string problem =
+      GENERATE("control --validation-episodes 1e7", "bitwise --size 1024 --population 2");
+  const Outcome outcome =
+      interrupt("brood run " + problem + " --generations 1 --device cpu --out a", SIGTERM,
+                [&] { return has("a/history.csv"); });
+  CHECK(outcome.status == 143);
+  CHECK(Json::parse(read("a/result.json"))["validation"].is_null());
 }
 
 TEST_CASE_METHOD(CommandLine, "Without velocities, a network needs its memory", "[cli]") {
@@ -65,8 +86,10 @@ TEST_CASE_METHOD(CommandLine, "A plugin's environment is listed, configured and 
   const std::string start = "brood run control --env lander --generations 200" + plugin;
   const Json result = json(start + "--gusts 0.5 --out a" + on_device());
   CHECK(result["solved"] == true);
-  CHECK(digest("brood run --config a/config.toml --device cpu") == result["population_digest"]);
-  CHECK(digest(start + "--gusts 0" + on_device()) != result["population_digest"]);
+  CHECK(digest("brood run --config a/config.toml --device cpu") ==
+        result["population_digest"].get<std::string>());
+  CHECK(digest(start + "--gusts 0" + on_device()) !=
+        result["population_digest"].get<std::string>());
   CHECK_THAT(run("brood export a"), mentions("#define BROOD_INPUTS 2"));
 }
 

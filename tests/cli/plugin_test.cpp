@@ -102,6 +102,12 @@ TEST_CASE_METHOD(CommandLine, "A fitness function that throws leaves the checkpo
   CHECK(digest("brood resume a") == digest(logged + "--generations 4"));
 }
 
+TEST_CASE_METHOD(CommandLine, "An environment that throws is named as the cause", "[cli]") {
+  const Outcome failed = attempt("brood run control --env broken" + with("host_plugin"));
+  CHECK(failed.status == 1);
+  CHECK_THAT(failed.err, mentions("the environment failed in an episode: the simulator is down"));
+}
+
 TEST_CASE_METHOD(CommandLine, "A plugin with no GPU code is refused there, and auto says why",
                  "[cli][device]") {
   const std::string command = GENERATE("brood run logged --generations 1",

@@ -1,5 +1,6 @@
 #include <optional>
 
+#include <brood/detail/text.hpp>
 #include <brood/options.hpp>
 
 #include "support/catch.hpp"
@@ -94,6 +95,11 @@ TEST_CASE("An option can be required, and cannot be declared twice", "[framework
   options.add("size", size, "how many").required();
   CHECK_REFUSED("--size is needed: how many", options.apply({}));
   CHECK_REFUSED("twice", options.add("size", size, ""));
+}
+
+TEST_CASE("A long text in a message is not cut within a letter", "[framework]") {
+  const std::string start(59, 'a');
+  CHECK(detail::quote(start + "\u00e9") == "'" + start + "...'");
 }
 
 }  // namespace

@@ -153,7 +153,7 @@ TEST_CASE("n-point crossover changes parent that many times", "[operators][devic
   for (const auto& child : family.cross("n-point")) {
     int changes = 0;
     for (std::size_t i = 1; i < child.size(); ++i)
-      changes += (child[i] == 1) != (child[i - 1] == 1);
+      changes += (child[i] == 1) != (child[i - 1] == 1) ? 1 : 0;
     REQUIRE(changes == 3);
   }
 }

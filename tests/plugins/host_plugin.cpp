@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include <brood/environment.hpp>
 #include <brood/plugin.hpp>
 
 namespace {
@@ -35,10 +36,23 @@ struct Idle {
   void mutate(brood::Rng& /*rng*/, const Space& /*space*/, brood::BitSpan /*bits*/) const {}
 };
 
+struct Broken {
+  using State = int;
+  static constexpr int kActions = 2;
+  static constexpr int max_steps = 1;
+
+  static State reset(brood::Rng& /*rng*/) { return 0; }
+  static std::array<float, 1> observe(State /*state*/) { return {0}; }
+  static brood::Transition step(State& /*state*/, int /*action*/) {
+    throw std::runtime_error("the simulator is down");
+  }
+};
+
 }  // namespace
 
 BROOD_PLUGIN(registry) {
   registry.problem<Logged>("logged");
   registry.problem<Clashing>("clashing");
   registry.mutation<Idle>("idle");
+  registry.environment<Broken>("broken");
 }

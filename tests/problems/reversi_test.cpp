@@ -45,10 +45,12 @@ TEST_CASE("Reversi has the known perft counts", "[problems]") {
 
 TEST_CASE("Moves and flips are right at the edges too, and greed takes the most", "[problems]") {
   Rng rng(1);
-  const auto squares = [&rng] { return Squares{rng.bits()} << 32U | rng.bits(); };
   for (int trial = 0; trial < 300; ++trial) {
-    const Squares own = squares() & squares();
-    const Position position{own, (squares() | squares()) & ~own};
+    Position position{};
+    for (int square = 0; square < 64; ++square) {
+      const std::uint32_t lot = rng.below(5);
+      if (lot > 0) (lot == 1 ? position.own : position.other) |= Squares{1} << square;
+    }
     Squares legal = 0;
     Squares greedy = 0;
     int most = 1;

@@ -17,6 +17,8 @@ struct Idle { using Space = brood::Bits; };
 struct Stateless { static constexpr int kActions = 2; int max_steps; };
 struct Blind : Stateless { using State = int; State reset(brood::Rng&) const; brood::Transition step(State&, int) const; };
 struct Still : Stateless { using State = int; State reset(brood::Rng&) const; std::array<float, 1> observe(State) const; };
+struct Scalar : Still { brood::Transition step(State&, float) const; };
+struct Copying : Still { brood::Transition step(State, int) const; };
 void add(brood::Registry& registry) {
   registry.problem<NoSpace>("a");
   registry.problem<NoFitness>("b");
@@ -31,6 +33,8 @@ void add(brood::Registry& registry) {
   registry.environment<Stateless>("k");
   registry.environment<Blind>("l");
   registry.environment<Still>("m");
+  registry.environment<Scalar>("n");
+  registry.environment<Copying>("o");
 }
 )";
 
@@ -47,15 +51,16 @@ TEST_CASE_METHOD(Sandbox,
       "must name its genomes", "void mutate(",          "void cross(",
       "void initialize(",      "select(brood::Rng&",    "derive from brood::Strategy",
       "'int max_steps'",       "State reset(",          "observe(const",
-      "Transition step("};
+      "Transition step(",      "Transition step(",      "Transition step("};
   std::vector<std::string> errors = lines_of(outcome.err);
   std::erase_if(errors,
                 [](const std::string& line) { return line.find("error") == std::string::npos; });
   INFO(outcome.err);
   REQUIRE(errors.size() == missing.size());
   for (const std::string& text : missing) {
-    CHECK(std::ranges::count_if(
-              errors, [&](const auto& line) { return line.find(text) != std::string::npos; }) == 1);
+    CHECK(std::ranges::count_if(errors, [&](const auto& line) {
+            return line.find(text) != std::string::npos;
+          }) == std::ranges::count(missing, text));
   }
 }
 

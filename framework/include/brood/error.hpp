@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace brood {
 
@@ -16,4 +17,11 @@ class InputError : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+/// Rethrows the exception being handled as an Error that says which of a user's code failed, and
+/// when.
+[[noreturn]] void rethrow_as_failure(const std::string& code, const std::string& when);
+
+}  // namespace detail
 }  // namespace brood

@@ -117,7 +117,7 @@ struct Networks {
   std::uint32_t link_count = 0;
   std::uint32_t output_layer = 0;
   std::uint32_t words = 0;
-  /// How far from 0 a float weight may be.
+  /// How far from 0 operators may take a float or byte weight.
   float limit = 8;
 
   [[nodiscard]] constexpr std::size_t genes() const { return words; }

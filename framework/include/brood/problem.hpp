@@ -26,6 +26,8 @@ struct Task {
   std::vector<Direction> objectives{Direction::maximize};
   /// Whether scoring the same genome again may give another fitness.
   bool noisy = false;
+  /// Whether a solution is perfect, so that no later champion is to replace it.
+  bool solution_is_final = false;
   /// The evaluations that assessing the champion takes at the end of a run, out of its budget.
   std::uint64_t validations = 0;
   /// How many words of Layout::miss_words the problem can fill, if asked.
@@ -66,7 +68,7 @@ class Interrupted : public Error {
 
 struct Assessment {
   Step step;
-  /// Whether review() has accepted the champion.
+  /// Whether review() has accepted this champion as a final solution.
   bool solved = false;
   /// Whether nothing is to be taken from the run: then a proof may take however long it needs.
   bool afresh = false;
@@ -87,7 +89,7 @@ class Problem : public Component {
   /// Fills the fitness, sizes and misses of `candidates`.
   virtual void evaluate(Population& candidates, Step step) = 0;
 
-  /// Gives evaluate() a way to notice a signal, if a batch can take long.
+  /// Gives evaluate() and assess() a way to notice a signal, if they can take long.
   virtual void watch(const ShouldStop& /*interrupted*/) {}
 
   /// Decides whether a new champion solves the problem, and may learn from how it fails. If it

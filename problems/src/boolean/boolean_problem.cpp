@@ -113,6 +113,7 @@ Task BooleanProblem::setup(Context& context, Assembly& /*assembly*/) {
   judge_ = std::make_unique<Judge>(context, space_, *table_, sampler_);
   return {.space = space_,
           .noisy = cases_.sampled,
+          .solution_is_final = true,
           .miss_words = space_.outputs * ceil_div(cases_.count, 32U),
           .scores_cohorts = cases_.sampled && sampling_ == "tournament",
           .defaults = search_defaults()};

@@ -41,7 +41,7 @@ class Classify final : public NeuralProblem {
     held_out_ = hold_out(training, holdout_, Step{*split_seed_}.streams("split")[0]);
     use(Scaling(rows(std::span(training.inputs), width)));
     scaling_.apply(training.inputs);
-    trainer_.emplace(context, space_, training, sample_);
+    trainer_ = std::make_unique<Trainer>(context, space_, training, sample_);
     task.noisy = trainer_->samples();
     task.validations = 1;
     return task;
@@ -52,7 +52,8 @@ class Classify final : public NeuralProblem {
   Verdict assess(const Population& champion, const Assessment& assessment) override {
     const bool fresh = assessment.data || !held_out_.classes.empty();
     Examples examples = held_out_;
-    if (assessment.data || !fresh) examples = examples_in(Table(assessment.data.value_or(file_)));
+    if (assessment.data || !fresh)
+      examples = examples_in(Table(assessment.data.value_or(file_), marks_));
     const std::vector<std::uint32_t> chosen = choose(champion, std::move(examples.inputs));
     std::size_t right = 0;
     for (std::size_t i = 0; i < chosen.size(); ++i)
@@ -60,14 +61,14 @@ class Classify final : public NeuralProblem {
     const char* kind = fresh ? "held-out " : "training ";
     return {.fitness = static_cast<double>(right) / static_cast<double>(chosen.size()),
             .held_out = fresh,
-            .evidence = fmt::format("right on {} of {} {}rows", right, chosen.size(),
-                                    assessment.data ? "" : kind),
+            .evidence = fmt::format("right on {} of {} {}rows{}", right, chosen.size(),
+                                    assessment.data ? "" : kind, caution_),
             .evaluations = 1};
   }
 
   std::string predict(const Population& champion, const std::filesystem::path& table) override {
     std::string lines;
-    for (const std::uint32_t chosen : choose(champion, inputs_in(Table(table)))) {
+    for (const std::uint32_t chosen : choose(champion, inputs_in(Table(table, marks_)))) {
       lines += on_one_line(surroundings_.output_names[chosen]) + '\n';
     }
     return lines;
@@ -105,6 +106,7 @@ class Classify final : public NeuralProblem {
   /// Also learns the names of the inputs and the classes.
   Examples read_examples() {
     const Table table(file_);
+    marks_ = table.marks();
     const std::size_t target = table.column(target_);
     const std::vector<std::size_t> columns = input_columns(table, target, ignored_);
     Labels labels = table.labels(target);
@@ -116,11 +118,28 @@ class Classify final : public NeuralProblem {
     for (const std::size_t column : columns)
       surroundings_.input_names.push_back(table.names()[column]);
     surroundings_.output_names = std::move(labels.names);
-    return {table.numbers(columns), std::move(labels.indices)};
+    note_lone_class(labels.indices);
+    try {
+      return {table.numbers(columns), std::move(labels.indices)};
+    } catch (const InputError& error) {
+      throw InputError(
+          fmt::format("{}\nTo learn without a column, name it in --ignore", error.what()));
+    }
+  }
+
+  /// A class of one row is most often a slip of the pen.
+  void note_lone_class(std::span<const std::uint32_t> classes) {
+    std::vector<std::size_t> counts(surroundings_.output_names.size());
+    for (const std::uint32_t label : classes) ++counts[label];
+    if (const auto lone = std::ranges::find(counts, 1); lone != counts.end()) {
+      caution_ = fmt::format("; the class {} has only one row",
+                             quote(surroundings_.output_names[lone - counts.begin()]));
+    }
   }
 
   [[nodiscard]] std::vector<float> inputs_in(const Table& table) const {
     std::vector<std::size_t> columns;
+    columns.reserve(surroundings_.input_names.size());
     for (const std::string& name : surroundings_.input_names) columns.push_back(table.column(name));
     return table.numbers(columns);
   }
@@ -170,9 +189,11 @@ class Classify final : public NeuralProblem {
   std::optional<std::uint64_t> split_seed_;
   std::uint32_t sample_ = 1024;
 
+  MarksInUse marks_;
+  std::string caution_;
   Scaling scaling_;
   Examples held_out_;
-  std::optional<Trainer> trainer_;
+  std::unique_ptr<Trainer> trainer_;
 };
 
 }  // namespace

@@ -5,24 +5,25 @@
 #include "neural/case_scorer.hpp"
 
 namespace brood::detail {
-namespace {
 
-constexpr float kCertainty = 1 << 24;
-
-}  // namespace
-
-struct RightClass {
+/// The points are -log of the right class's probability, in units of kUnit.
+struct Surprise {
+  static constexpr float kUnit = 0x1p-24F;
   std::span<const std::uint32_t> classes;
 
   BROOD_HD std::uint32_t operator()(std::size_t i, std::span<const float> outputs) const {
+    constexpr float kLongestLead = 60;
     const float right = outputs[classes[i]];
     float odds = 1;
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (k == classes[i]) continue;
       const float lead = outputs[k] - right;
-      odds += math::exp(lead < 80 ? lead : 80);  // NaN counts as wrong.
+      odds += math::exp(lead < kLongestLead ? lead : kLongestLead);  // NaN counts as wrong.
     }
-    return static_cast<std::uint32_t>(kCertainty / odds);
+    return static_cast<std::uint32_t>(math::log(odds) / kUnit);
+  }
+  [[nodiscard]] BROOD_HD static double fitness(double mean) {
+    return math::exp(-static_cast<float>(mean) * kUnit);
   }
 };
 
@@ -53,7 +54,7 @@ void Trainer::score(Population& networks, Step step) {
     inputs = drawn;
     classes = drawn_classes;
   }
-  scorer_->score(networks.genomes<std::uint32_t>(), inputs.flat(), RightClass{classes}, kCertainty,
+  scorer_->score(networks.genomes<std::uint32_t>(), inputs.flat(), Surprise{classes},
                  networks.fitness());
 }
 

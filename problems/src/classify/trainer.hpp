@@ -23,7 +23,8 @@ class Trainer {
 
   [[nodiscard]] bool samples() const { return sample_classes_.size() > 0; }
 
-  /// Fitness is the mean probability that a softmax of the outputs gives the right class.
+  /// Fitness is the geometric mean of the probability that a softmax of the outputs gives the right
+  /// class.
   void score(Population& networks, Step step);
 
  private:

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace brood::detail {
@@ -17,7 +19,8 @@ Task EpisodeProblem::episode_task(Context& context, Grounds grounds,
   threshold_ = traits.threshold;
   surroundings_ = {.factors = traits.scales, .output_limit = traits.action_limit};
   plan_ = NetworkPlan(space_);
-  champion_returns_ = Buffer<double>(context, validations_);
+  constexpr std::uint32_t kEpisodesBetweenLooks = 8192;
+  champion_returns_ = Buffer<double>(context, std::min(validations_, kEpisodesBetweenLooks));
   steps_ = Buffer<std::uint64_t>(context, 1);
   jobs_taken_ = Buffer<std::uint64_t>(context, 1);
   return task;
@@ -46,38 +49,46 @@ void EpisodeProblem::evaluate(Population& candidates, Step step) {
   average_returns(candidates.context(), returns, candidates.fitness());
 }
 
-EpisodeProblem::Sample EpisodeProblem::sample(const Population& champion, Streams streams,
-                                              std::uint32_t count) {
-  const std::span room = champion_returns_.span().first(count);
-  play(*grounds_.judging, champion, streams, rows(room, count), false);
-  const std::vector<double> returns = download(champion.context(), room);
-  const double mean = std::accumulate(returns.begin(), returns.end(), 0.0) / count;
+EpisodeProblem::Sample EpisodeProblem::sample(const Population& champion, Step step,
+                                              std::string_view purpose, std::size_t count,
+                                              const ShouldStop& stop) {
+  std::vector<double> returns;
+  while (returns.size() < count) {
+    if (!returns.empty() && stop && stop()) throw Interrupted();
+    const std::span room =
+        champion_returns_.span().first(std::min(count - returns.size(), champion_returns_.size()));
+    play(*grounds_.judging, champion, step.streams(fmt::format("{} {}", purpose, returns.size())),
+         rows(room, room.size()), false);
+    std::ranges::copy(download(champion.context(), room), std::back_inserter(returns));
+  }
+  const auto size = static_cast<double>(count);
+  const double mean = std::accumulate(returns.begin(), returns.end(), 0.0) / size;
   double squares = 0;
   for (const double value : returns) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / (count - 1))};
+  return {mean, std::sqrt(squares / (size - 1) / size)};
 }
 
-bool EpisodeProblem::review(const Population& champion, Step step, const ShouldStop& /*stop*/) {
+bool EpisodeProblem::review(const Population& champion, Step step, const ShouldStop& stop) {
   // Two cheap looks turn most champions away.
   if (!threshold_ || download(champion.context(), champion.fitness()[0]).front() < *threshold_ ||
-      sample(champion, step.streams("screening"), validations_ / 10).mean < *threshold_) {
+      sample(champion, step, "screening", validations_ / 10, stop).mean < *threshold_) {
     return false;
   }
   // Three standard errors of the difference from the validation, so that it will pass too.
-  const Sample trial = sample(champion, step.streams("review"), validations_);
-  return trial.mean - 3 * trial.deviation * std::sqrt(2.0 / validations_) >= *threshold_;
+  const Sample trial = sample(champion, step, "review", validations_, stop);
+  return trial.mean - 3 * std::numbers::sqrt2 * trial.standard_error >= *threshold_;
 }
 
 Verdict EpisodeProblem::assess(const Population& champion, const Assessment& assessment) {
   if (assessment.data) throw InputError("this problem takes no --data");
-  const Sample trial = sample(champion, assessment.step.streams("validation"), validations_);
+  const Sample trial = sample(champion, assessment.step, "validation", validations_, interrupted_);
   return {
       .fitness = trial.mean,
       .held_out = true,
-      .solved = threshold_ && trial.mean >= *threshold_,
+      .solved = threshold_ && std::isfinite(trial.mean) && trial.mean >= *threshold_,
       .evidence = fmt::format(
           "a mean of {:.5g} over {} fresh {}, with a standard error of {:.2g}; {}", trial.mean,
-          validations_, nouns_.episodes, trial.deviation / std::sqrt(validations_),
+          validations_, nouns_.episodes, trial.standard_error,
           threshold_ ? fmt::format("the threshold is {}", *threshold_) : "there is no threshold"),
       .evaluations = 1};
 }

@@ -47,12 +47,13 @@ class EpisodeProblem : public NeuralProblem {
  private:
   struct Sample {
     double mean;
-    double deviation;
+    double standard_error;
   };
 
   void play(Environment& environment, const Population& networks, Streams streams,
             Rows<double> returns, bool fast_math);
-  Sample sample(const Population& champion, Streams streams, std::uint32_t count);
+  Sample sample(const Population& champion, Step step, std::string_view purpose, std::size_t count,
+                const ShouldStop& stop);
 
   Nouns nouns_;
   Grounds grounds_{};

@@ -38,6 +38,9 @@ struct RightBits {
     }
     return right;
   }
+  [[nodiscard]] BROOD_HD double fitness(double mean) const {
+    return 2 * mean / static_cast<double>(cases.width);
+  }
 };
 
 class Bitwise final : public NeuralProblem {
@@ -59,6 +62,7 @@ class Bitwise final : public NeuralProblem {
     task.defaults["gene-rate"] = detail::to_text(std::min(2 / weights, 0.25));
     refuse_recurrence();
     task.noisy = size_ > kWidestListed;
+    task.solution_is_final = true;
     task.validations = 1;
     scorer_ = std::make_unique<CaseScorer>(context, space_);
     cases_ = Buffer<float>(context, kBatch * 2 * size_);
@@ -71,14 +75,14 @@ class Bitwise final : public NeuralProblem {
     score(candidates, 0, kSample, step.streams("cases"), candidates.fitness());
   }
 
-  bool review(const Population& champion, Step step, const ShouldStop& /*stop*/) override {
+  bool review(const Population& champion, Step step, const ShouldStop& stop) override {
     return download(champion.context(), champion.fitness()[0]).front() == 1 &&
-           examine(champion, step.streams("review")) == 1;
+           examine(champion, step.streams("review"), stop) == 1;
   }
 
   Verdict assess(const Population& champion, const Assessment& assessment) override {
     if (assessment.data) throw InputError("this problem takes no --data");
-    const double share = examine(champion, assessment.step.streams("validation"));
+    const double share = examine(champion, assessment.step.streams("validation"), interrupted_);
     const std::string cases = size_ <= kWidestProved
                                   ? "all " + std::to_string(all_cases()) + " cases"
                                   : std::to_string(kValidations) + " fresh cases";
@@ -106,16 +110,17 @@ class Bitwise final : public NeuralProblem {
         operation_ == "xor" ? 0b010 : (operation_ == "or" ? 0b110 : 0b100);
     make_cases(networks.context(), cases, first, streams);
     scorer_->score(networks.genomes<std::uint32_t>(), cases.flat(), RightBits{cases, answers},
-                   size_, shares);
+                   shares);
   }
 
   /// The share of output bits that are right.
-  double examine(const Population& champion, Streams streams) {
+  double examine(const Population& champion, Streams streams, const ShouldStop& stop) {
     const bool proving = size_ <= kWidestProved;
     const std::size_t total = proving ? all_cases() : kValidations;
     const std::size_t batch = std::min(total, +kBatch);
     double sum = 0;
     for (std::size_t first = 0; first < total; first += batch) {
+      if (first > 0 && stop && stop()) throw Interrupted();
       score(champion, first, batch, proving ? std::nullopt : std::optional(streams),
             rows(share_.span(), 1));
       sum += share_.download().front() * static_cast<double>(batch);

@@ -20,11 +20,11 @@ class CaseScorer {
         inputs_(space.inputs()),
         outputs_(space.outputs()) {}
 
-  /// Sets each `fitness` to the mean of `points(case, outputs)` over the cases, as a share of
-  /// `full_marks`. Points are whole numbers, which add up the same in any order.
+  /// Sets each `fitness` to `points.fitness(mean)`, with the mean of `points(case, outputs)` over
+  /// the cases. Points are whole numbers, which add up the same in any order.
   template <class Points>
   void score(Rows<const std::uint32_t> genomes, std::span<const float> inputs, Points points,
-             double full_marks, Rows<double> fitness) {
+             Rows<double> fitness) {
     constexpr std::size_t kUsualFloats = std::size_t{32} << 20U;
     const std::size_t cases = inputs.size() / inputs_;
     const std::size_t width = outputs_;
@@ -42,7 +42,7 @@ class CaseScorer {
         sum = team.sum(sum);
         if (team.rank() > 0) return;
         fitness[first + i][0] =
-            static_cast<double>(sum) / (static_cast<double>(cases) * full_marks);
+            points.fitness(static_cast<double>(sum) / static_cast<double>(cases));
       });
     }
   }

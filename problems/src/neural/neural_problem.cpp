@@ -10,7 +10,7 @@ namespace brood::detail {
 void NeuralProblem::options(Options& options) {
   options.add("network", chains_,
               "chains of layers, such as in-16:tanh-out or in-h=8:sign/byte-out,h~h");
-  options.add("weight-limit", weight_limit_, "how far from 0 a float weight may be")
+  options.add("weight-limit", weight_limit_, "how far from 0 a float or byte weight may be")
       .range(0.001, 1e6);
 }
 

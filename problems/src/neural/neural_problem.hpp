@@ -14,6 +14,7 @@ namespace brood::detail {
 class NeuralProblem : public Problem {
  public:
   void options(Options& options) override;
+  void watch(const ShouldStop& interrupted) override { interrupted_ = interrupted; }
   [[nodiscard]] std::vector<std::string> formats() const override { return {"c", "onnx", "dot"}; }
   std::string export_champion(const Population& champion, std::string_view format) override;
 
@@ -27,6 +28,7 @@ class NeuralProblem : public Problem {
 
   Networks space_;
   Surroundings surroundings_;
+  ShouldStop interrupted_;
 
  private:
   std::vector<std::string> chains_;

@@ -13,11 +13,13 @@ void DecimalMarks::observe(std::size_t column, std::string_view cell) {
   }
 }
 
-void DecimalMarks::conclude() {
+void DecimalMarks::conclude(MarksInUse precedent) {
   for (const Evidence& evidence : columns_) {
-    points_ = points_ || (evidence.reliable && evidence.first_mark == '.');
-    commas_ = commas_ || (evidence.reliable && evidence.first_mark == ',');
+    in_use_.points = in_use_.points || (evidence.reliable && evidence.first_mark == '.');
+    in_use_.commas = in_use_.commas || (evidence.reliable && evidence.first_mark == ',');
   }
+  if (in_use_.points || in_use_.commas) return;
+  in_use_ = {precedent.points, precedent.commas && delimiter_ != ','};
 }
 
 std::optional<Numeral> DecimalMarks::settle(std::size_t column, const Numeral& numeral) const {
@@ -26,8 +28,8 @@ std::optional<Numeral> DecimalMarks::settle(std::size_t column, const Numeral& n
 
   // Commas between cells go with decimal points, and semicolons with decimal commas.
   const bool customary = delimiter_ == (numeral.mark == '.' ? ',' : ';');
-  const bool for_decimals = in_use(numeral.mark);
-  const bool for_thousands = in_use(other_mark(numeral.mark));
+  const bool for_decimals = numeral.mark == '.' ? in_use_.points : in_use_.commas;
+  const bool for_thousands = numeral.mark == '.' ? in_use_.commas : in_use_.points;
   if (for_decimals && (!for_thousands || customary)) return numeral;
   if (for_thousands && !for_decimals && !customary) return as_thousands(numeral);
   // Nothing in such a file hints at a decimal comma.

@@ -10,19 +10,25 @@
 
 namespace brood::detail {
 
+/// The decimal marks that a table's columns of numbers show beyond doubt.
+struct MarksInUse {
+  bool points = false;
+  bool commas = false;
+};
+
 class DecimalMarks {
  public:
   DecimalMarks() = default;
   DecimalMarks(std::size_t columns, char delimiter) : columns_(columns), delimiter_(delimiter) {}
 
-  /// Call it for each cell in the file's order, and then conclude() once.
+  /// Call it for each cell in the file's order, and then conclude() once. A file that shows no
+  /// mark of its own is taken to have those of `precedent`.
   void observe(std::size_t column, std::string_view cell);
-  void conclude();
+  void conclude(MarksInUse precedent);
 
   /// The first decimal mark that a column shows beyond doubt, or 0.
   [[nodiscard]] char shown_by(std::size_t column) const { return columns_[column].first_mark; }
-  /// Whether any column of numbers shows `mark` beyond doubt.
-  [[nodiscard]] bool in_use(char mark) const { return mark == '.' ? points_ : commas_; }
+  [[nodiscard]] MarksInUse in_use() const { return in_use_; }
   /// The right reading of an ambiguous numeral; nothing if the file does not tell.
   [[nodiscard]] std::optional<Numeral> settle(std::size_t column, const Numeral& numeral) const;
 
@@ -35,8 +41,7 @@ class DecimalMarks {
 
   std::vector<Evidence> columns_;
   char delimiter_ = 0;
-  bool points_ = false;
-  bool commas_ = false;
+  MarksInUse in_use_;
 };
 
 }  // namespace brood::detail

@@ -55,13 +55,15 @@ struct Table::Label {
   TableCell cell;
 };
 
-Table::Table(const std::filesystem::path& file) : source_(file), layout_(find_layout(source_)) {
+Table::Table(const std::filesystem::path& file, MarksInUse precedent)
+    : source_(file), layout_(find_layout(source_)) {
   TableRecords header(source_, layout_.header, layout_.delimiter);
   header.next();
   body_ = header.end();
   if (layout_.row_names) names_.emplace_back();
   for (const TableCell& cell : header.cells()) names_.push_back(cell.unescaped());
   survey_rows();
+  marks_.conclude(precedent);
   for (std::size_t column = 0; column < names_.size(); ++column)
     columns_by_folded_name_.emplace(fold_name(names_[column]), column);
 }
@@ -87,7 +89,6 @@ void Table::survey_rows() {
     for (std::size_t column = 0; column < row.extent(); ++column)
       marks_.observe(column, row.cells()[column].text);
   }
-  marks_.conclude();
 
   if (rows_ == 0) source_.fail_at(layout_.header, "there are no rows below this header");
   // Where the last column may be empty, one more delimiter may have pushed a row's cells aside.
@@ -221,7 +222,7 @@ Table::Label Table::label_in(std::size_t column, const TableCell& cell) const {
   const auto numeral = scan_numeral(cell.text);
   if (!numeral || !canonical_spelling(*numeral)) return label;
   // Among decimal points, "1,2" is a list.
-  const bool list = numeral->mark == ',' && !numeral->ambiguous && marks_.in_use('.');
+  const bool list = numeral->mark == ',' && !numeral->ambiguous && marks_.in_use().points;
   if (list && marks_.shown_by(column) == ',') return label;
 
   const Numeral number = settled(*numeral, column, cell);

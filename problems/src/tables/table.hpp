@@ -29,8 +29,10 @@ struct Labels {
 /// columns at once. What a column holds is no fault until it is asked for.
 class Table {
  public:
-  /// Throws InputError.
-  explicit Table(const std::filesystem::path& file);
+  /// `precedent` is the marks() of a table that this one continues. Throws InputError.
+  explicit Table(const std::filesystem::path& file, MarksInUse precedent = {});
+
+  [[nodiscard]] MarksInUse marks() const { return marks_.in_use(); }
 
   /// Trimmed, in the file's order. A name may be empty or occur twice.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }

@@ -21,7 +21,7 @@ template <class Env>
 class EpisodeTile {
  public:
   EpisodeTile(const Env& env, const Rollouts& rollouts, bool shared)
-      : env_(env), rollouts_(&rollouts), networks_(rollouts.plan, shared) {}
+      : rollouts_(&rollouts), networks_(rollouts.plan, shared), env_(env) {}
 
   /// Plays the jobs that `take()` hands out, until one is `end` or more.
   template <class Take>
@@ -95,19 +95,19 @@ class EpisodeTile {
     going_[lane] = advance(env_, states_[lane], rngs_[lane], output, totals_[lane], steps_[lane]);
   }
 
-  Env env_;
-  const Rollouts* rollouts_;
-  NetworkTile networks_;
-  Simd simd_ = usable_simd();
-  std::uint32_t live_ = 0;
   std::array<NetworkTile::Row<float>, kObservations<Env>> inputs_{};
   std::array<NetworkTile::Row<float>, Env::kActions> outputs_{};
   Lanes<typename Env::State> states_{};
-  std::vector<Rng> rngs_{kTileLanes, Rng(0)};
   Lanes<double> totals_{};
   Lanes<int> steps_{};
   Lanes<int> going_{};
   Lanes<std::size_t> jobs_{};
+  std::vector<Rng> rngs_{kTileLanes, Rng(0)};
+  const Rollouts* rollouts_;
+  NetworkTile networks_;
+  Env env_;
+  std::uint32_t live_ = 0;
+  Simd simd_ = usable_simd();
 };
 
 template <class Env>

@@ -31,7 +31,8 @@ class EnvironmentOf final : public Adapter<Environment, Env> {
     if constexpr (requires { env.scales(); }) {
       for (const float scale : env.scales()) traits.scales.push_back(scale);
     }
-    if constexpr (requires { env.action_limit; }) traits.action_limit = env.action_limit;
+    if constexpr (Continuous<Env> && requires { env.action_limit; })
+      traits.action_limit = env.action_limit;
     if constexpr (requires { env.threshold; }) traits.threshold = env.threshold;
     if constexpr (requires { env.defaults(); }) traits.defaults = env.defaults();
     return traits;
@@ -41,7 +42,11 @@ class EnvironmentOf final : public Adapter<Environment, Env> {
 #ifdef __CUDACC__
     if (context.on_gpu()) return play_on_gpu(context, this->plain_, rollouts);
 #endif
-    play_on_cpu(context, this->plain_, rollouts);
+    try {
+      play_on_cpu(context, this->plain_, rollouts);
+    } catch (...) {
+      rethrow_as_failure("the environment", "in an episode");
+    }
   }
 
  private:

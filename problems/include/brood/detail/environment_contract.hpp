@@ -27,12 +27,20 @@ concept Observes = requires(const T env, const typename T::State state) {
 };
 
 // The extra argument of a step is Rng& if chance has a part in it.
+// A step that takes its state by value would never move it.
 template <class T, class Action, class... Extra>
 concept StepsWith = requires(const T env, typename T::State state, Action action, Extra... extra) {
   { env.step(state, action, extra...) } -> std::same_as<Transition>;
+  requires !requires { env.step(std::move(state), action, extra...); };
 };
 template <class T, class Action>
 concept Takes = StepsWith<T, Action> || StepsWith<T, Action, Rng&>;
+
+/// Unlike an int, it does not fit a step that wants a float.
+struct AnyWholeNumber {
+  template <std::integral Whole>
+  operator Whole() const;  // NOLINT(google-explicit-constructor)
+};
 
 template <class T>
 using Controls = std::array<float, T::kActions>;
@@ -51,7 +59,7 @@ consteval bool check_environment() {
                 "Brood: an environment needs a 'struct State' and 'BROOD_HD State "
                 "reset(brood::Rng&) const'");
   if constexpr (kSized && Resets<T>) {
-    constexpr bool kSteps = Takes<T, int> || Continuous<T>;
+    constexpr bool kSteps = Takes<T, AnyWholeNumber> || Continuous<T>;
     static_assert(Observes<T>,
                   "Brood: an environment needs 'BROOD_HD std::array<float, N> observe(const "
                   "State&) const'");

@@ -54,8 +54,11 @@ class RegisterPolicy {
   __device__ auto step(Input input) const {
     std::array<float, kOutputs> outputs{};
 #pragma unroll
-    for (const Neuron& neuron : hidden_) {
-      const float value = value_of(neuron, input);
+    for (std::uint32_t j = 0; j < kHidden; ++j) {
+      const Neuron& neuron = hidden_[j];
+      const float computed = value_of(neuron, input);
+      // An infinite input would turn the padding into NaN.
+      const float value = kFastMath || j < plan_->stages[1].width ? computed : 0;
       for (std::uint32_t i = 0; i < kOutputs; ++i) {
         outputs[i] =
             kFastMath ? fmaf(neuron.out[i], value, outputs[i]) : outputs[i] + neuron.out[i] * value;

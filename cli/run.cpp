@@ -57,6 +57,8 @@ int Run::finish(const RunFolder& folder, const Words& notes) {
   StopReason reason = evolve(folder, history, notes);
   save(folder, history);
 
+  // Taken before the validation, whose time is not counted either.
+  const std::map<std::string, double> done = work();
   const std::optional<Verdict> verdict = assess(reason);
   Progress progress = search_.progress();
   if (verdict) progress.evaluations += verdict->evaluations;
@@ -65,7 +67,7 @@ int Run::finish(const RunFolder& folder, const Words& notes) {
                          reason,
                          verdict,
                          search_.population().digest(),
-                         work(),
+                         done,
                          search_.problem().counts(),
                          folder.path().string()};
   detail::replace_file(folder.result(), to_json(result));

@@ -1,5 +1,7 @@
 #include <array>
 
+#include <brood/rng.hpp>
+
 #include "support/catch.hpp"
 #include "support/command_line.hpp"
 

@@ -43,6 +43,16 @@ TEST_CASE_METHOD(CommandLine, "A champion goes on improving past the threshold",
   CHECK(later["validation"] > first["validation"].get<double>() + 0.5);
 }
 
+TEST_CASE_METHOD(CommandLine, "The rate counts the search's steps and not the validation's",
+                 "[cli][device]") {
+  const Json result =
+      json("brood run control --env Pendulum-v1 --population 7 --episodes 3 --generations 2" +
+           on_device());
+  const double steps =
+      result["throughput"]["env_steps"].get<double>() * result["seconds"].get<double>();
+  CHECK(std::lround(steps) == 2 * 7 * 3 * 200);
+}
+
 TEST_CASE_METHOD(CommandLine, "A signal ends a long trial of the champion", "[cli]") {
   const std::string problem =
       GENERATE("control --validation-episodes 1e7", "bitwise --size 1024 --population 2");

@@ -37,7 +37,7 @@ struct WholeBlock : WarpsInTurn {
 
   __device__ static std::uint32_t seat() { return threadIdx.x; }
   __device__ static std::uint32_t merge(std::uint32_t bits) {
-    return __ballot_sync(~0U, bits != 0);
+    return __ballot_sync(~0U, bits != 0 ? 1 : 0);
   }
 };
 

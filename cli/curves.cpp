@@ -77,8 +77,7 @@ std::vector<Figure> curves(bool minimized, MakeSeries make_series) {
     const bool shows = std::ranges::any_of(chart.series, [&](const Chart::Series& series) {
       return !series.y.empty() && (plot.is_fitness() || std::ranges::max(series.y) > 0);
     });
-    // These points have no place, and only stretch the axis.
-    if (std::string_view(plot.y) == "diversity") chart.series.push_back({"", {NAN, NAN}, {0, 1}});
+    if (std::string_view(plot.y) == "diversity") chart.y_reaches = {0, 1};
     if (shows) figures.push_back({plot.title, chart});
   }
   return figures;

@@ -146,6 +146,7 @@ std::string draw(const Chart& chart) {
     plane.x.include(series.x);
     for (const auto* values : {&series.y, &series.low, &series.high}) plane.y.include(*values);
   }
+  plane.y.include(chart.y_reaches);
   plane.x.fit(kLeft, kRight, false);
   plane.y.fit(kBottom, kTop, chart.logarithmic);
 

@@ -2,6 +2,7 @@
 #include "tile_sort.cuh"
 
 #include <cub/block/block_merge_sort.cuh>
+#include <cuda/std/functional>
 #include <utility>
 
 namespace brood::detail {
@@ -14,10 +15,6 @@ constexpr unsigned kTile = kThreads * kPerThread;
 constexpr unsigned kWays = 8;
 constexpr std::uint64_t kLastKey = ~std::uint64_t{0};
 
-struct Less {
-  __device__ bool operator()(std::uint64_t a, std::uint64_t b) const { return a < b; }
-};
-
 __global__ void __launch_bounds__(kThreads)
     sort_tiles(SortPairs from, SortPairs to, unsigned count) {
   using Sort = cub::BlockMergeSort<std::uint64_t, kThreads, kPerThread, std::uint32_t>;
@@ -29,7 +26,7 @@ __global__ void __launch_bounds__(kThreads)
     keys[k] = first + k < count ? from.keys[first + k] : kLastKey;
     values[k] = first + k < count ? from.values[first + k] : 0;
   }
-  Sort(room).StableSort(keys, values, Less());
+  Sort(room).StableSort(keys, values, cuda::std::less<>());
   for (unsigned k = 0; k < kPerThread && first + k < count; ++k) {
     to.keys[first + k] = keys[k];
     to.values[first + k] = values[k];

@@ -27,6 +27,8 @@ struct Chart {
   std::vector<Series> series{};
   /// Whether the y axis is logarithmic, provided that all values are above 0.
   bool logarithmic = false;
+  /// Values that the y axis reaches, even if no point does.
+  std::vector<double> y_reaches{};
 };
 
 /// Boxes in rows, joined by lines.

@@ -1,4 +1,4 @@
-// What both interpreters run: three-address code over rows of bits.
+// What the CPU's interpreter runs: three-address code over rows of bits.
 //
 // Rows are numbered through the inputs, then each ADF's arguments and temporaries, then the
 // outputs' temporaries. No ADF can call itself, so every row has a fixed place and a call needs no
@@ -36,27 +36,19 @@ struct alignas(8) Instruction {
   std::uint16_t b;
   std::uint16_t to;
   Opcode opcode;
-  /// Row `a` is the latest result and is not needed again, so it never has to reach memory.
-  bool chained;
 
-  [[nodiscard]] BROOD_HD std::uint32_t callee() const { return a | std::uint32_t{b} << 16U; }
+  [[nodiscard]] std::uint32_t callee() const { return a | std::uint32_t{b} << 16U; }
 };
 
-/// One 64-bit store, where compilers would make five small ones.
-BROOD_HD inline void write_instruction(Instruction& instruction, std::uint32_t opcode,
-                                       std::uint32_t a, std::uint32_t b, std::uint32_t to,
-                                       bool chained) {
-  const std::uint32_t control = to | opcode << 16U | (chained ? 1U : 0U) << 24U;
-  const std::uint64_t bits = (a | b << 16U) | std::uint64_t{control} << 32U;
-  if constexpr (kOnGpu) {
-    reinterpret_cast<std::uint64_t&>(instruction) = bits;  // There memcpy goes byte by byte.
-  } else {
-    std::memcpy(&instruction, &bits, sizeof bits);
-  }
+/// One 64-bit store, where compilers would make four small ones. The rows are below 2^16.
+inline void write_instruction(Instruction& instruction, std::uint64_t opcode, std::uint64_t a,
+                              std::uint64_t b, std::uint64_t to) {
+  const std::uint64_t bits = a | b << 16U | to << 32U | opcode << 48U;
+  std::memcpy(&instruction, &bits, sizeof bits);
 }
 
-BROOD_HD inline void write_call(Instruction& instruction, std::uint32_t entry) {
-  write_instruction(instruction, kOpCall, entry, 0, 0, false);
+inline void write_call(Instruction& instruction, std::uint32_t entry) {
+  write_instruction(instruction, kOpCall, entry, 0, 0);
 }
 
 /// A program's code starts with a jump over its ADFs, written as a call that never returns.
@@ -66,8 +58,6 @@ inline constexpr std::uint32_t kMostNestedCalls = Programs::kMostAdfs + 1;
 struct CodeLimits {
   std::size_t instructions = 0;
   std::uint32_t rows = 0;
-  /// Operands that can await their function while it is translated.
-  std::uint32_t operands = 0;
 
   CodeLimits() = default;
   explicit CodeLimits(const Programs& space) {
@@ -85,7 +75,6 @@ struct CodeLimits {
     const auto temporaries = [&](std::uint32_t size) {
       return std::min(space.max_depth * (arity - 1), size / 2) + 2;
     };
-    operands = space.max_depth * (arity - 1) + 3;
     instructions = 2 + space.adfs * code(space.max_adf_size) + space.outputs * code(space.max_size);
     rows = space.inputs + space.adfs * (space.adf_arguments + temporaries(space.max_adf_size)) +
            temporaries(space.max_size);

@@ -25,6 +25,13 @@ constexpr std::uint64_t kAll = ~std::uint64_t{0};
 constexpr std::array<Masks, kOpXor + 1> kMasks{
     {{kAll, 0, 0}, {kAll, kAll, 0}, {kAll, 0, kAll}, {kAll, kAll, kAll}, {0, kAll, 0}}};
 
+/// Without xor, a gate is ((a ^ before) & (b ^ before)) ^ after, which is a third less work.
+struct Flips {
+  std::uint64_t before;
+  std::uint64_t after;
+};
+constexpr std::array<Flips, kOpXor> kFlips{{{0, 0}, {kAll, kAll}, {0, kAll}, {kAll, 0}}};
+
 struct alignas(64) CacheLine {
   std::array<std::uint32_t, 16> words;
 };
@@ -36,6 +43,8 @@ struct Tile {
   BooleanCases table;
   std::size_t first_word;
   std::span<std::uint32_t> misses;
+  /// Opcodes below it use kFlips. It is 0 where xor may come too.
+  std::uint8_t flipped_end;
 };
 
 template <std::size_t kWords>
@@ -68,12 +77,23 @@ template <class Vector, std::size_t kWords>
   std::array<const Instruction*, kMostNestedCalls> returns;
   std::size_t depth = 0;
   std::uint32_t errors = 0;
+  const std::uint8_t flipped_end = tile.flipped_end;
   for (const Instruction* next = tile.code;;) {
     const Instruction& step = *next++;
-    if (step.opcode <= kOpXor) [[likely]] {
-      const Vector* a = rows + step.a * kVectors;
-      const Vector* b = rows + step.b * kVectors;
-      Vector* to = rows + step.to * kVectors;
+    const auto row = [rows](std::size_t number) { return rows + number * kVectors; };
+    if (step.opcode < flipped_end) {
+      const Vector* a = row(step.a);
+      const Vector* b = row(step.b);
+      Vector* to = row(step.to);
+      const Vector before = Vector{} | kFlips[step.opcode].before;
+      const Vector after = Vector{} | kFlips[step.opcode].after;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < kVectors; ++i)
+        to[i] = ((a[i] ^ before) & (b[i] ^ before)) ^ after;
+    } else if (step.opcode <= kOpXor) {
+      const Vector* a = row(step.a);
+      const Vector* b = row(step.b);
+      Vector* to = row(step.to);
       const Vector both = Vector{} | kMasks[step.opcode].both;
       const Vector one = Vector{} | kMasks[step.opcode].one;
       const Vector invert = Vector{} | kMasks[step.opcode].invert;
@@ -82,17 +102,17 @@ template <class Vector, std::size_t kWords>
         to[i] = (a[i] & b[i] & both) ^ ((a[i] ^ b[i]) & one) ^ invert;
       }
     } else if (step.opcode == kOpMove) {
+      const Vector* a = row(step.a);
+      Vector* to = row(step.to);
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < kVectors; ++i) {
-        rows[step.to * kVectors + i] = rows[step.a * kVectors + i];
-      }
+      for (std::size_t i = 0; i < kVectors; ++i) to[i] = a[i];
     } else if (step.opcode == kOpCall) {
       returns[depth++] = next;
       next = tile.code + step.callee();
     } else if (step.opcode == kOpReturn) {
       next = returns[--depth];
     } else if (step.opcode == kOpOutput) {
-      errors += compare<kWords>(tile, rows + step.a * kVectors, step.b);
+      errors += compare<kWords>(tile, row(step.a), step.b);
     } else {
       return errors;
     }
@@ -146,7 +166,9 @@ void prefetch(std::span<const Node> genome) {
 class CpuInterpreter final : public BooleanInterpreter {
  public:
   CpuInterpreter(Context& context, const Programs& space)
-      : context_(&context), space_(space), limits_(space) {}
+      : context_(&context), space_(space), limits_(space), translate_(translator_for(space)) {
+    if (space.has(gates::kXor) || space.has(gates::kIf)) flipped_end_ = 0;
+  }
 
   void run(const BooleanBatch& batch) override {
     const Kernel kernel =
@@ -166,6 +188,7 @@ class CpuInterpreter final : public BooleanInterpreter {
 
  private:
   static constexpr std::size_t kGroup = 16;
+  static constexpr std::size_t kAhead = 2;
   /// Words in a tile.
   static constexpr std::size_t kNarrow = 16;
   static constexpr std::size_t kWide = 64;
@@ -180,13 +203,11 @@ class CpuInterpreter final : public BooleanInterpreter {
     rows.resize(std::max(rows.size(), limits_.rows * lines));
 
     std::array<Instruction*, kGroup + 1> starts{code.data()};
-    std::array<std::uint16_t, std::size_t{Programs::kMostDepth} * Programs::kMostArguments>
-        operands;
     std::uint64_t executed = 0;
     for (std::size_t k = 0; k < count; ++k) {
-      if (k + 1 < count) prefetch(batch.genomes[first + k + 1]);
-      const Translation translation =
-          translate<1>(space_, batch.genomes[first + k], starts[k], operands.data());
+      if (const std::size_t later = first + k + kAhead; later < batch.genomes.count)
+        prefetch(batch.genomes[later]);
+      const Translation translation = translate_(space_, batch.genomes[first + k], starts[k]);
       executed += translation.executed;
       starts[k + 1] = translation.end;
     }
@@ -197,8 +218,8 @@ class CpuInterpreter final : public BooleanInterpreter {
         std::memcpy(&rows[input * lines], &table.input(input)[word], lines * sizeof(CacheLine));
       }
       for (std::size_t k = 0; k < count; ++k) {
-        batch.errors[first + k] +=
-            kernel.interpret({starts[k], rows.data(), table, word, batch.misses[first + k]});
+        batch.errors[first + k] += kernel.interpret(
+            {starts[k], rows.data(), table, word, batch.misses[first + k], flipped_end_});
       }
     }
   }
@@ -206,6 +227,8 @@ class CpuInterpreter final : public BooleanInterpreter {
   Context* context_;
   Programs space_;
   CodeLimits limits_;
+  Translator translate_;
+  std::uint8_t flipped_end_ = kOpXor;
   Simd simd_ = usable_simd();
 };
 

@@ -70,6 +70,16 @@ TEST_CASE("Each kind of weight meets each kind of value, at any width", "[evalua
   CHECK(trial.worst_error(trial.outputs_on(device())) < 1e-5);
 }
 
+TEST_CASE("Layers of whole numbers may have any width and several sources",
+          "[evaluators][device]") {
+  const std::string description =
+      fmt::format("x=70:{0}-h={2}:{0}/{1}-y=45:tanh/{1},h~h/byte,x-y/sign",
+                  GENERATE("step", "sign"), GENERATE("byte", "bit", "sign"), GENERATE(5, 290));
+  INFO(description);
+  const Trial trial{parse_network(description), 2, 35, 2};
+  CHECK(trial.outputs_on(device()) == trial.outputs_on(cpu()));
+}
+
 TEST_CASE("Wide networks, and many cases, work too", "[evaluators][device]") {
   const Trial trial = GENERATE(
       Trial{parse_network("1024-1024-1025:relu-10"), 1, 3},

@@ -4,13 +4,16 @@
 #include <brood/detail/network_crews.cuh>
 
 #include "batch.hpp"
+#include "gpu_whole_stage.cuh"
 
 namespace brood::detail {
 namespace networks {
 
-template <bool kSpilled>
-__global__ void run_tiles(const __grid_constant__ NetworkPlan plan,
-                          const __grid_constant__ NetworkBatch batch, std::uint32_t* spill) {
+// Tensor cores take registers that float networks would miss.
+template <bool kSpilled, bool kTensorCores>
+__global__ void __launch_bounds__(8 * kWarpThreads, kTensorCores ? 3 : 4)
+    run_tiles(const __grid_constant__ NetworkPlan plan, const __grid_constant__ NetworkBatch batch,
+              std::uint32_t* spill) {
   std::uint32_t* words =
       kSpilled ? spill + std::size_t{blockIdx.x} * plan.value_words * kTileLanes : shared_words();
   const std::size_t tiles = batch.tiles();
@@ -18,18 +21,28 @@ __global__ void run_tiles(const __grid_constant__ NetworkPlan plan,
     const std::size_t network = job / tiles;
     const std::size_t tile = job % tiles;
     const std::size_t sequence = tile * kTileLanes + threadIdx.x;
-    const auto run = network_run<Scalar, WarpsInTurn>(plan, batch.genomes[network].data(),
-                                                      Strided{words + threadIdx.x});
+    const std::uint32_t* genome = batch.genomes[network].data();
+    const auto run = network_run<Scalar, WarpsInTurn>(plan, genome, Strided{words + threadIdx.x});
     run.forget();
     for (std::size_t step = 0; step < batch.steps; ++step) {
       run.take_input_words(Strided{&batch.input_words[tile * batch.steps + step][threadIdx.x]});
-      run.step();
+      run.step([&](const NetworkPlan::Stage& stage) {
+        const bool fits = kTensorCores && WholeGroup::kPossible && is_whole(plan, stage);
+        if (fits) fill_whole_stage(plan, stage, genome, words);
+        return fits;
+      });
       if (sequence >= batch.sequences) continue;
       const std::span outputs = batch.output(network, sequence, step);
       for (std::uint32_t i = threadIdx.y; i < outputs.size(); i += blockDim.y)
         outputs[i] = run.output(i);
     }
   }
+}
+
+auto kernel_for(const NetworkPlan& plan, bool spilled) {
+  if (spilled) return run_tiles<true, false>;
+  const auto whole = [&plan](const NetworkPlan::Stage& stage) { return is_whole(plan, stage); };
+  return std::ranges::any_of(plan.stages, whole) ? run_tiles<false, true> : run_tiles<false, false>;
 }
 
 }  // namespace networks
@@ -41,7 +54,7 @@ void run_on_gpu(Context& context, const NetworkPlan& plan, const NetworkBatch& b
   const int room = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
   const bool spilled = words * sizeof(std::uint32_t) > static_cast<std::size_t>(room);
   const std::size_t shared_bytes = spilled ? 0 : words * sizeof(std::uint32_t);
-  const auto kernel = spilled ? networks::run_tiles<true> : networks::run_tiles<false>;
+  const auto kernel = networks::kernel_for(plan, spilled);
   if (!spilled) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
           "giving the networks their shared memory");

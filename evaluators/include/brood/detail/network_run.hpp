@@ -79,8 +79,15 @@ class NetworkRun {
   }
 
   BROOD_HD void step() const {
+    step([](const Stage& /*stage*/) { return false; });
+  }
+
+  /// `shortcut(stage)` may compute a layer in its own way, and says whether it did.
+  template <class Shortcut>
+  BROOD_HD void step(Shortcut shortcut) const {
     for (std::uint32_t i = 1; i < plan_->stage_count; ++i) {
       const Stage& stage = plan_->stages[i];
+      if (shortcut(stage)) continue;
       fill(stage, [&](const Several<std::uint32_t>& neurons) { return excess(stage, neurons); });
     }
     for (std::uint32_t i = 0; i < plan_->stage_count && plan_->memory_at < plan_->value_words;

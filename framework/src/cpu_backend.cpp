@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -47,6 +48,14 @@ struct Pair {
   std::uint32_t value;
 };
 
+class CpuMailbox final : public Mailbox {
+ public:
+  [[nodiscard]] void* address() override { return bytes_.data(); }
+
+ private:
+  alignas(std::max_align_t) std::array<std::byte, kBytes> bytes_{};
+};
+
 class CpuBackend final : public Backend {
  public:
   [[nodiscard]] std::string hardware() const override {
@@ -74,6 +83,7 @@ class CpuBackend final : public Backend {
     if (bytes > 0) std::memcpy(to, from, bytes);
   }
   void synchronize() override {}
+  std::unique_ptr<Mailbox> make_mailbox() override { return std::make_unique<CpuMailbox>(); }
 
   [[nodiscard]] std::size_t scratch_bytes(std::size_t count) const override {
     return count * sizeof(Pair);

@@ -29,6 +29,32 @@ void require(cudaError_t status) {
 
 constexpr std::size_t aligned(std::size_t bytes) { return ceil_div<std::size_t>(bytes, 256) * 256; }
 
+/// Pinned host memory, which kernels reach at the same address.
+class CudaMailbox final : public Mailbox {
+ public:
+  explicit CudaMailbox(const Backend& backend) : backend_(&backend) {
+    void* memory = nullptr;
+    cudaEvent_t event = nullptr;
+    static_cast<void>(backend.stream());  // Makes its device current.
+    check(cudaMallocHost(&memory, kBytes), "allocating pinned memory");
+    memory_.reset(memory);
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "making an event");
+    event_.reset(event);
+  }
+
+  [[nodiscard]] void* address() override { return memory_.get(); }
+  void seal() override {
+    check(cudaEventRecord(event_.get(), static_cast<cudaStream_t>(backend_->stream())),
+          "recording an event");
+  }
+  void wait() override { check(cudaEventSynchronize(event_.get()), "running a kernel"); }
+
+ private:
+  const Backend* backend_;
+  std::unique_ptr<void, decltype(&cudaFreeHost)> memory_{nullptr, cudaFreeHost};
+  std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> event_{nullptr, cudaEventDestroy};
+};
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int ordinal) : ordinal_(ordinal) {
@@ -89,6 +115,7 @@ class CudaBackend final : public Backend {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying memory");
   }
   void synchronize() override { check(cudaStreamSynchronize(activate()), "running a kernel"); }
+  std::unique_ptr<Mailbox> make_mailbox() override { return std::make_unique<CudaMailbox>(*this); }
 
   [[nodiscard]] std::size_t scratch_bytes(std::size_t count) const override {
     std::size_t for_sort = 0;

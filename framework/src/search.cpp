@@ -4,7 +4,6 @@
 
 #include <array>
 #include <bit>
-#include <chrono>
 #include <utility>
 
 #include <brood/detail/dominance.hpp>
@@ -12,24 +11,15 @@
 #include <brood/detail/survey.hpp>
 #include <brood/detail/text.hpp>
 
+#include "clocks.hpp"
+
 namespace brood {
 namespace {
 
-class Stopwatch {
- public:
-  explicit Stopwatch(double already) : already_(already) {}
-  [[nodiscard]] double seconds() const {
-    return already_ + std::chrono::duration<double>(Clock::now() - start_).count();
-  }
+using detail::Stopwatch;
 
- private:
-  using Clock = std::chrono::steady_clock;
-  double already_;
-  Clock::time_point start_ = Clock::now();
-};
-
-/// Timing a phase and measuring diversity make the host wait for a GPU, so few generations do.
-bool is_probed(std::uint64_t generation) {
+/// Measuring diversity makes the host wait for a GPU, so few generations do.
+bool has_diversity(std::uint64_t generation) {
   constexpr int kPeriod = 16;
   return std::has_single_bit(generation) || generation % kPeriod == 0;
 }
@@ -84,13 +74,9 @@ struct Search::State {
   double record = kNoMerit;
   std::uint64_t record_generation = 0;
   bool asked = false;
+  /// Whether the strategy has the next generation's candidates already.
+  bool asked_ahead = false;
   std::uint64_t island = 0;
-  /// The seconds of the last generation that was probed, which stand for those after it.
-  struct {
-    double asking = 0;
-    double evaluation = 0;
-    double telling = 0;
-  } latest;
 
   void choose_strategy(Context& context, const Registry& registry) {
     assembly.prefer(task.defaults);
@@ -122,16 +108,20 @@ struct Search::State {
       if (review_wanted(limits)) review_champion(should_stop);
     };
     review();  // A resumed run may have been stopped in the middle of one.
+    asked_ahead = false;
+    detail::PhaseClock clock(champion.context());
     while (true) {
       progress.seconds = stopwatch.seconds();
       if (const auto reason = stop_reason(limits)) return *reason;
 
       const Step step = next_step();
-      time(step, latest.asking, [&] { strategy->ask(step); });
-      time(step, latest.evaluation, [&] { problem->evaluate(strategy->candidates(), step); });
-      time(step, latest.telling, [&] { tell(step); });
-      progress.timings.breeding += latest.asking + latest.telling;
-      progress.timings.evaluation += latest.evaluation;
+      clock.start_generation();
+      if (!std::exchange(asked_ahead, false)) strategy->ask(step);
+      clock.evaluate([&] { problem->evaluate(strategy->candidates(), step); });
+      // A GPU would otherwise be idle while the host reads this generation's statistics.
+      tell(step, clock.allows_overlap() && limits.generations != step.generation);
+      if (asked_ahead && review_wanted(limits)) champion.context().synchronize();
+      clock.end_generation(progress.timings);
       review();
 
       progress.seconds = stopwatch.seconds();
@@ -139,28 +129,25 @@ struct Search::State {
     }
   }
 
-  template <class Phase>
-  void time(Step step, double& seconds, Phase phase) {
-    if (!is_probed(step.generation)) return phase();
-    const Stopwatch stopwatch(0);
-    phase();
-    champion.context().synchronize();
-    seconds = stopwatch.seconds();
-  }
-
-  void tell(Step step) {
+  void tell(Step step, bool ask_ahead) {
     progress.evaluations += strategy->candidates().size();
     strategy->tell(step);
+    survey.report(strategy->population());
+    try {
+      asked_ahead = ask_ahead && strategy->ask_ahead(step_at(step.generation + 1), survey.best());
+    } catch (...) {
+      observe(step);  // The failure is the next generation's, and this one stands.
+      throw;
+    }
     observe(step);
   }
 
   void observe(Step step) {
     const Population& population = strategy->population();
-    survey.run(population);
     const detail::Tally tally = survey.total();
     progress.generation = step.generation;
     progress.latest = statistics_of(tally, population.size());
-    if (is_probed(step.generation)) progress.latest.diversity = survey.diversity(population);
+    if (has_diversity(step.generation)) progress.latest.diversity = survey.diversity(population);
     if (tally.valid == 0) return;
 
     const bool improved = tally.best_merit > record;
@@ -276,11 +263,12 @@ void Search::tell(std::span<const double> fitness) {
   }
   copy(candidates.context(), candidates.fitness().flat(), fitness);
   state_->asked = false;
-  state_->tell(state_->next_step());
+  state_->tell(state_->next_step(), false);
 }
 
 void Search::become_island(std::uint64_t number) {
   state_->island = number;
+  state_->asked_ahead = false;
   state_->strategy->admitted();
 }
 
@@ -303,6 +291,7 @@ void Search::admit(const Population& migrants) {
   Context& context = population().context();
   population().scatter(
       Buffer<std::uint32_t>(context, std::span(order).last(migrants.size())).span(), migrants);
+  state_->asked_ahead = false;
   state_->strategy->admitted();
   context.synchronize();
 }
@@ -343,6 +332,7 @@ void Search::save(Archive& archive) const {
 
 void Search::load(const Archive& archive) {
   State& state = *state_;
+  state.asked_ahead = false;
   state.numbers([&]<class T>(std::string_view name, T& value) { value = archive.get<T>(name); });
   state.progress.solved = archive.get<std::uint8_t>("solved") != 0;
   state.review_due = champion() != nullptr && archive.get<std::uint8_t>("review_due") != 0;
@@ -350,7 +340,7 @@ void Search::load(const Archive& archive) {
   if (state.problem != nullptr) state.problem->load(archive);
   if (state.progress.generation == 0) return;
   state.strategy->load(archive);
-  state.survey.run(population());
+  state.survey.report(population());
   state.progress.latest = statistics_of(state.survey.total(), population().size());
 }
 

@@ -12,7 +12,7 @@
 namespace brood::detail {
 namespace {
 
-/// A team merges kRuns runs of kRun tallies. Each level of the tree is a launch.
+/// A team merges kRuns runs of kRun tallies.
 constexpr std::uint32_t kRuns = 32;
 constexpr std::size_t kRun = 8;
 constexpr std::size_t kFanIn = kRuns * kRun;
@@ -86,16 +86,48 @@ BROOD_HD Tally merge_runs([[maybe_unused]] Team team, const Level& level, std::s
   }
 }
 
-template <class Level>
-void merge_level(Context& context, Level level, std::span<Tally> merged,
-                 std::span<std::uint32_t> best) {
-  for_each_team(context, merged.size(), [=] BROOD_HD(Team team, std::size_t part) {
-    const Tally tally = merge_runs(team, level, part * kFanIn);
-    if (team.rank() > 0) return;
-    merged[part] = tally;
-    if (merged.size() == 1) best[0] = tally.best;
-  });
+/// Whether this is the last of `expected` arrivals, which then sees what the others wrote before.
+BROOD_HD bool arrives_last(std::uint32_t& arrivals, std::size_t expected) {
+#ifdef __CUDA_ARCH__
+  __threadfence();
+  const bool last = atomicAdd(&arrivals, 1) + 1 == expected;
+  __threadfence();
+#else
+  const bool last = __atomic_add_fetch(&arrivals, 1, __ATOMIC_ACQ_REL) == expected;
+#endif
+  if (last) arrivals = 0;
+  return last;
 }
+
+/// The whole tree of tallies in one launch: the last team to finish a group goes on to merge it.
+struct Climb {
+  Individuals individuals;
+  std::span<Tally> tallies;
+  std::span<std::uint32_t> arrivals;
+  std::uint32_t* best;
+  Tally* total;
+
+  BROOD_HD void operator()(Team team, std::size_t part) const {
+    Tally tally = merge_runs(team, individuals, part * kFanIn);
+    std::size_t start = 0;
+    for (std::size_t size = ceil_div(individuals.size(), +kFanIn); size > 1;
+         size = ceil_div(size, +kFanIn)) {
+      const std::span level = tallies.subspan(start, size);
+      const std::size_t first = part / kFanIn * kFanIn;
+      if (team.rank() == 0) level[part] = tally;
+      start += size;
+      part /= kFanIn;
+      const bool last =
+          team.rank() == 0 && arrives_last(arrivals[start + part], std::min(size - first, +kFanIn));
+      team.sync();
+      if (team.from(0, last ? 1 : 0) == 0) return;
+      tally = merge_runs(team, level, first);
+    }
+    if (team.rank() > 0) return;
+    *best = tally.best;
+    if (total != nullptr) *total = tally;
+  }
+};
 
 std::size_t tallies_for(std::size_t size) {
   const std::size_t level = ceil_div(size, kFanIn);
@@ -115,18 +147,29 @@ Survey::Survey(Context& context, std::size_t size, Direction direction)
     : context_(&context),
       direction_(direction),
       tallies_(context, tallies_for(size)),
+      arrivals_(context, tallies_.size()),
       best_(context, 1),
-      hashes_(context, std::min<std::size_t>(size, 256)) {}
+      hashes_(context, std::min<std::size_t>(size, 256)),
+      mailbox_(Engine::backend(context).make_mailbox()) {}
 
-void Survey::run(const Population& population) {
-  std::span<Tally> level = tallies_.span().first(ceil_div(population.size(), kFanIn));
-  merge_level(*context_, Individuals{population.fitness(), population.sizes(), direction_}, level,
-              best_.span());
-  while (level.size() > 1) {
-    const std::span next(level.data() + level.size(), ceil_div(level.size(), kFanIn));
-    merge_level(*context_, level, next, best_.span());
-    level = next;
-  }
+void Survey::launch(const Population& population, Tally* total) {
+  for_each_team(*context_, ceil_div(population.size(), kFanIn),
+                Climb{{population.fitness(), population.sizes(), direction_},
+                      tallies_.span(),
+                      arrivals_.span(),
+                      best_.span().data(),
+                      total});
+}
+
+void Survey::report(const Population& population) {
+  static_assert(sizeof(Tally) <= Mailbox::kBytes);
+  launch(population, static_cast<Tally*>(mailbox_->address()));
+  mailbox_->seal();
+}
+
+Tally Survey::total() const {
+  mailbox_->wait();
+  return *static_cast<const Tally*>(mailbox_->address());
 }
 
 double Survey::diversity(const Population& population) {
@@ -143,12 +186,6 @@ double Survey::diversity(const Population& population) {
   std::ranges::sort(found);
   return static_cast<double>(found.size() - std::ranges::unique(found).size()) /
          static_cast<double>(found.size());
-}
-
-Tally Survey::total() const {
-  Tally tally;
-  copy(*context_, std::span(&tally, 1), tallies_.span().last(1));
-  return tally;
 }
 
 }  // namespace brood::detail

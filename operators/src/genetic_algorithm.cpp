@@ -47,11 +47,12 @@ class GeneticAlgorithm final : public Strategy {
 
   void ask(Step step) override {
     if (step.generation == 1) return breeder_.initialize(children_, step);
-    // The problem scores the elite again, so a lucky score does not keep its place.
-    children_.gather(0, parents_, find_elite());
-    compute_merit(parents_, direction_, parsimony_, merit_.span());
-    selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
-    breeder_.breed(parents_, children_, elites_, step);
+    breed(step, find_elite());
+  }
+
+  bool ask_ahead(Step next, std::span<const std::uint32_t> best) override {
+    breed(next, elites_ == 1 ? best : find_elite());
+    return true;
   }
 
   void tell(Step /*step*/) override { std::swap(parents_, children_); }
@@ -62,6 +63,14 @@ class GeneticAlgorithm final : public Strategy {
   void load(const Archive& archive) override { parents_.load(archive, "population"); }
 
  private:
+  void breed(Step step, std::span<const std::uint32_t> elite) {
+    // The problem scores the elite again, so a lucky score does not keep its place.
+    children_.gather(0, parents_, elite);
+    compute_merit(parents_, direction_, parsimony_, merit_.span());
+    selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
+    breeder_.breed(parents_, children_, elites_, step);
+  }
+
   /// By fitness alone: with parsimony counted, the best could be lost.
   std::span<const std::uint32_t> find_elite() {
     if (elites_ == 0) return {};

@@ -73,6 +73,44 @@ TEST_CASE("A population of 1,000,003 loses nobody", "[framework][device][large]"
       1'000'003);
 }
 
+TEST_CASE("Asking ahead gives the candidates of asking later, and spares the population",
+          "[framework][device]") {
+  const Settings settings{{"population", "50"}, {"elites", GENERATE("0", "1", "3")}};
+  const Search search(device(), registry(), "toy", settings);
+  Assembly assembly(device(), registry(), settings);
+  std::string name = "ga";
+  auto& strategy = assembly.make<Strategy>(name, search.task().space);
+  strategy.setup(device(), search.task(), assembly);
+  const auto scored = [&](Step step) {
+    search.problem().evaluate(strategy.candidates(), step);
+    return strategy.candidates().digest();
+  };
+  strategy.ask({1, 1});
+  const std::uint64_t first = scored({1, 1});
+  strategy.tell({1, 1});
+
+  const std::vector<double> fitness = fitness_of(strategy.population());
+  const std::vector best{
+      static_cast<std::uint32_t>(std::ranges::max_element(fitness) - fitness.begin())};
+  REQUIRE(strategy.ask_ahead({1, 2}, Buffer<std::uint32_t>(device(), best).span()));
+  const std::uint64_t ahead = scored({1, 2});
+  CHECK(strategy.population().digest() == first);
+  strategy.ask({1, 2});
+  CHECK(scored({1, 2}) == ahead);
+}
+
+TEST_CASE("A run that is stopped and goes on, many times, ends as one on the CPU",
+          "[framework][device]") {
+  const Settings settings{{"population", "50"}, {"seed", "1"}};
+  Search search(device(), registry(), "toy", settings);
+  Limits limits = generations(60);
+  std::uint64_t pause = 0;
+  limits.interrupted = [&] { return search.progress().generation >= pause; };
+  for (pause = 7; search.run(limits) == StopReason::interrupted; pause += 7)
+    CHECK(search.population().digest() == digest_after(cpu(), settings, pause));
+  CHECK(search.population().digest() == digest_after(cpu(), settings, 60));
+}
+
 TEST_CASE("NaN is counted, and is never champion", "[framework][device]") {
   const Settings settings = any_method({{"landscape", "holes"}});
   INFO(describe(settings));

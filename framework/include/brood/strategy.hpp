@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +33,10 @@ class Strategy : public Component {
   /// A signal can end the run here. What save() then keeps must lead to the same candidates again.
   virtual void ask(Step step) = 0;
   virtual void tell(Step step) = 0;
+  /// May do ask(next) at once, to keep a GPU busy, and returns whether it did. The run may yet end
+  /// before `next`, so population() and save() must not be affected. `best`, on the device, holds
+  /// the place of the best individual of population().
+  virtual bool ask_ahead(Step /*next*/, std::span<const std::uint32_t> /*best*/) { return false; }
 
   /// The individuals that stand after tell(), with their fitness.
   [[nodiscard]] virtual const Population& population() const = 0;

@@ -87,11 +87,14 @@ class Team {
           0;
       const bool divides = sizeof(Block) % sizeof(T) == 0;
       const std::size_t blocks = aligned && divides ? count * sizeof(T) / sizeof(Block) : 0;
-      for_each(blocks, [&](std::size_t i) {
-        reinterpret_cast<Block*>(to)[i] = reinterpret_cast<const Block*>(from)[i];
-      });
+      sync();
+      carry(reinterpret_cast<Block*>(to), reinterpret_cast<const Block*>(from), blocks, true);
       const std::size_t done = blocks * sizeof(Block) / sizeof(T);
-      for_each(count - done, [&](std::size_t i) { to[done + i] = from[done + i]; });
+      if constexpr (std::is_default_constructible_v<T> && sizeof(T) < sizeof(Block)) {
+        carry(to + done, from + done, count - done, true);
+      } else {
+        for_each(count - done, [&](std::size_t i) { to[done + i] = from[done + i]; });
+      }
     } else {
       std::copy_n(from, count, to);
     }
@@ -101,25 +104,31 @@ class Team {
   template <class T>
   BROOD_HD void move(T* to, const T* from, std::size_t count) const {
     if constexpr (detail::kOnGpu) {
-      // Several loads are in flight before the first store, which hides their latency.
-      constexpr std::size_t kAtOnce = 4;
-      if (to == from) return;
-      for (std::size_t first = 0; first < count; first += kAtOnce * size()) {
-        const auto step = [&](std::size_t k) { return first + k * size() + rank(); };
-        const auto place = [&](std::size_t k) { return to < from ? step(k) : count - 1 - step(k); };
-        T held[kAtOnce]{};
-        for (std::size_t k = 0; k < kAtOnce; ++k) {
-          if (step(k) < count) held[k] = from[place(k)];
-        }
-        sync();
-        for (std::size_t k = 0; k < kAtOnce; ++k) {
-          if (step(k) < count) to[place(k)] = held[k];
-        }
-      }
-      sync();
+      if (to != from) carry(to, from, count, to < from);
     } else {
       std::memmove(to, from, count * sizeof(T));
     }
+  }
+
+ private:
+  /// Several loads are in flight before the first store, which hides their latency.
+  template <class T>
+  BROOD_HD void carry(T* to, const T* from, std::size_t count, bool forwards) const {
+    constexpr std::uint32_t kAtOnce = sizeof(T) < 4 ? 8 : 4;
+    for (std::size_t left = count; left > 0;) {
+      const auto now = static_cast<std::uint32_t>(std::min<std::size_t>(left, kAtOnce * size()));
+      const std::size_t own = (forwards ? count - left : left - now) + rank();
+      left -= now;
+      T held[kAtOnce]{};
+      for (std::uint32_t k = 0; k < kAtOnce; ++k) {
+        if (k * size() + rank() < now) held[k] = from[own + std::size_t{k} * size()];
+      }
+      sync();
+      for (std::uint32_t k = 0; k < kAtOnce; ++k) {
+        if (k * size() + rank() < now) to[own + std::size_t{k} * size()] = held[k];
+      }
+    }
+    sync();
   }
 };
 

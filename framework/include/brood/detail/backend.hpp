@@ -3,11 +3,28 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
 namespace brood::detail {
+
+/// A few bytes that a kernel writes and the host reads, without waiting for any later work.
+class Mailbox {
+ public:
+  static constexpr std::size_t kBytes = 64;
+
+  Mailbox() = default;
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+  virtual ~Mailbox() = default;
+
+  [[nodiscard]] virtual void* address() = 0;
+  /// The work given so far is what wait() waits for.
+  virtual void seal() {}
+  virtual void wait() {}
+};
 
 /// What differs between devices, apart from kernels. Work is done in the order it is given.
 class Backend {
@@ -33,6 +50,7 @@ class Backend {
   /// Either side may be host memory. A host destination is ready after synchronize().
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void synchronize() = 0;
+  virtual std::unique_ptr<Mailbox> make_mailbox() = 0;
 
   /// Scratch memory that sort() and prefix_sum() need for `count` items.
   [[nodiscard]] virtual std::size_t scratch_bytes(std::size_t count) const = 0;

@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include <brood/context.hpp>
@@ -58,7 +59,9 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <class Body>
 __global__ void __launch_bounds__(kBlockThreads)
     team_kernel(std::size_t count, const __grid_constant__ Body body) {
-  const std::size_t item = (std::size_t{blockIdx.x} * kBlockThreads + threadIdx.x) / kWarpThreads;
+  // Taken from one lane, it shows the compiler that all agree, which saves registers and guards.
+  const std::uint32_t warp = Team().from(0, threadIdx.x / kWarpThreads);
+  const std::size_t item = std::size_t{blockIdx.x} * (kBlockThreads / kWarpThreads) + warp;
   if (item < count) body(Team{}, item);
 }
 

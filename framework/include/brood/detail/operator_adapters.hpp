@@ -22,6 +22,16 @@ BROOD_HD void copy_genome(Team team, const Genomes& space, std::span<Gene> to,
   }
 }
 
+/// A CPU cannot guess which genome comes next. It fetches the rest once it has seen the start.
+template <class Gene>
+BROOD_HD void prefetch([[maybe_unused]] std::span<Gene> genome) {
+#ifndef __CUDA_ARCH__
+  constexpr std::size_t kLine = ceil_div<std::size_t>(64, sizeof(Gene));
+  for (std::size_t at = 0; at < std::min(genome.size(), 4 * kLine); at += kLine)
+    __builtin_prefetch(&genome[at]);
+#endif
+}
+
 /// What every variation's kernel holds. Each kernel below is called with a team if the operator
 /// takes one.
 template <class Plain>
@@ -57,6 +67,11 @@ struct Crossing : Writing<Plain> {
                       view_of(this->space, parents[matings.fathers[i]]));
   }
   BROOD_HD void copy(Team team, std::size_t i) const {
+    if (const std::size_t next = i + 1; !kOnGpu && next < this->genomes.count) {
+      prefetch(parents[matings.mothers[next]]);
+      prefetch(parents[matings.fathers[next]]);
+      prefetch(this->genomes[next]);
+    }
     copy_genome(team, this->space, this->genomes[i], parents[matings.mothers[i]]);
   }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include <brood/buffer.hpp>
@@ -33,22 +34,30 @@ class Survey {
   Survey() = default;
   Survey(Context& context, std::size_t size, Direction direction);
 
-  /// Starts the work. Its results are on the device, in best() and total().
-  void run(const Population& population);
+  /// Starts the work, whose result is on the device, in best().
+  void run(const Population& population) { launch(population, nullptr); }
   /// The index of the best individual.
   [[nodiscard]] std::span<const std::uint32_t> best() const { return best_.span(); }
-  /// Waits for the tally of the whole population.
+
+  /// Like run(), and sends the tally of the whole population to the host.
+  void report(const Population& population);
+  /// Waits for that, but not for any work given since.
   [[nodiscard]] Tally total() const;
 
   /// Waits for the share of distinct genomes in an evenly spaced sample.
   [[nodiscard]] double diversity(const Population& population);
 
  private:
+  void launch(const Population& population, Tally* total);
+
   Context* context_ = nullptr;
   Direction direction_ = Direction::maximize;
   Buffer<Tally> tallies_;
+  /// For each tally, how many of those that merge into it are ready.
+  Buffer<std::uint32_t> arrivals_;
   Buffer<std::uint32_t> best_;
   Buffer<std::uint64_t> hashes_;
+  std::unique_ptr<Mailbox> mailbox_;
 };
 
 }  // namespace brood::detail

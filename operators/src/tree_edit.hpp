@@ -29,23 +29,75 @@ BROOD_HD inline std::uint64_t cost_of(Node node, const AdfCosts& costs) {
   return 1 + (node.is_call() ? costs[node.index()] : 0);
 }
 
+/// brood::subtree_end(), with each member reading a node at a time.
+BROOD_HD inline std::uint32_t subtree_end(Team team, std::span<const Node> tree,
+                                          std::uint32_t root) {
+#ifdef __CUDA_ARCH__
+  for (int open = 1;; root += team.size()) {
+    const std::uint32_t place = root + team.rank();
+    open += team.scan(static_cast<int>(place < tree.size() ? tree[place].arity() : 0) - 1,
+                      std::plus<>());
+    if (const auto closed = static_cast<int>(__ballot_sync(~0U, open == 0)); closed != 0)
+      return root + __ffs(closed);
+    open = team.from(team.size() - 1, open);
+  }
+#else
+  static_cast<void>(team);
+  return brood::subtree_end(tree, root);
+#endif
+}
+
 /// The edges between the root and the node at `place`. Read backwards from there, each node opens
 /// places for its children and fills one, and an ancestor is where that balance is at its highest.
 BROOD_HD inline std::uint32_t depth_at(Team team, std::span<const Node> tree, std::uint32_t place) {
+  // Each member takes a run of nodes, so that a few scans serve many.
+  constexpr std::uint32_t kRun = kOnGpu ? 8 : 1;
   const auto larger = [](int a, int b) { return std::max(a, b); };
   std::uint32_t ancestors = 0;
   int balance = 0;
   int highest = 0;
-  for (std::uint32_t read = 0; read < place; read += team.size()) {
-    const std::uint32_t back = read + team.rank();
-    const int change = static_cast<int>(back < place ? tree[place - 1 - back].arity() : 0) - 1;
-    balance += team.scan(change, std::plus<>());
-    highest = larger(highest, team.scan(balance, larger));
-    ancestors += balance == highest ? 1 : 0;
+  for (std::uint32_t read = 0; read < place; read += kRun * team.size()) {
+    std::array<int, kRun> changes{};
+    int change = 0;
+    int peak = -1;
+    for (std::uint32_t k = 0; k < kRun; ++k) {
+      const std::uint32_t back = read + team.rank() * kRun + k;
+      change += static_cast<int>(back < place ? tree[place - 1 - back].arity() : 0) - 1;
+      changes[k] = change;
+      peak = larger(peak, change);
+    }
+    const int start = balance + team.scan(change, std::plus<>()) - change;
+    const int through = team.scan(start + peak, larger);
+    if (const int before = team.from(team.rank() - 1, through); team.rank() > 0)
+      highest = larger(highest, before);
+    for (const int since_start : changes) {
+      balance = start + since_start;
+      highest = larger(highest, balance);
+      ancestors += balance == highest ? 1 : 0;
+    }
     balance = team.from(team.size() - 1, balance);
     highest = team.from(team.size() - 1, highest);
   }
   return team.sum(ancestors);
+}
+
+/// Whether no leaf of `graft` is deeper than `limit`, when its root is at depth `start`.
+BROOD_HD inline bool stays_within(std::span<const Node> graft, std::uint32_t start,
+                                  std::uint32_t limit) {
+  // The depths of the places that await a node.
+  std::array<std::uint8_t, (Programs::kMostDepth + 2) * Programs::kMostArguments> depths;
+  std::size_t top = 0;
+  std::uint32_t depth = start;
+  for (const Node node : graft.first(graft.size() - 1)) {
+    if (depth > limit) return false;
+    // A CPU writes them all at once, since it would mispredict the arity.
+    for (std::size_t k = 0; k < (kOnGpu ? Programs::kMostArguments : 8); ++k) {
+      if (!kOnGpu || k < node.arity()) depths[top + k] = static_cast<std::uint8_t>(depth + 1);
+    }
+    top += node.arity();
+    depth = depths[--top];
+  }
+  return depth <= limit;
 }
 
 /// Whether every branch is still within the cost limit after `edit`.
@@ -71,15 +123,15 @@ BROOD_HD inline bool affordable(Team team, const Programs& space, std::span<cons
   return true;
 }
 
-/// Makes `edit` unless the program would pass a limit. `graft_depth` may be given as 0 where the
-/// edit cannot deepen the tree.
+/// Makes `edit` unless the program would pass a limit. Its graft is a subtree, or a single node.
 BROOD_HD inline bool try_edit(Team team, const Programs& space, std::span<Node> genome,
-                              const Edit& edit, std::uint32_t graft_depth) {
+                              const Edit& edit) {
   const std::span<Node> tree = space.tree(genome, edit.branch);
   const std::size_t tail = tree.size() - edit.end;
   const std::size_t length = edit.begin + edit.graft.size() + tail;
   if (length > std::min(space.size_limit(edit.branch), space.max_cost)) return false;
-  if (graft_depth > 0 && depth_at(team, tree, edit.begin) + graft_depth > space.max_depth)
+  if (edit.graft.size() > 1 &&
+      !stays_within(edit.graft, depth_at(team, tree, edit.begin), space.max_depth))
     return false;
   if (space.adfs > 0 && !affordable(team, space, genome, edit)) return false;
 
@@ -119,8 +171,9 @@ BROOD_HD inline std::uint32_t draw_place(Rng& rng, std::span<const Node> tree,
   return place;
 }
 
-BROOD_HD inline std::span<const Node> subtree(std::span<const Node> tree, std::uint32_t root) {
-  return tree.subspan(root, subtree_end(tree, root) - root);
+BROOD_HD inline std::span<const Node> subtree(Team team, std::span<const Node> tree,
+                                              std::uint32_t root) {
+  return tree.subspan(root, subtree_end(team, tree, root) - root);
 }
 
 }  // namespace brood::detail

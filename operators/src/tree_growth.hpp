@@ -110,8 +110,8 @@ class Graft {
   /// Takes the place of the subtree at `root`, unless the program would pass a limit.
   BROOD_HD void replace(Team team, std::span<Node> genome, std::uint32_t root) const {
     const std::span<const Node> graft(nodes_.data(), size_);
-    const std::uint32_t end = subtree_end(space_->tree(genome, branch_), root);
-    try_edit(team, *space_, genome, {branch_, root, end, graft, values_.data()}, tree_depth(graft));
+    const std::uint32_t end = subtree_end(team, space_->tree(genome, branch_), root);
+    try_edit(team, *space_, genome, {branch_, root, end, graft, values_.data()});
   }
 
  private:

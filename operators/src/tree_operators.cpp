@@ -77,10 +77,10 @@ struct SubtreeCrossover {
       const auto tree = space.tree(child, branch);
       const auto donor = space.tree(mate, branch);
       const std::uint32_t root = draw_place(rng, tree, function_bias);
-      const auto graft = subtree(donor, draw_place(rng, donor, function_bias));
-      const Edit edit{branch, root, subtree_end(tree, root), graft,
+      const auto graft = subtree(team, donor, draw_place(rng, donor, function_bias));
+      const Edit edit{branch, root, subtree_end(team, tree, root), graft,
                       space.values(mate, graft).data()};
-      if (try_edit(team, space, child, edit, tree_depth(graft))) return;
+      if (try_edit(team, space, child, edit)) return;
     }
   }
 };
@@ -109,7 +109,7 @@ struct InsertMutation {
     const std::uint32_t branch = draw_branch(rng, space, genome);
     const auto tree = space.tree(genome, branch);
     const std::uint32_t root = draw_place(rng, tree);
-    const auto kept = subtree(tree, root);
+    const auto kept = subtree(team, tree, root);
     const Primitives primitives(space, branch);
     const Node function = primitives.function(rng.below(primitives.functions()));
     if (1 + kept.size() + std::size_t{function.arity() - 1} * kLargestOperand > Graft::kLargest)
@@ -171,7 +171,7 @@ struct PointMutation {
       } else {
         other.node = draw_other(rng, {space, branch}, other.node);
       }
-      try_edit(team, space, genome, {branch, place, place + 1, {&other.node, 1}, &other.value}, 0);
+      try_edit(team, space, genome, {branch, place, place + 1, {&other.node, 1}, &other.value});
     }
   }
 };
@@ -183,11 +183,10 @@ struct HoistMutation {
     const std::uint32_t branch = draw_branch(rng, space, genome);
     const auto tree = space.tree(genome, branch);
     const std::uint32_t root = draw_place(rng, tree, 1);
-    const std::uint32_t end = subtree_end(tree, root);
+    const std::uint32_t end = subtree_end(team, tree, root);
     if (end - root == 1) return;
-    const auto graft = subtree(tree, root + 1 + rng.below(end - root - 1));
-    try_edit(team, space, genome, {branch, root, end, graft, space.values(genome, graft).data()},
-             0);
+    const auto graft = subtree(team, tree, root + 1 + rng.below(end - root - 1));
+    try_edit(team, space, genome, {branch, root, end, graft, space.values(genome, graft).data()});
   }
 };
 

@@ -73,9 +73,22 @@ class DqnLearner {
       board_->episode_steps = clock_.episode_steps;
     });
     crew_->meet();
-    for (std::uint32_t left = settings().steps;
-         left > 0 && board_->episodes < settings().max_episodes; --left)
-      step();
+    // An update waits for the next step, whose inputs the first threads build meanwhile.
+    bool learns = false;
+    for (std::uint32_t left = settings().steps;; --left) {
+      const bool goes_on = left > 0 && board_->episodes < settings().max_episodes;
+      const bool learnt = learns;
+      learns = goes_on && clock_.steps >= settings().warmup &&
+               tick(clock_.steps_since_update, settings().train_every);
+      if (goes_on) present(learns);
+      if (learnt) {
+        update();
+      } else {
+        crew_->meet();
+      }
+      if (!goes_on) break;
+      step(learns);
+    }
     crew_->alone([&] {
       LearnerClock& kept = job_->clocks[index_];
       atomic_add(job_->work->steps, clock_.steps - kept.steps);
@@ -104,12 +117,8 @@ class DqnLearner {
     return count == 0;
   }
 
-  BROOD_HD void step() {
-    const bool learns = clock_.steps >= settings().warmup &&
-                        tick(clock_.steps_since_update, settings().train_every);
-    present(learns);
-    crew_->meet();
-
+  /// Up to the gradient.
+  BROOD_HD void step(bool learns) {
     const bool greedy = board_->random_action < 0;
     const Pass last = settings().double_q ? Pass::choice : Pass::target;
     crew_->forward({greedy ? Pass::acting : Pass::online, learns ? last : Pass::acting});
@@ -125,12 +134,7 @@ class DqnLearner {
       crew_->meet();
     }
 
-    remember();
-    if (learns) {
-      update();
-    } else {
-      crew_->meet();
-    }
+    if (settings().stored) store_inputs();
     ++clock_.steps;
     ring_.advance();
   }
@@ -220,6 +224,7 @@ class DqnLearner {
          static_cast<std::uint8_t>(transition.terminated), static_cast<std::uint8_t>(last)},
         board_->state,
         state};
+    if (!settings().stored) records<State>()[ring_.head] = board_->latest;
     if (last) {
       rng = draws().next_start();
       state = env_->reset(rng);
@@ -229,9 +234,8 @@ class DqnLearner {
     board_->state = state;
   }
 
-  BROOD_HD void remember() const {
+  BROOD_HD void store_inputs() const {
     const Record<State>& latest = board_->latest;
-    if (!settings().stored) return crew_->alone([&] { records<State>()[ring_.head] = latest; });
     Record<StoredInputs<Env>>& record = records<StoredInputs<Env>>()[ring_.head];
     const int share = share_among(crew_->size());
     crew_->each(ceil_div(+kInputs, share), [&](int part) {
@@ -242,6 +246,7 @@ class DqnLearner {
       build_inputs(*env_, latest.after, part * share, end,
                    [&](int i, float input) { record.after.values[i] = input; });
     });
+    crew_->meet();
   }
 
   BROOD_HD void update() {

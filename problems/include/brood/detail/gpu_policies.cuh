@@ -1,6 +1,9 @@
 // The ways in which a GPU thread can hold the network that it plays with. Each has load(genome),
 // which also starts a sequence, and step(input), which returns a function that gives the outputs.
+// The whole warp calls load(), and a thread that keeps its network passes null.
 #pragma once
+
+#include <cuda_pipeline_primitives.h>
 
 #include <array>
 #include <cstdint>
@@ -42,33 +45,30 @@ class RegisterPolicy {
 
   __device__ explicit RegisterPolicy(const NetworkPlan& plan) : plan_(&plan) {}
 
+  /// Threads that read different genomes would each fetch a cache line for every weight. So the
+  /// warp copies the genomes to shared memory, as many at a time as there is room for.
   __device__ void load(const std::uint32_t* genome) {
-    const std::uint32_t width = plan_->stages[1].width;
-    const auto outputs_at = [](const std::uint32_t* genes) {
-      std::array<float, kOutputs> row{};
-      for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i)
-        row[i] = bit_cast<float>(genes[i]) - (kFirstOutput == 0 ? 0 : bit_cast<float>(genes[0]));
-      return row;
-    };
-    // Each lane reads a genome of its own, so it goes along the rows, and uses up each cache line.
-    const auto read_row = [&](std::uint32_t at, auto place_of) {
-      const std::uint32_t* row = genome + at;
-#pragma unroll
-      for (std::uint32_t j = 0; j < kHidden; ++j)
-        place_of(hidden_[j]) = j < width ? bit_cast<float>(row[j]) : 0;
-    };
-#pragma unroll
-    for (std::uint32_t i = 0; i < kInputs; ++i)
-      read_row(plan_->sources[0].weights_at + i * width,
-               [i](Neuron& n) -> auto& { return n.in[i]; });
-    read_row(plan_->stages[1].thresholds_at, [](Neuron& n) -> auto& { return n.threshold; });
-    const std::uint32_t* outgoing = genome + plan_->sources[1].weights_at;
-#pragma unroll
-    for (std::uint32_t j = 0; j < kHidden; ++j) {
-      const auto row = outputs_at(outgoing + min(j, width - 1) * kOutputs);
-      hidden_[j].out = j < width ? row : std::array<float, kOutputs>{};
+    constexpr std::uint32_t kSlots = 16;
+    constexpr std::uint32_t kMostGenes = (kInputs + 1 + kOutputs) * kHidden + kOutputs;
+    __shared__ std::uint32_t slots[kSlots][kMostGenes | 1U];
+    for (std::uint32_t waiting = __ballot_sync(~0U, genome != nullptr); waiting != 0;) {
+      std::uint32_t own = kSlots;
+#pragma unroll 1
+      for (std::uint32_t slot = 0; slot < kSlots && waiting != 0; ++slot, waiting &= waiting - 1) {
+        const std::uint32_t thread = __ffs(static_cast<int>(waiting)) - 1;
+        const std::uint32_t* genes = Team().from(thread, genome);
+        for (std::uint32_t first = 0; first < kMostGenes; first += kWarpThreads) {
+          if (const std::uint32_t i = first + threadIdx.x; i < plan_->genes)
+            __pipeline_memcpy_async(&slots[slot][i], &genes[i], sizeof genes[i]);
+        }
+        if (thread == threadIdx.x) own = slot;
+      }
+      __pipeline_commit();
+      __pipeline_wait_prior(0);
+      __syncwarp();
+      if (own < kSlots) unpack(slots[own]);
+      __syncwarp();
     }
-    thresholds_ = outputs_at(genome + plan_->stages[2].thresholds_at);
   }
 
   template <class Input>
@@ -95,6 +95,34 @@ class RegisterPolicy {
     std::array<float, kOutputs> out;
     float threshold;
   };
+
+  __device__ void unpack(const std::uint32_t* genome) {
+    const std::uint32_t width = plan_->stages[1].width;
+    const auto outputs_at = [](const std::uint32_t* genes) {
+      std::array<float, kOutputs> row{};
+      for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i)
+        row[i] = bit_cast<float>(genes[i]) - (kFirstOutput == 0 ? 0 : bit_cast<float>(genes[0]));
+      return row;
+    };
+    const auto read_row = [&](std::uint32_t at, auto place_of) {
+      const std::uint32_t* row = genome + at;
+#pragma unroll
+      for (std::uint32_t j = 0; j < kHidden; ++j)
+        place_of(hidden_[j]) = j < width ? bit_cast<float>(row[j]) : 0;
+    };
+#pragma unroll
+    for (std::uint32_t i = 0; i < kInputs; ++i)
+      read_row(plan_->sources[0].weights_at + i * width,
+               [i](Neuron& n) -> auto& { return n.in[i]; });
+    read_row(plan_->stages[1].thresholds_at, [](Neuron& n) -> auto& { return n.threshold; });
+    const std::uint32_t* outgoing = genome + plan_->sources[1].weights_at;
+#pragma unroll
+    for (std::uint32_t j = 0; j < kHidden; ++j) {
+      const auto row = outputs_at(outgoing + min(j, width - 1) * kOutputs);
+      hidden_[j].out = j < width ? row : std::array<float, kOutputs>{};
+    }
+    thresholds_ = outputs_at(genome + plan_->stages[2].thresholds_at);
+  }
 
   template <class Input>
   __device__ static float value_of(const Neuron& neuron, Input input) {
@@ -137,6 +165,7 @@ class TilePolicy {
   __device__ explicit TilePolicy(const NetworkPlan& plan) : plan_(&plan) {}
 
   __device__ void load(const std::uint32_t* genome) {
+    if (genome == nullptr) return;
     weights_ = {genome, 1};
     if (holds_weights(*plan_)) {
       const Strided copy{&values()[plan_->value_words]};

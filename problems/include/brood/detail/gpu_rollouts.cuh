@@ -23,14 +23,12 @@ __global__ void __launch_bounds__(kWarpThreads, Policy::kWarps)
   std::uint64_t steps = 0;
   bool live = false;
   while (true) {
-    if (!live && job < rollouts.jobs()) {
-      job = atomic_add(*rollouts.jobs_taken, 1);
-      live = job < rollouts.jobs();
-      if (live) {
-        policy.load(rollouts.genome(job).data());
-        episode = Episode<Env>(env, rollouts.rng(job));
-      }
-    }
+    const bool asks = !live && job < rollouts.jobs();
+    if (asks) job = atomic_add(*rollouts.jobs_taken, 1);
+    const bool starts = asks && job < rollouts.jobs();
+    policy.load(starts ? rollouts.genome(job).data() : nullptr);
+    if (starts) episode = Episode<Env>(env, rollouts.rng(job));
+    live = live || starts;
     if (__ballot_sync(~0U, live) == 0) break;
     if (!live) continue;
 

@@ -42,15 +42,14 @@ TEST_CASE_METHOD(CommandLine, "A bad config is refused with its line", "[cli]") 
   check_refused("brood run --config absent.toml", "absent.toml");
 }
 
-TEST_CASE_METHOD(CommandLine, "Every example and benchmark config runs", "[cli][device]") {
-  const auto configs =
-      lines_of(run(R"(cd "$BROOD_SOURCE_DIR" && find examples bench -name '*.toml')"));
+TEST_CASE_METHOD(CommandLine, "Every example and benchmark config of a run works",
+                 "[cli][device]") {
+  const auto configs = lines_of(
+      run(R"(cd "$BROOD_SOURCE_DIR" && find examples bench -name '*.toml' ! -name 'study-*')"));
   REQUIRE(!configs.empty());
   for (const std::string& config : configs) {
-    const bool study = config.find("/study-") != std::string::npos;
-    const Outcome outcome =
-        attempt((study ? "rm -rf a; brood study --out a --seeds 1" : "brood run --population 64") +
-                on_device() + "--generations 2 --config \"$BROOD_SOURCE_DIR/" + config + '"');
+    const Outcome outcome = attempt("brood run --population 64" + on_device() +
+                                    "--generations 2 --config \"$BROOD_SOURCE_DIR/" + config + '"');
     CAPTURE(config, outcome.err);
     CHECK(outcome.status == 0);
     CHECK_THAT(outcome.err, !mentions("does not use"));

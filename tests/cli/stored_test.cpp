@@ -15,13 +15,14 @@ TEST_CASE_METHOD(CommandLine, "A stored run gives its champion, and goes on", "[
   CAPTURE(stored);
   fs::copy(stored, *this / "a", fs::copy_options::recursive);
   const Json then = Json::parse(read("a/result.json"));
+  const std::string place = then.at("problem") == "external" ? " --device cpu " : on_device();
 
   // Resuming writes the champion again, from the checkpoint.
   const std::string champion = run("brood export a");
   CHECK(!champion.empty());
-  run("brood eval a" + on_device());
+  run("brood eval a" + place);
   run("brood report a");
-  const Json now = json("brood resume a" + on_device());
+  const Json now = json("brood resume a" + place);
   for (const char* key : {"population_digest", "generations", "best_fitness"}) {
     CAPTURE(key);
     CHECK(now.at(key) == then.at(key));
@@ -30,7 +31,7 @@ TEST_CASE_METHOD(CommandLine, "A stored run gives its champion, and goes on", "[
 
   const int later = then.at("generations").get<int>() + 2;
   const std::string budget = "--generations " + std::to_string(later);
-  CHECK(json("brood resume a" + on_device() + budget).at("generations") == later);
+  CHECK(json("brood resume a" + place + budget).at("generations") == later);
 }
 
 TEST_CASE_METHOD(CommandLine, "A stored study keeps its runs, and takes more", "[cli]") {

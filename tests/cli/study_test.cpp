@@ -98,9 +98,11 @@ TEST_CASE_METHOD(Study, "A faulty study is refused before any run", "[cli]") {
 
 TEST_CASE_METHOD(Study, "Each study among the examples is sound", "[cli]") {
   const std::string name = GENERATE("adfs", "networks", "agents");
-  const Json results = json(fmt::format(
-      R"(brood study --config "$BROOD_SOURCE_DIR/examples/study-{}.toml" --seeds 1 --generations 1 --out s)",
+  const Outcome outcome = attempt(fmt::format(
+      R"(brood study --config "$BROOD_SOURCE_DIR/examples/study-{}.toml" --seeds 1 --generations 1 --out s --json)",
       name));
+  CHECK_THAT(outcome.err, !mentions("does not use"));
+  const Json results = Json::parse(outcome.out);
   CHECK(results["settings"].size() >= 3);
   CHECK(results["settings"].back()["finished"] == 1);
 }

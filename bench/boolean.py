@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import ROOT, SEEDS, Brood, Result, Row, json_from, solving
+from harness import ROOT, SEEDS, THREE_SEEDS, Brood, Result, Row, json_from, solving
 
 
 def gp_rate(results: list[Result]) -> float:
@@ -32,7 +32,8 @@ def disguised_multiplexer(address_bits: int, folder: Path) -> Path:
 
 def gpu_solving(brood: Brood) -> Iterator[Row]:
     yield "20-mux", "1 s", solving(brood.solve("multiplexer", "--bits", 20))
-    yield "37-mux", "5 s", solving(brood.solve("multiplexer", "--bits", 37))
+    yield "37-mux", "1 s", solving(brood.solve("multiplexer", "--bits", 37))
+    yield "70-mux", "15 s", solving(brood.solve("multiplexer", "--bits", 70))
     table = disguised_multiplexer(5, brood.scratch)
     yield "37-mux as a disguised PLA", "as fast", solving(brood.solve("circuit", "--table", table))
     yield "Even-11-parity, 2 ADFs", "10 s", solving(brood.solve("parity", "--bits", 11))
@@ -41,16 +42,18 @@ def gpu_solving(brood: Brood) -> Iterator[Row]:
 def gpu_rate(brood: Brood) -> Iterator[Row]:
     result = brood.run("--config", ROOT / "bench/mux37-gpu.toml")
     measured = f"{gp_rate([result]):.3g}/s in {result['buffer_bytes'] / 1e9:.2f} GB"
-    yield "`bench/mux37-gpu.toml`", "1e14/s in 1.5 GB", measured
+    yield "`bench/mux37-gpu.toml`", "3e14/s in 1.5 GB", measured
 
 
 def langdon(brood: Brood, bits: int, target: str) -> Iterator[Row]:
     config = f"examples/langdon-{bits}.toml"
     plain = brood.solve("--config", ROOT / config)
     yield f"`{config}`", target, f"{solving(plain)}, {gp_rate(plain):.3g}/s"
-    adfs = brood.solve("--config", ROOT / config, "--adfs", 2)
+    adfs = brood.solve(
+        "--config", ROOT / config, "--adfs", 2, seeds=THREE_SEEDS if bits == 37 else SEEDS
+    )
     ratio = gp_rate(adfs) / gp_rate(plain)
-    yield "The same, `--adfs 2`", "solved, 0.5 of that rate", f"{solving(adfs)}, {ratio:.2f} of it"
+    yield "The same, `--adfs 2`", "solved, 0.8 of that rate", f"{solving(adfs)}, {ratio:.2f} of it"
 
 
 def cpu_solving(brood: Brood) -> Iterator[Row]:
@@ -67,7 +70,7 @@ def cpu_rate(brood: Brood) -> Iterator[Row]:
         theirs.append(peer["gpops_total"])
     rate, deap = gp_rate(ours), statistics.median(theirs)
     measured = f"{rate:.3g}/s, {rate / deap:.0f} times DEAP's {deap:.3g}/s"
-    yield "`bench/mux11-cpu.toml`", "30 times tuned DEAP", measured
+    yield "`bench/mux11-cpu.toml`", "100 times tuned DEAP", measured
 
 
 def small_tables(brood: Brood) -> Iterator[Row]:

@@ -10,7 +10,9 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 SEEDS = range(1, 6)
+THREE_SEEDS = range(1, 4)
 TEN_SEEDS = range(1, 11)
+UNSOLVED = ("--stop-when-solved", "false")
 
 Result = dict[str, Any]
 Row = tuple[str, str, str]
@@ -31,11 +33,15 @@ class Brood:
     device: str
     scratch: Path
 
-    def run(self, *options: object) -> Result:
-        return json_from(
+    def command(self, *options: object) -> list[str]:
+        words = (
             *(self.program, "run", *options, "--device", self.device),
             *("--out", self.scratch / "run", "--overwrite", "--quiet", "--json"),
         )
+        return [str(word) for word in words]
+
+    def run(self, *options: object) -> Result:
+        return json_from(*self.command(*options))
 
     def solve(self, *options: object, seeds: Iterable[int] = SEEDS) -> list[Result]:
         return [self.run(*options, "--seed", seed) for seed in seeds]

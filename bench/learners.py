@@ -5,11 +5,20 @@ import statistics
 import sys
 from collections.abc import Iterator
 
-from harness import ROOT, TEN_SEEDS, Brood, Result, Row, json_from, output_of, solving
+from harness import (
+    ROOT,
+    TEN_SEEDS,
+    THREE_SEEDS,
+    UNSOLVED,
+    Brood,
+    Result,
+    Row,
+    json_from,
+    output_of,
+    solving,
+)
 
-THREE_SEEDS = range(1, 4)
 MAZE = ("dqn", "--env", "Maze-v0", "--checkpoint", "false")
-UNSOLVED = ("--stop-when-solved", "false")
 
 
 def rate_of(runs: list[Result], work: str) -> float:

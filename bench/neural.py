@@ -43,7 +43,7 @@ def rollouts(brood: Brood) -> Iterator[Row]:
         rate = statistics.median(run["throughput"]["env_steps"] for run in runs)
         yield (
             f"`bench/cartpole-rollout.toml`, population {population[1]}, `--fast-math {fast}`",
-            "4 times tuned JAX" if fast == "true" else "",
+            ("6 times tuned JAX" if fast == "true" else "") if on_gpu else "ahead of JAX",
             f"{rate:.3g} steps/s, {rate / peer:.2f} times JAX's {peer:.3g}",
         )
 
@@ -52,19 +52,24 @@ def layers(brood: Brood) -> Iterator[Row]:
     networks = 64 if brood.device == "cpu" else 4096
     program = brood.program.parent / "time_layers"
     times = {}
+    peer = 0.0
+    if brood.device != "cpu":
+        peer = json_from(sys.executable, ROOT / "bench/baselines/torch_layers.py")["seconds"]
+        yield "PyTorch's batched products in bf16", "", f"{peer * 1e3:.3g} ms"
     for weights, values in (("float", ""), ("byte", ":sign"), ("sign", ":sign")):
         network = f"256{values}-256{values}/{weights}-256{values}/{weights}-10/{weights}"
         result = json_from(program, brood.device, network, networks, 1024)
         seconds = times[weights] = result["seconds"]
         yield (
             f"{networks} of `{network}` on 1,024 cases",
-            "4 times as fast as floats, in 1/32 of their memory" if weights == "sign" else "",
-            f"{seconds * 1e3:.3g} ms, {times['float'] / seconds:.1f} times as fast as floats; "
-            f"{result['weight_bytes'] / 1e6:.4g} MB of weights",
+            "; ".join(
+                ["ahead of PyTorch"] * (peer > 0 and weights != "float")
+                + ["4 times as fast as floats, in 1/32 of their memory"] * (weights == "sign")
+            ),
+            f"{seconds * 1e3:.3g} ms, {times['float'] / seconds:.1f} times as fast as floats"
+            + (f" and {peer / seconds:.2g} as PyTorch" if peer > 0 else "")
+            + f"; {result['weight_bytes'] / 1e6:.4g} MB of weights",
         )
-    if brood.device != "cpu":
-        peer = json_from(sys.executable, ROOT / "bench/baselines/torch_layers.py")
-        yield "The same in PyTorch, bf16", "", f"{peer['seconds'] * 1e3:.3g} ms"
 
 
 def spread(scores: list[float]) -> str:

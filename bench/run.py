@@ -11,6 +11,7 @@ import islands
 import learners
 import neural
 import regression
+import scaling
 import vectors
 from harness import ROOT, Brood, Row
 
@@ -29,6 +30,9 @@ EITHER_DEVICE: Groups = {
     "replay": learners.replay,
     "laws": regression.laws,
     "formulas": regression.tables,
+    "generation": scaling.generation,
+    "memory": scaling.memory,
+    "populations": scaling.populations,
 }
 BENCHMARKS: dict[str, Groups] = {
     "cuda": {
@@ -47,6 +51,7 @@ BENCHMARKS: dict[str, Groups] = {
         "tables": boolean.small_tables,
         "rate": boolean.cpu_rate,
         "de": vectors.cpu_de,
+        "cores": scaling.cores,
         "ranks": islands.scaling,
         "messages": islands.messages,
         "lakes": learners.lakes,

@@ -42,31 +42,37 @@ class Interpreter final : public BooleanInterpreter {
  private:
   static constexpr std::size_t kSpillBytes = std::size_t{256} << 20U;
   static constexpr std::uint32_t kStaticBytes = 16;
+  static constexpr std::uint32_t kEnoughWarps = 10;
 
   /// Whether the cases fill rows of this width, and enough warps to hide latency have room.
   [[nodiscard]] bool suits(std::uint32_t words, const BooleanCases& cases) const {
-    constexpr std::uint32_t kEnoughWarps = 10;
     return cases.row_words() % (words * kWarpThreads) == 0 &&
-           inputs_ + kEnoughWarps * branches_.own_rows() <= shared_bytes_ / row_bytes(words);
+           inputs_ + kEnoughWarps * branches_.argument_rows() <= shared_bytes_ / row_bytes(words);
   }
 
   template <int kWords>
   void launch(const BooleanBatch& batch) {
     constexpr std::uint32_t kRow = row_bytes(kWords);
     const std::uint32_t rows = shared_bytes_ / kRow;
-    const std::uint32_t own = branches_.own_rows();
+    const bool all_near = inputs_ + kEnoughWarps * branches_.argument_rows() <= rows;
+    const std::uint32_t own = branches_.argument_rows() + (all_near ? 0 : 1);
+    const std::uint32_t near_inputs =
+        all_near ? inputs_
+                 : std::min(inputs_, rows - own * std::clamp(rows / 2 / own, 1U, +kEnoughWarps));
     Job job{.branches = branches_,
             .batch = batch,
             .tiles = ceil_div(batch.cases.used_words(), kWords * kWarpThreads),
-            .near_inputs = std::min(inputs_, rows - own * std::clamp(rows / 2 / own, 1U, 10U)),
+            .near_inputs = near_inputs,
+            .own_rows = own,
             .spill = spill_.span().data(),
             .spill_rows = spill_rows_};
 
     // Small cohorts get small blocks, several to a processor.
     const std::size_t sharing = std::min(batch.cohort, batch.genomes.count);
-    const auto warps = static_cast<std::uint32_t>(
-        std::min<std::size_t>({sharing, (rows - job.near_inputs) / own, most_warps(kWords)}));
-    const std::uint32_t bytes = (job.near_inputs + warps * own) * kRow;
+    const std::uint32_t fitting = own == 0 ? ~0U : (rows - near_inputs) / own;
+    const auto warps =
+        static_cast<std::uint32_t>(std::min<std::size_t>({sharing, fitting, most_warps(kWords)}));
+    const std::uint32_t bytes = (near_inputs + warps * own) * kRow;
     check(cudaFuncSetAttribute(interpret<kWords>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shared_bytes_)),
           "asking for shared memory");

@@ -22,7 +22,9 @@ struct Job {
   Branches branches;
   BooleanBatch batch;
   std::uint32_t tiles;
+  /// Rows in shared memory: the block's, and each warp's.
   std::uint32_t near_inputs;
+  std::uint32_t own_rows;
   /// Room in global memory for the rest of each resident warp's stack.
   std::uint32_t* spill;
   std::uint32_t spill_rows;
@@ -41,7 +43,7 @@ class Warp {
         table_(table),
         first_word_(tile * kWords * kWarpThreads),
         reader_(job.branches, job.near_inputs,
-                (job.near_inputs + number() * job.branches.own_rows()) * row_bytes(kWords)),
+                (job.near_inputs + number() * job.own_rows) * row_bytes(kWords)),
         shared_(static_cast<std::uint32_t>(__cvta_generic_to_shared(shared_memory)) +
                 Row::place(0) * sizeof(std::uint32_t)) {
     asm("" : "+r"(shared_));  // Keeps the compiler from working it out at each use.

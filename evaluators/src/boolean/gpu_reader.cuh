@@ -24,9 +24,8 @@ struct Branches {
         adf_pitch(pitch(space.max_adf_size)),
         output_pitch(pitch(space.max_size)) {}
 
-  /// The rows that each warp has in shared memory, after the "near" inputs: one for the latest far
-  /// input, then the ADFs' arguments. No ADF can call itself, so a call needs no frame.
-  [[nodiscard]] BROOD_HD std::uint32_t own_rows() const { return 1 + adfs * arguments; }
+  /// Each warp has these in shared memory. No ADF can call itself, so a call needs no frame.
+  [[nodiscard]] BROOD_HD std::uint32_t argument_rows() const { return adfs * arguments; }
 
  private:
   static std::uint32_t pitch(std::uint32_t size) {
@@ -34,12 +33,13 @@ struct Branches {
   }
 };
 
-/// A place is that of a row in shared memory, in bytes.
+/// A place is that of a row in shared memory, in bytes. The "near" inputs come first. From `own` on
+/// the warp has the ADFs' arguments and then, if other inputs are "far", the latest as a guest.
 template <std::uint32_t kRowBytes>
 class Reader {
  public:
-  __device__ Reader(const Branches& branches, std::uint32_t near_inputs, std::uint32_t guest)
-      : branches_(&branches), near_inputs_(near_inputs), guest_(guest) {}
+  __device__ Reader(const Branches& branches, std::uint32_t near_inputs, std::uint32_t own)
+      : branches_(&branches), near_inputs_(near_inputs), own_(own) {}
 
   __device__ void open(const Node* genome, std::uint32_t output) {
     genome_ = reinterpret_cast<const std::uint16_t*>(genome);
@@ -100,15 +100,15 @@ class Reader {
     cursor_ = 1U << kLanes;
 
     const std::uint32_t first = node.is_evolved() ? arguments_of(branch_) : 0;
-    const std::uint32_t place = is_far ? guest_ : first + node.index() * kRowBytes;
+    const std::uint32_t place = is_far ? guest() : first + node.index() * kRowBytes;
     leaf_ = place * (0x10000 / kUnitBytes) | (last_of(all_leaves & ((1U << lane()) - 1)) & kLanes);
     next_leaf_ = __shfl_sync(~0U, leaf_, static_cast<int>(last_of(all_leaves)));
   }
 
   [[nodiscard]] __device__ std::uint32_t arguments_of(std::uint32_t adf) const {
-    return guest_ + (1 + adf * branches_->arguments) * kRowBytes;
+    return own_ + adf * branches_->arguments * kRowBytes;
   }
-  [[nodiscard]] __device__ std::uint32_t guest() const { return guest_; }
+  [[nodiscard]] __device__ std::uint32_t guest() const { return arguments_of(branches_->adfs); }
 
   // After these two the reader is at the end of a line.
 
@@ -165,7 +165,7 @@ class Reader {
 
   const Branches* branches_;
   std::uint32_t near_inputs_;
-  std::uint32_t guest_;
+  std::uint32_t own_;
   const std::uint16_t* genome_ = nullptr;
   std::uint32_t output_at_ = 0;
   /// An ADF's number, or the next for the output.

@@ -66,7 +66,10 @@ class GpuQNetworks {
       // A deep, narrow layer waits for memory, and half bands give more warps a share of that.
       const bool halved =
           layer.inputs >= WarpProduct::kDeep && tiles * layout_->columns <= 2 * kTileColumns;
-      const int band = halved ? kTileColumns / 2 : kTileColumns;
+      // A single tile would keep one warp busy for each pass.
+      const bool single = tiles == 1 && layout_->columns <= kTileColumns;
+      int band = single ? kTileColumns / 4 : kTileColumns;
+      if (halved) band = kTileColumns / 2;
       // The acting pass takes the place of a whole batch, and leaves the other bands idle.
       const int bands = ceil_div(layout_->columns, band);
       for (int job = warp(); job < count * bands * tiles; job += kWarps) {
@@ -107,22 +110,25 @@ class GpuQNetworks {
     float squares = 0;
     for (int i = 0; i < kWarps && step.largest_norm > 0; ++i) squares += memory_.squares[i];
     const auto rule = step.rule(squares);
+    // The first warps build the next step's inputs, which takes as long as a small network's step.
+    const int spared = layout_->places[GpuQLayout::kSecond].shared ? 2 * kWarpThreads : 0;
+    const int threads = kLearnerThreads - spared;
     // Several rounds' loads are under way before the first store.
     constexpr int kAtOnce = 3;
     const int count = layout_->weights / 4;
-    for (int start = rank(); start < count; start += kAtOnce * kLearnerThreads) {
+    for (int start = rank() - spared; start >= 0 && start < count; start += kAtOnce * threads) {
       Four gradient[kAtOnce];
       Four first[kAtOnce];
       Four second[kAtOnce];
       Four weights[kAtOnce];
-      for (int j = 0, i = start; j < kAtOnce; ++j, i += kLearnerThreads) {
+      for (int j = 0, i = start; j < kAtOnce; ++j, i += threads) {
         if (i >= count) continue;
         gradient[j] = fours(GpuQLayout::kGradient)[i];
         first[j] = fours(GpuQLayout::kFirst)[i];
         second[j] = fours(GpuQLayout::kSecond)[i];
         weights[j] = fours(GpuQLayout::kOnline)[i];
       }
-      for (int j = 0, i = start; j < kAtOnce; ++j, i += kLearnerThreads) {
+      for (int j = 0, i = start; j < kAtOnce; ++j, i += threads) {
         if (i >= count) continue;
         for (int k = 0; k < 4; ++k)
           rule(gradient[j].at[k], first[j].at[k], second[j].at[k], weights[j].at[k]);

@@ -96,10 +96,17 @@ struct AdamStep {
 
   /// What changes one weight, given the sum of the gradient's squares.
   [[nodiscard]] BROOD_HD auto rule(float squares) const {
+#ifdef __CUDA_ARCH__
+    // Every warp works this out, at each update.
+    const float scale = largest_norm > 0 ? fminf(largest_norm * rsqrtf(squares), 1) : 1;
+    const float root = second_share * rsqrtf(second_share);
+    const float pace = __fdividef(learning_rate * root, first_share);
+#else
     const float norm = std::sqrt(squares);
     const float scale = largest_norm > 0 && norm > largest_norm ? largest_norm / norm : 1;
     const float root = std::sqrt(second_share);
     const float pace = learning_rate * root / first_share;
+#endif
     const float floor = kEpsilon * root;
     return [=](float gradient, float& first, float& second, float& weight) {
       gradient *= scale;

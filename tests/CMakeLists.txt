@@ -37,6 +37,10 @@ brood_test_target(brood_tests)
 target_link_libraries(brood_tests PRIVATE
   brood_test_kernels brood_test_readers Catch2::Catch2 fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(brood_tests brood)
+if(BROOD_SANITIZE)
+  # With sanitizers, GCC finds such faults in std::regex, which has none.
+  target_compile_options(brood_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()
 
 target_precompile_headers(brood_tests PRIVATE support/precompiled.hpp)
 set_source_files_properties(support/main.cpp PROPERTIES

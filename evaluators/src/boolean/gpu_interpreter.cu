@@ -69,9 +69,9 @@ class Interpreter final : public BooleanInterpreter {
 
     // Small cohorts get small blocks, several to a processor.
     const std::size_t sharing = std::min(batch.cohort, batch.genomes.count);
-    const std::uint32_t fitting = own == 0 ? ~0U : (rows - near_inputs) / own;
-    const auto warps =
-        static_cast<std::uint32_t>(std::min<std::size_t>({sharing, fitting, most_warps(kWords)}));
+    const std::size_t fitting =
+        std::min(own == 0 ? ~0U : (rows - near_inputs) / own, most_warps(kWords));
+    const auto warps = static_cast<std::uint32_t>(std::min(sharing, fitting));
     const std::uint32_t bytes = (near_inputs + warps * own) * kRow;
     check(cudaFuncSetAttribute(interpret<kWords>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(shared_bytes_)),

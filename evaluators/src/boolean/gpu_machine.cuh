@@ -48,26 +48,26 @@ class Machine {
   /// jumps to that for the next. Returns the height at which another kind of node comes.
   __device__ __forceinline__ int run_leaves_and_gates() {
     // clang-format off
-#define BROOD_GO_ON_AT(height)                                                         \
-    if (height < kMostHeld && reader_->template at_leaf<__COUNTER__>()) goto leaf_##height; \
+#define BROOD_GO_ON_AT(height)                                                                \
+    if ((height) < kMostHeld && reader_->template at_leaf<__COUNTER__>()) goto leaf_##height; \
     goto gate_##height
-#define BROOD_HEIGHT(below, here, above)                                               \
-  case here:                                                                           \
-    BROOD_GO_ON_AT(here);                                                              \
-  leaf_##here:                                                                         \
-    at(here).load(__cvta_shared_to_generic(reader_->take_leaf(memory_.shared)));       \
-    BROOD_GO_ON_AT(above);                                                             \
-  gate_##here:                                                                         \
-    if (here > 1 && reader_->at_plain_gate()) {                                        \
-      at(here - 2).template apply_gate<false>(reader_->take_gate(), at(here - 1));     \
-      BROOD_GO_ON_AT(below);                                                           \
-    }                                                                                  \
-    if (here > 1 && reader_->at_inverted_gate()) {                                     \
-      at(here - 2).template apply_gate<true>(reader_->take_gate(), at(here - 1));      \
-      BROOD_GO_ON_AT(below);                                                           \
-    }                                                                                  \
-    if (here < 2 || here == kMostHeld || !reader_->at_end_of_line()) return here;       \
-    reader_->next_line();                                                              \
+#define BROOD_HEIGHT(below, here, above)                                                      \
+  case here:                                                                                  \
+    BROOD_GO_ON_AT(here);                                                                     \
+  leaf_##here:                                                                                \
+    at(here).load(__cvta_shared_to_generic(reader_->take_leaf(memory_.shared)));              \
+    BROOD_GO_ON_AT(above);                                                                    \
+  gate_##here:                                                                                \
+    if ((here) > 1 && reader_->at_plain_gate()) {                                             \
+      at((here) - 2).template apply_gate<false>(reader_->take_gate(), at((here) - 1));        \
+      BROOD_GO_ON_AT(below);                                                                  \
+    }                                                                                         \
+    if ((here) > 1 && reader_->at_inverted_gate()) {                                          \
+      at((here) - 2).template apply_gate<true>(reader_->take_gate(), at((here) - 1));         \
+      BROOD_GO_ON_AT(below);                                                                  \
+    }                                                                                         \
+    if ((here) < 2 || (here) == kMostHeld || !reader_->at_end_of_line()) return here;         \
+    reader_->next_line();                                                                     \
     BROOD_GO_ON_AT(here)
 
     switch (held_) {

@@ -26,7 +26,7 @@ BROOD_HD void copy_genome(Team team, const Genomes& space, std::span<Gene> to,
 template <class Gene>
 BROOD_HD void prefetch([[maybe_unused]] std::span<Gene> genome) {
 #ifndef __CUDA_ARCH__
-  constexpr std::size_t kLine = ceil_div<std::size_t>(64, sizeof(Gene));
+  constexpr auto kLine = ceil_div<std::size_t>(64, sizeof(Gene));
   for (std::size_t at = 0; at < std::min(genome.size(), 4 * kLine); at += kLine)
     __builtin_prefetch(&genome[at]);
 #endif

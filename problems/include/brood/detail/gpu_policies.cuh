@@ -51,7 +51,7 @@ class RegisterPolicy {
     constexpr std::uint32_t kSlots = 16;
     constexpr std::uint32_t kMostGenes = (kInputs + 1 + kOutputs) * kHidden + kOutputs;
     __shared__ std::uint32_t slots[kSlots][kMostGenes | 1U];
-    for (std::uint32_t waiting = __ballot_sync(~0U, genome != nullptr); waiting != 0;) {
+    for (std::uint32_t waiting = __ballot_sync(~0U, genome == nullptr ? 0 : 1); waiting != 0;) {
       std::uint32_t own = kSlots;
 #pragma unroll 1
       for (std::uint32_t slot = 0; slot < kSlots && waiting != 0; ++slot, waiting &= waiting - 1) {

@@ -15,6 +15,11 @@ namespace {
 constexpr std::size_t kHeaderBytes = 12;
 constexpr std::size_t kLargestExample = 1U << 17U;
 
+const std::string kTable =
+    file_in_memory("x,y,kind\n0,1,a\n1,3,b\n2,7,a\n3,13,b\n4,21,a\n5,31,b\n6,43,a\n7,57,b\n");
+const std::string kCities = file_in_memory(
+    "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 9 0\n3 4 2\n4 1 7\n");
+
 /// An input's first byte picks one of these.
 const std::vector<std::pair<std::string, Settings>> kSearches{
     {"multiplexer",
@@ -23,6 +28,14 @@ const std::vector<std::pair<std::string, Settings>> kSearches{
     {"sphere", {{"size", "3"}, {"strategy", "sep-cma-es"}}},
     {"rastrigin", {{"size", "3"}, {"strategy", "de"}}},
     {"zdt1", {{"size", "3"}}},
+    {"tsp", {{"data", kCities}}},
+    {"classify", {{"data", kTable}, {"target", "kind"}, {"network", "in-2-out"}}},
+    {"regression",
+     {{"data", kTable},
+      {"target", "y"},
+      {"ignore", "kind"},
+      {"max-size", "7"},
+      {"holdout", "0.25"}}},
     {"control", {{"network", "in-3:sign/byte-out"}}},
     {"dqn",
      {{"network", "in-2:relu-out"},
@@ -74,25 +87,58 @@ void run_generations(Search& search, std::uint64_t count) {
   search.run({.generations = search.progress().generation + count, .stop_when_solved = false});
 }
 
-}  // namespace
-
-Reader checkpoint_reader() {
+/// `save` writes the examples, and `load` takes an input into a new search.
+Reader archive_reader(void (*save)(const Search&, Archive&),
+                      void (*load)(Search&, const Archive&)) {
   const auto searches = std::make_shared<Searches>();
-  Reader reader{{}, [searches](std::string_view bytes) {
+  Reader reader{{}, [searches, load](std::string_view bytes) {
                   if (bytes.empty()) return;
                   const Archive archive = packed(bytes.substr(1));
-                  const auto search = searches->make(static_cast<unsigned char>(bytes.front()));
-                  search->load(archive);
-                  run_generations(*search, 1);
+                  load(*searches->make(static_cast<unsigned char>(bytes.front())), archive);
                 }};
   for (std::size_t pick = 0; pick < kSearches.size(); ++pick) {
     const auto search = searches->make(pick);
     run_generations(*search, 2);
     Archive archive;
-    search->save(archive);
+    save(*search, archive);
     reader.examples.push_back(static_cast<char>(pick) + unpacked(archive));
   }
   return reader;
 }
+
+void save_champion(const Search& search, Archive& archive) {
+  search.champion()->save(archive, "champion");
+  search.problem().save_model(archive);
+}
+
+/// What the commands eval, export and report do.
+void use_champion(Search& search, const Archive& archive) {
+  Problem& problem = search.problem();
+  Population champion(search.population().context(), search.task().layout().of_champion(), 1);
+  champion.load(archive, "champion");
+  problem.load_model(archive);
+  problem.assess(champion, {.step = {}});
+  problem.illustrate(champion);
+  // One format's refusal must not hide another's fault.
+  for (const std::string& format : problem.formats()) {
+    try {
+      problem.export_champion(champion, format);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+}
+
+}  // namespace
+
+Reader checkpoint_reader() {
+  return archive_reader([](const Search& search, Archive& archive) { search.save(archive); },
+                        [](Search& search, const Archive& archive) {
+                          search.load(archive);
+                          run_generations(search, 1);
+                        });
+}
+
+Reader champion_reader() { return archive_reader(save_champion, use_champion); }
 
 }  // namespace brood::test

@@ -27,7 +27,7 @@ void require(bool condition, const char* fault) {
 }
 
 void read_table(std::string_view text) {
-  static const std::string file = "/proc/self/fd/" + std::to_string(memfd_create("table", 0));
+  static const std::string file = file_in_memory("");
   std::ofstream(file, std::ios::binary) << text;
   const detail::Table table(file);
   require(table.labels(table.names().size() - 1).indices.size() == table.rows(), "lost a label");
@@ -66,6 +66,12 @@ std::string small_archive() {
 
 }  // namespace
 
+std::string file_in_memory(std::string_view content) {
+  std::string path = "/proc/self/fd/" + std::to_string(memfd_create("input", MFD_CLOEXEC));
+  std::ofstream(path, std::ios::binary) << content;
+  return path;
+}
+
 std::map<std::string, Reader> readers() {
   using std::string_view;
   return {
@@ -97,7 +103,8 @@ std::map<std::string, Reader> readers() {
        {{"y = 0.5*x0^2 + sin(\"x1\")/(x2 - 1e-3)", "-exp(x0)**2 - log(sqrt(3))"},
         round_trip(real_programs(3), parse_formula, format_formula)}},
       {"archive", {{small_archive()}, [](string_view text) { Archive::from_bytes(text, "t"); }}},
-      {"checkpoint", checkpoint_reader()}};
+      {"checkpoint", checkpoint_reader()},
+      {"champion", champion_reader()}};
 }
 
 }  // namespace brood::test

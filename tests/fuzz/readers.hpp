@@ -17,7 +17,12 @@ struct Reader {
 };
 
 std::map<std::string, Reader> readers();
-/// Reads a checkpoint's sections before compression, since no mutation would pass the checksum.
+/// These two read an archive's sections before compression, since no mutation would pass the
+/// checksum.
 Reader checkpoint_reader();
+Reader champion_reader();
+
+/// The path of a new file, which lasts as long as the process.
+std::string file_in_memory(std::string_view content);
 
 }  // namespace brood::test

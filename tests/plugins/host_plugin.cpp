@@ -17,7 +17,7 @@ struct Logged {
   double host_fitness(std::span<const float> x, brood::Rng& rng) const {
     if (std::filesystem::exists("fail")) throw std::runtime_error("the simulator is down");
     static std::mutex mutex;
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock lock(mutex);
     std::ofstream(log, std::ios::app) << "call\n";
     return x[0] + rng.uniform();
   }

@@ -159,7 +159,9 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
                                {"4-64:relu-64:relu-2", 32, "squared", true, 3, 0, true},
                                {"4-256:relu-256:relu-2", 8, "squared", false, 1, 0}}));
   CAPTURE(recipe.network, recipe.tf32);
-  // The ring has wrapped, and the target network is 7 updates old.
+  const int warmup = briefly() ? 7 : 45;
+  const int updates = briefly() ? 5 : 18;
+  // By the last update the ring has wrapped, and the target network is an older online one.
   Search search(device(), registry(), "dqn",
                 {{"network", recipe.network},
                  {"batch", std::to_string(recipe.batch)},
@@ -171,16 +173,16 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
                  {"gamma", std::to_string(kGamma)},
                  {"learning-rate", std::to_string(kLearningRate)},
                  {"replay", "stored"},
-                 {"replay-size", "37"},
-                 {"warmup", "45"},
-                 {"target-every", "10"},
+                 {"replay-size", std::to_string(warmup * 5 / 6)},
+                 {"warmup", std::to_string(warmup)},
+                 {"target-every", std::to_string(updates / 2 + 1)},
                  {"episodes", "1"},
                  {"steps", "1"}});
-  search.run(generations(62));
+  search.run(generations(warmup + updates - 1));
   Snapshot before(search);
-  search.run(generations(63));
+  search.run(generations(warmup + updates));
   const Snapshot after(search);
-  REQUIRE(after.clock.updates == 18);
+  REQUIRE(after.clock.updates == static_cast<std::uint64_t>(updates));
   CHECK(after.target == before.target);
   CHECK(after.target != before.online);
 
@@ -203,8 +205,8 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
     gradients.add((after.first[i] - 0.9 * before.first[i]) / 0.1, slope);
     seconds.add(after.second[i], second);
     moves.add(before.online[i] - after.online[i],
-              kLearningRate * first / (1 - std::pow(0.9, 18)) /
-                  (std::sqrt(second / (1 - std::pow(0.999, 18))) + 1e-8));
+              kLearningRate * first / (1 - std::pow(0.9, updates)) /
+                  (std::sqrt(second / (1 - std::pow(0.999, updates))) + 1e-8));
   }
   const double tolerance = recipe.tf32 && device().on_gpu() ? 1e-2 : 1e-4;
   CHECK(gradients.share() < tolerance);
@@ -213,13 +215,13 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
 }
 
 std::vector<std::uint32_t> weights_after(Context& context, Settings settings, std::uint64_t count) {
-  settings.insert({{"warmup", "50"},
-                   {"replay-size", "60"},
+  settings.insert({{"warmup", briefly() ? "7" : "50"},
+                   {"replay-size", briefly() ? "8" : "60"},
                    {"target-every", "4"},
                    {"epsilon-steps", "20"},
                    {"episodes", "1"},
                    {"population", "2"},
-                   {"steps", "90"}});
+                   {"steps", briefly() ? "12" : "90"}});
   Search search(context, registry(), "dqn", settings);
   search.run(generations(count));
   return column<std::uint32_t>(search, kOnline);
@@ -235,9 +237,11 @@ TEST_CASE("Stored and rebuilt replay give the same weights", "[problems][device]
 TEST_CASE("Where a generation ends makes no difference to a learner", "[problems][device]") {
   const std::string act_every = GENERATE("1", "7");
   const auto whole = weights_after(device(), {{"act-every", act_every}, {"train-every", "2"}}, 1);
-  CHECK(whole == weights_after(device(),
-                               {{"act-every", act_every}, {"train-every", "2"}, {"steps", "15"}},
-                               6));
+  CHECK(whole ==
+        weights_after(
+            device(),
+            {{"act-every", act_every}, {"train-every", "2"}, {"steps", briefly() ? "2" : "15"}},
+            6));
 }
 
 TEST_CASE("The acting network is the online one of some updates ago", "[problems][device]") {
@@ -251,7 +255,7 @@ TEST_CASE("The acting network is the online one of some updates ago", "[problems
 }
 
 TEST_CASE("Each learner of many trains as it would among few", "[problems][device]") {
-  const Settings brief{{"steps", "53"}, {"network", "in-5:relu-out"}};
+  const Settings brief{{"warmup", "7"}, {"steps", "10"}, {"network", "in-5:relu-out"}};
   Settings crowd = brief;
   crowd["population"] = briefly() ? "3" : "300";
   const auto few = weights_after(device(), brief, 1);
@@ -269,7 +273,7 @@ TEST_CASE("Every width of vector trains the same weights", "[problems]") {
 TEST_CASE("Without TF32, both devices train the same weights but for rounding",
           "[problems][device]") {
   const Settings settings{{"tf32", "false"},
-                          {"steps", "55"},
+                          {"steps", briefly() ? "9" : "55"},
                           {"env", GENERATE("CartPole-v1", "Maze-v0")},
                           {"train-every", "1"}};
   const auto ours = weights_after(device(), settings, 1);

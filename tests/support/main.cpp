@@ -40,7 +40,7 @@ void export_locations() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   export_locations();
   std::vector<char*> words(argv, argv + argc);
   const std::string device = take_device(words);
@@ -55,4 +55,7 @@ int main(int argc, char** argv) {
   // Catch2 2 returns the number of failures, which might be 77.
   if (Catch::Session().run(static_cast<int>(words.size()), words.data()) != 0) return EXIT_FAILURE;
   return environment->skipped ? kSkipped : EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::cout << error.what() << '\n';
+  return EXIT_FAILURE;
 }

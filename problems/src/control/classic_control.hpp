@@ -68,6 +68,7 @@ struct CartPole {
 
 /// Only a network that remembers can tell which way things move.
 struct CartPoleWithoutVelocities : CartPole {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): nothing calls it as a CartPole.
   BROOD_HD std::array<float, 2> observe(const State& s) const { return {s.position, s.angle}; }
   BROOD_HD std::array<float, 2> scales() const { return {1, 15 / kPi}; }
   Settings defaults() const { return {{"network", "in-h=8-out,h~h"}}; }

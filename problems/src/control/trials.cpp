@@ -33,14 +33,16 @@ Trials::Sample Trials::sample(const Player& player, Step step, std::string_view 
 }
 
 bool Trials::review(double fitness, const Player& player, Step step, const ShouldStop& stop) {
+  if (!threshold_) return false;
+  const double threshold = *threshold_;
   // Two cheap looks turn most champions away.
-  if (!threshold_ || fitness < *threshold_ ||
-      sample(player, step, "screening", count_ / 10, stop).mean < *threshold_) {
+  if (fitness < threshold ||
+      sample(player, step, "screening", count_ / 10, stop).mean < threshold) {
     return false;
   }
   // Three standard errors of the difference from the validation, so that it will pass too.
   const Sample trial = sample(player, step, "review", count_, stop);
-  return trial.mean - 3 * std::numbers::sqrt2 * trial.standard_error >= *threshold_;
+  return trial.mean - 3 * std::numbers::sqrt2 * trial.standard_error >= threshold;
 }
 
 Verdict Trials::assess(const Player& player, const Assessment& assessment, const ShouldStop& stop) {

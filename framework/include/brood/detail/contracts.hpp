@@ -16,6 +16,7 @@ namespace brood::detail {
 /// A number, or a std::array with one for each objective.
 template <class T>
 concept Score = std::is_arithmetic_v<T> ||
+                // NOLINTNEXTLINE(modernize-type-traits): tuple_size_v is an error for a vector.
                 (std::is_arithmetic_v<typename T::value_type> && std::tuple_size<T>::value > 0);
 
 template <class T>

@@ -55,9 +55,7 @@ __global__ void play_and_launch(const __grid_constant__ Env env,
   Agent agent(env, round);
   for (std::size_t episode = blockIdx.x; episode < round.episodes; episode += round.agents) {
     const Walk walk = agent.walk(episode, episode);
-#ifdef __NVCC__  // Clang, which lints this, has no child kernels.
     share_walk<Env><<<1, 1, 0, cudaStreamFireAndForget>>>(round, walk);
-#endif
     if (!launched(round)) share(round, walk);
   }
   agent.report();

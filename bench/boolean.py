@@ -39,6 +39,11 @@ def gpu_solving(brood: Brood) -> Iterator[Row]:
     yield "Even-11-parity, 2 ADFs", "10 s", solving(brood.solve("parity", "--bits", 11))
 
 
+def record(brood: Brood) -> Iterator[Row]:
+    runs = brood.solve("multiplexer", "--bits", 135, "--time-limit", 300, seeds=THREE_SEEDS)
+    yield "135-mux", "2 of 3 in 300 s", solving(runs)
+
+
 def gpu_rate(brood: Brood) -> Iterator[Row]:
     result = brood.run("--config", ROOT / "bench/mux37-gpu.toml")
     measured = f"{gp_rate([result]):.3g}/s in {result['buffer_bytes'] / 1e9:.2f} GB"

@@ -37,6 +37,7 @@ EITHER_DEVICE: Groups = {
 BENCHMARKS: dict[str, Groups] = {
     "cuda": {
         "solving": boolean.gpu_solving,
+        "record": boolean.record,
         "rate": boolean.gpu_rate,
         "langdon-20": lambda brood: boolean.langdon(brood, 20, "10 s"),
         "langdon-37": lambda brood: boolean.langdon(brood, 37, "120 s"),

@@ -1,9 +1,12 @@
 """Benchmarks of the loop itself: its latency, and how it grows with generations, size and cores."""
 
 import os
+import re
 import statistics
 import subprocess
+import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from harness import ROOT, UNSOLVED, Brood, Row
 
@@ -21,13 +24,16 @@ def generation(brood: Brood) -> Iterator[Row]:
 
 
 def resident_megabytes(brood: Brood, *options: object) -> float:
-    """The most host memory that a run held."""
+    """The most host memory that a run held. getrusage() would count this script's too."""
     process = subprocess.Popen(brood.command(*options), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+    kibibytes = 0
+    while process.poll() is None:
+        if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            kibibytes = int(peak[1])
+        time.sleep(0.001)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return usage.ru_maxrss * 1024 / 1e6
+    return kibibytes * 1024 / 1e6
 
 
 def memory(brood: Brood) -> Iterator[Row]:
@@ -63,11 +69,11 @@ def populations(brood: Brood) -> Iterator[Row]:
     for work, size in works:
         brief = (*work, "--generations", 10, "--seed", 1, "--checkpoint", "false", *UNSOLVED)
         usual, large = (brood.run(*brief, "--population", count) for count in (size, 10 * size))
-        time, room = (large[key] / usual[key] for key in ("seconds", "buffer_bytes"))
+        wait, room = (large[key] / usual[key] for key in ("seconds", "buffer_bytes"))
         yield (
             f"`{work[0]}`, ten times {size:,} individuals",
             "linear",
-            f"{time:.1f} times the time, {room:.1f} times the memory",
+            f"{wait:.1f} times the time, {room:.1f} times the memory",
         )
 
 
@@ -95,5 +101,5 @@ def cores(brood: Brood) -> Iterator[Row]:
         yield (
             f"`{work[0]}` on {', '.join(map(str, counts))} threads",
             "",
-            f"{', '.join(f'{times[0] / time:.1f}' for time in times)} times one's {times[0]:.2g} s",
+            f"{', '.join(f'{times[0] / each:.1f}' for each in times)} times one's {times[0]:.2g} s",
         )

@@ -28,7 +28,7 @@ class Bench {
   /// Child i has parent i for its mother, and parent i + 1 for its father.
   std::vector<Genome> cross(const std::string& name) {
     std::vector<std::uint32_t> picks(kCount + 1);
-    for (std::uint32_t i = 0; i < picks.size(); ++i) picks[i] = i % kCount;
+    for (std::uint32_t i = 0; i < picks.size(); ++i) picks[i] = i % std::uint32_t{kCount};
     const Buffer<std::uint32_t> on_device(device(), picks);
     make<Crossover>(name).cross(
         children_, 0,

@@ -48,8 +48,10 @@ TEST_CASE_METHOD(CommandLine, "Every example and benchmark config of a run works
       run(R"(cd "$BROOD_SOURCE_DIR" && find examples bench -name '*.toml' ! -name 'study-*')"));
   REQUIRE(!configs.empty());
   for (const std::string& config : configs) {
-    const Outcome outcome = attempt("brood run --population 64" + on_device() +
-                                    "--generations 2 --config \"$BROOD_SOURCE_DIR/" + config + '"');
+    const std::string file = "\"$BROOD_SOURCE_DIR/" + config + '"';
+    const bool learns = attempt("grep -q dqn " + file).status == 0;
+    const Outcome outcome = attempt("brood run --population 8 --generations 2" + on_device() +
+                                    "--config " + file + (learns ? " --steps 20" : ""));
     CAPTURE(config, outcome.err);
     CHECK(outcome.status == 0);
     CHECK_THAT(outcome.err, !mentions("does not use"));

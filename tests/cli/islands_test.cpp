@@ -12,8 +12,11 @@ struct Islands : CommandLine {
     return search("--islands 4 --migration-interval 3 --overwrite --out a " + flags);
   }
   static std::string on_ranks(int count) {
-    return fmt::format("mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n {} ",
-                       count);
+    // Open MPI leaks, in libraries that it unloads before a sanitizer can name them.
+    return fmt::format(
+        "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader "
+        "-x ASAN_OPTIONS=detect_leaks=0 -n {} ",
+        count);
   }
 
   [[nodiscard]] bool has_mpi() const {

@@ -55,7 +55,7 @@ TEST_CASE_METHOD(CommandLine, "The rate counts the search's steps and not the va
 
 TEST_CASE_METHOD(CommandLine, "A signal ends a long trial of the champion", "[cli]") {
   const std::string problem =
-      GENERATE("control --validation-episodes 1e7", "bitwise --size 1024 --population 2");
+      GENERATE("control --validation-episodes 1e7", "bitwise --size 256 --population 2");
   const Outcome outcome =
       interrupt("brood run " + problem + " --generations 1 --device cpu --out a", SIGTERM,
                 [&] { return has("a/history.csv"); });

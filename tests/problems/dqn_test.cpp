@@ -159,8 +159,8 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
                                {"4-64:relu-64:relu-2", 32, "squared", true, 3, 0, true},
                                {"4-256:relu-256:relu-2", 8, "squared", false, 1, 0}}));
   CAPTURE(recipe.network, recipe.tf32);
-  const int warmup = briefly() ? 7 : 45;
-  const int updates = briefly() ? 5 : 18;
+  const std::uint32_t warmup = briefly() ? 7 : 45;
+  const std::uint32_t updates = briefly() ? 5 : 18;
   // By the last update the ring has wrapped, and the target network is an older online one.
   Search search(device(), registry(), "dqn",
                 {{"network", recipe.network},
@@ -182,7 +182,7 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
   Snapshot before(search);
   search.run(generations(warmup + updates));
   const Snapshot after(search);
-  REQUIRE(after.clock.updates == static_cast<std::uint64_t>(updates));
+  REQUIRE(after.clock.updates == updates);
   CHECK(after.target == before.target);
   CHECK(after.target != before.online);
 

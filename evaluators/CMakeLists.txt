@@ -5,7 +5,6 @@ brood_add_library(evaluators STATIC
   src/boolean/parse.cpp
   src/boolean/programs.cpp
   src/boolean/table.cpp
-  src/boolean/translator.cpp
   src/neural/cpu_networks.cpp
   src/neural/cpu_q_networks.cpp
   src/neural/description.cpp

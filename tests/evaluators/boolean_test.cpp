@@ -220,7 +220,7 @@ TEST_CASE("A tree of depth 64 may hold five arguments at every level", "[evaluat
   check_scores(batch);
 }
 
-TEST_CASE("A chain of one-operand functions fits its code", "[evaluators][device]") {
+TEST_CASE("A tree may be a chain of one-operand functions", "[evaluators][device]") {
   Programs space = boolean_programs(2, 1, {"not"});
   space.adfs = 1;
   space.adf_arguments = 1;

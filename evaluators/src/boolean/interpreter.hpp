@@ -21,7 +21,7 @@ struct BooleanBatch {
   std::uint64_t* executed_nodes;
 };
 
-/// A device's schedule for translating and running programs.
+/// A device's schedule for running programs.
 class BooleanInterpreter {
  public:
   BooleanInterpreter() = default;

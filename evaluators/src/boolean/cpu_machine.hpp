@@ -106,9 +106,7 @@ class CpuMachine {
     return std::size_t{bit_cast<std::uint16_t>(node)} - bit_cast<std::uint16_t>(first);
   }
   static bool is_gate(Node node) { return offset(node, gates::kAnd) < kFlips.size(); }
-  static bool is_leaf(Node node) {
-    return offset(node, Node()) < offset(Node::function(0, 1), Node());
-  }
+  static bool is_leaf(Node node) { return node.arity() == 0; }
   [[nodiscard]] Node peek() const { return frame_.next[-1]; }
   Node read() { return *--frame_.next; }
 

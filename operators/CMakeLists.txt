@@ -1,9 +1,10 @@
-brood_add_library(operators STATIC src/genetic_algorithm.cpp src/operators.cpp src/population_setup.cpp)
+brood_add_library(operators STATIC src/operators.cpp src/population_setup.cpp)
 brood_portable_sources(brood_operators
   src/bit_operators.cpp
   src/breeder.cpp
   src/differential_evolution.cpp
   src/gaussian_search.cpp
+  src/genetic_algorithm.cpp
   src/lexicase.cpp
   src/network_crossovers.cpp
   src/network_mutations.cpp

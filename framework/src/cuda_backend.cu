@@ -55,6 +55,51 @@ class CudaMailbox final : public Mailbox {
   std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)> event_{nullptr, cudaEventDestroy};
 };
 
+/// Records the launches anew each time, and gives their arguments to the graph that it keeps.
+class CudaGraph final : public LaunchGraph {
+ public:
+  explicit CudaGraph(const Backend& backend) : backend_(&backend) {}
+
+  void run(const std::function<void()>& launches) override {
+    // Making the graph takes longer than it saves in a short run.
+    constexpr std::uint64_t kPlainRuns = 32;
+    if (++runs_ <= kPlainRuns) return launches();
+    auto* stream = static_cast<cudaStream_t>(backend_->stream());
+    adopt(record(stream, launches).get());
+    check(cudaGraphLaunch(kept_.get(), stream), "launching a graph");
+  }
+
+ private:
+  using Recording = std::unique_ptr<CUgraph_st, decltype(&cudaGraphDestroy)>;
+
+  static Recording record(cudaStream_t stream, const std::function<void()>& launches) {
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "recording a graph");
+    try {
+      launches();
+    } catch (...) {
+      if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+      throw;
+    }
+    check(cudaStreamEndCapture(stream, &graph), "recording a graph");
+    return {graph, cudaGraphDestroy};
+  }
+
+  void adopt(cudaGraph_t recording) {
+    cudaGraphExecUpdateResultInfo why{};
+    if (kept_ && cudaGraphExecUpdate(kept_.get(), recording, &why) == cudaSuccess) return;
+    cudaGetLastError();  // Other kernels than last time are no fault.
+    cudaGraphExec_t made = nullptr;
+    check(cudaGraphInstantiate(&made, recording), "making a graph");
+    kept_.reset(made);
+  }
+
+  const Backend* backend_;
+  std::uint64_t runs_ = 0;
+  std::unique_ptr<CUgraphExec_st, decltype(&cudaGraphExecDestroy)> kept_{nullptr,
+                                                                         cudaGraphExecDestroy};
+};
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(int ordinal) : ordinal_(ordinal) {
@@ -116,6 +161,7 @@ class CudaBackend final : public Backend {
   }
   void synchronize() override { check(cudaStreamSynchronize(activate()), "running a kernel"); }
   std::unique_ptr<Mailbox> make_mailbox() override { return std::make_unique<CudaMailbox>(*this); }
+  std::unique_ptr<LaunchGraph> make_graph() override { return std::make_unique<CudaGraph>(*this); }
 
   [[nodiscard]] std::size_t scratch_bytes(std::size_t count) const override {
     std::size_t for_sort = 0;

@@ -72,7 +72,7 @@ template <class Level>
 BROOD_HD Tally merge_runs([[maybe_unused]] Team team, const Level& level, std::size_t first) {
   if constexpr (kOnGpu) {
     Tally tally = merge_run(level, first + team.rank() * kRun);
-    for (std::uint32_t gap = 1; gap < kRuns; gap *= 2)
+    for (std::uint32_t gap = 1; gap < kRuns && first + gap * kRun < level.size(); gap *= 2)
       merge(tally, team.from(team.rank() ^ gap, tally));
     return tally;
   } else {

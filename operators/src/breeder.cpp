@@ -1,5 +1,6 @@
 #include "breeder.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <brood/detail/text.hpp>
@@ -63,34 +64,31 @@ void Breeder::setup(Context& context, const Space& space, Assembly& assembly,
   plan_ = Buffer<std::uint8_t>(context, (1 + mutations_.size()) * children);
 }
 
+bool Breeder::only_launches() const {
+  return detail::only_launches(crossover_) &&
+         std::ranges::all_of(mutations_, detail::only_launches);
+}
+
 void Breeder::initialize(Population& population, Step step) {
   initialization_->initialize(population, step.streams("initialization"));
 }
 
-void Breeder::plan(Context& context, Step step) {
-  const Rows<std::uint8_t> flags = rows(plan_.span(), parents_.size() / 2);
-  const std::span<const double> shares = shares_.span();
-  const Streams streams = step.streams("plan");
-  const double crossover_rate = crossover_rate_;
-  const double mutation_rate = mutation_rate_;
-  const bool either = variation_ == "either";
-  for_each(context, flags.width, [=] BROOD_HD(std::size_t child) {
-    Rng rng = streams[child];
-    const double lot = rng.uniform();
-    const bool crossed = lot < crossover_rate;
-    const bool mutated =
-        either ? !crossed && lot < crossover_rate + mutation_rate : rng.chance(mutation_rate);
-    flags[0][child] = crossed ? 1 : 0;
-    const double which = rng.uniform();
-    for (std::size_t k = 0; k < shares.size(); ++k) {
-      const bool drawn = which < shares[k] && (k == 0 || which >= shares[k - 1]);
-      flags[1 + k][child] = mutated && drawn ? 1 : 0;
-    }
-  });
+BreedingPlan Breeder::plan(Step step) {
+  return {.flags = rows(plan_.span(), parents_.size() / 2),
+          .shares = shares_.span(),
+          .streams = step.streams("plan"),
+          .crossover_rate = crossover_rate_,
+          .mutation_rate = mutation_rate_,
+          .either = variation_ == "either"};
 }
 
 void Breeder::breed(const Population& from, Population& to, std::size_t first, Step step) {
-  plan(to.context(), step);
+  const BreedingPlan planned = plan(step);
+  for_each(to.context(), planned.children(), planned);
+  follow_plan(from, to, first, step);
+}
+
+void Breeder::follow_plan(const Population& from, Population& to, std::size_t first, Step step) {
   const std::size_t children = parents_.size() / 2;
   const Rows<const std::uint32_t> picks = rows(parents_.span(), children);
   const Rows<const std::uint8_t> flags = rows(plan_.span(), children);

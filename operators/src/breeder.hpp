@@ -10,6 +10,38 @@
 
 namespace brood::detail {
 
+inline bool only_launches(const Component* component) {
+  return dynamic_cast<const OnlyLaunches*>(component) != nullptr;
+}
+
+/// Decides for each child whether it is crossed, and which mutation it gets.
+struct BreedingPlan {
+  /// A flag for each child: a row for the crossover, then one for each mutation.
+  Rows<std::uint8_t> flags;
+  /// The mutations' weights, summed up to each, as shares of the total.
+  std::span<const double> shares;
+  Streams streams;
+  double crossover_rate;
+  double mutation_rate;
+  bool either;
+
+  [[nodiscard]] BROOD_HD std::size_t children() const { return flags.width; }
+
+  BROOD_HD void operator()(std::size_t child) const {
+    Rng rng = streams[child];
+    const double lot = rng.uniform();
+    const bool crossed = lot < crossover_rate;
+    const bool mutated =
+        either ? !crossed && lot < crossover_rate + mutation_rate : rng.chance(mutation_rate);
+    flags[0][child] = crossed ? 1 : 0;
+    const double which = rng.uniform();
+    for (std::size_t k = 0; k < shares.size(); ++k) {
+      const bool drawn = which < shares[k] && (k == 0 || which >= shares[k - 1]);
+      flags[1 + k][child] = mutated && drawn ? 1 : 0;
+    }
+  }
+};
+
 /// The operators that write a strategy's genomes, and how often each is used.
 class Breeder {
  public:
@@ -21,6 +53,9 @@ class Breeder {
     crossover_->reserve(parents, direction);
   }
 
+  /// Whether breed() may run in a LaunchGraph. A user's class may wait for the device.
+  [[nodiscard]] bool only_launches() const;
+
   void initialize(Population& population, Step step);
 
   /// For the caller to fill before breed(): a mother for each child, then a father for each.
@@ -28,8 +63,9 @@ class Breeder {
   /// Writes the children into `to`, from individual `first` on.
   void breed(const Population& from, Population& to, std::size_t first, Step step);
 
-  /// Decides for each child whether it is crossed, and which mutation it gets.
-  void plan(Context& context, Step step);
+  /// The two halves of breed(), for a caller that has a launch to share with the first.
+  BreedingPlan plan(Step step);
+  void follow_plan(const Population& from, Population& to, std::size_t first, Step step);
 
  private:
   std::string initialization_name_;
@@ -42,10 +78,8 @@ class Breeder {
   Initialization* initialization_ = nullptr;
   Crossover* crossover_ = nullptr;
   std::vector<Mutation*> mutations_;
-  /// The mutations' weights, summed up to each, as shares of the total.
   Buffer<double> shares_;
   Buffer<std::uint32_t> parents_;
-  /// A flag for each child: a row for the crossover, then one for each mutation.
   Buffer<std::uint8_t> plan_;
 };
 

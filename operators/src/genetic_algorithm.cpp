@@ -1,8 +1,10 @@
 // The generational genetic algorithm: the elite survives, and children replace everyone else.
+#include <memory>
 #include <string>
 #include <utility>
 
 #include <brood/detail/survey.hpp>
+#include <brood/launch.hpp>
 
 #include "breeder.hpp"
 #include "catalog.hpp"
@@ -11,6 +13,18 @@
 
 namespace brood::detail {
 namespace {
+
+/// Two small jobs in one launch, since launches bound a small population's speed.
+struct Preparation {
+  Merits merits;
+  std::span<double> merit;
+  BreedingPlan plan;
+
+  BROOD_HD void operator()(std::size_t i) const {
+    merit[i] = merits[i];
+    if (i < plan.children()) plan(i);
+  }
+};
 
 class GeneticAlgorithm final : public Strategy {
  public:
@@ -41,6 +55,8 @@ class GeneticAlgorithm final : public Strategy {
     breeder_.reserve(parents_, direction_);
     if (elites_ == 1) survey_ = Survey(context, size_, direction_);
     if (elites_ > 1) ranking_ = Ranking(context, size_);
+    if (only_launches(selection_) && breeder_.only_launches())
+      graph_ = Engine::backend(context).make_graph();
   }
 
   Population& candidates() override { return children_; }
@@ -51,7 +67,7 @@ class GeneticAlgorithm final : public Strategy {
   }
 
   bool ask_ahead(Step next, std::span<const std::uint32_t> best) override {
-    breed(next, elites_ == 1 ? best : find_elite());
+    graph_->run([&] { breed(next, elites_ == 1 ? best : find_elite()); });
     return true;
   }
 
@@ -66,9 +82,10 @@ class GeneticAlgorithm final : public Strategy {
   void breed(Step step, std::span<const std::uint32_t> elite) {
     // The problem scores the elite again, so a lucky score does not keep its place.
     children_.gather(0, parents_, elite);
-    compute_merit(parents_, direction_, parsimony_, merit_.span());
+    for_each(parents_.context(), size_,
+             Preparation{{parents_, direction_, parsimony_}, merit_.span(), breeder_.plan(step)});
     selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
-    breeder_.breed(parents_, children_, elites_, step);
+    breeder_.follow_plan(parents_, children_, elites_, step);
   }
 
   /// By fitness alone: with parsimony counted, the best could be lost.
@@ -95,6 +112,7 @@ class GeneticAlgorithm final : public Strategy {
   Buffer<double> merit_;
   Survey survey_;
   Ranking ranking_;
+  std::unique_ptr<LaunchGraph> graph_ = std::make_unique<LaunchGraph>();
 };
 
 }  // namespace

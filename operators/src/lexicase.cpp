@@ -49,7 +49,7 @@ BROOD_HD bool same(const Misses& a, const Misses& b) {
   return difference == 0;
 }
 
-class Lexicase final : public Selection {
+class Lexicase final : public Selection, public OnlyLaunches {
  public:
   void options(Options& options) override {
     options.add("lexicase-cases", cases_, "cases drawn for a generation's selections")

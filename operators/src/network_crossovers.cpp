@@ -103,7 +103,7 @@ void mate(Context& context, const Mating& mating, Choose choose) {
   });
 }
 
-class UnitCrossover : public Crossover {
+class UnitCrossover : public Crossover, public OnlyLaunches {
  public:
   using Space = Networks;
 

@@ -1,7 +1,6 @@
 #include "ranking.hpp"
 
 #include <brood/launch.hpp>
-#include <brood/operator.hpp>
 
 namespace brood::detail {
 namespace {
@@ -25,12 +24,9 @@ void fill_keys(Context& context, std::span<const double> merit, std::span<std::u
 
 void compute_merit(const Population& population, Direction direction, double parsimony,
                    std::span<double> merit) {
-  const Rows<const double> fitness = population.fitness();
-  const std::span<const std::uint32_t> sizes = population.sizes();
-  const double penalty = direction == Direction::maximize ? -parsimony : parsimony;
-  for_each(population.context(), merit.size(), [=] BROOD_HD(std::size_t i) {
-    merit[i] = merit_of(fitness[i][0] + penalty * sizes[i], direction);
-  });
+  const Merits merits(population, direction, parsimony);
+  for_each(population.context(), merit.size(),
+           [=] BROOD_HD(std::size_t i) { merit[i] = merits[i]; });
 }
 
 Ranking::Ranking(Context& context, std::size_t size)

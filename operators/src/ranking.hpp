@@ -6,13 +6,34 @@
 #include <utility>
 
 #include <brood/buffer.hpp>
+#include <brood/operator.hpp>
 #include <brood/population.hpp>
 #include <brood/problem.hpp>
 #include <brood/rng.hpp>
 
 namespace brood::detail {
 
-/// Fills `merit` from the first objective, less `parsimony` for each unit of size.
+/// Each individual's merit: the first objective, less `parsimony` for each unit of size.
+class Merits {
+ public:
+  Merits(const Population& population, Direction direction, double parsimony)
+      : fitness_(population.fitness()),
+        sizes_(population.sizes()),
+        direction_(direction),
+        penalty_(direction == Direction::maximize ? -parsimony : parsimony) {}
+
+  BROOD_HD double operator[](std::size_t i) const {
+    return merit_of(fitness_[i][0] + penalty_ * sizes_[i], direction_);
+  }
+
+ private:
+  Rows<const double> fitness_;
+  std::span<const std::uint32_t> sizes_;
+  Direction direction_;
+  double penalty_;
+};
+
+/// Fills `merit` with those.
 void compute_merit(const Population& population, Direction direction, double parsimony,
                    std::span<double> merit);
 

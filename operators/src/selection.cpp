@@ -21,7 +21,7 @@ void pick_each(Context& context, std::span<std::uint32_t> picks, Streams streams
   });
 }
 
-class Tournament final : public Selection {
+class Tournament final : public Selection, public OnlyLaunches {
  public:
   void options(Options& options) override {
     options.add("tournament-size", size_, "individuals in a tournament").range(1, 1024);
@@ -55,7 +55,7 @@ class Tournament final : public Selection {
 };
 
 /// The base of selections that sort.
-class Sorting : public Selection {
+class Sorting : public Selection, public OnlyLaunches {
  public:
   void reserve(const Population& population) override {
     ranking_ = Ranking(population.context(), population.size());

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <vector>
 
+#include <brood/detail/prefetch.hpp>
 #include <brood/detail/simd.hpp>
 
 #include "cpu_machine.hpp"
@@ -50,14 +51,6 @@ std::uint32_t compare(const Row& result, const BooleanCases& table, std::uint32_
   return static_cast<std::uint32_t>(errors);
 }
 
-/// Genomes lie far apart and are read backwards, which defeats the processor's own guesses.
-void prefetch(std::span<const Node> genome) {
-  constexpr std::size_t kLineNodes = sizeof(CacheLine) / sizeof(Node);
-  for (std::size_t i = 0; i < std::min(genome.size(), 12 * kLineNodes); i += kLineNodes) {
-    __builtin_prefetch(&genome[i]);
-  }
-}
-
 class CpuInterpreter final : public BooleanInterpreter {
  public:
   CpuInterpreter(Context& context, const Programs& space) : context_(&context), space_(space) {}
@@ -79,6 +72,7 @@ class CpuInterpreter final : public BooleanInterpreter {
  private:
   static constexpr std::size_t kGroup = 16;
   static constexpr std::size_t kAhead = 2;
+  static constexpr std::size_t kLinesAhead = 12;
   /// Bytes in a tile's row. A wide one also stays within half of 16 registers.
   static constexpr std::size_t kNarrow = 64;
   static constexpr std::size_t kWide = 256;
@@ -115,7 +109,9 @@ class CpuInterpreter final : public BooleanInterpreter {
         std::memcpy(&rows[input], &table.input(input)[word], sizeof(Row));
       executed = 0;  // Every tile executes the same nodes.
       for (std::size_t i = group.first; i < group.end; ++i) {
-        if (word == 0 && i + kAhead < batch.genomes.count) prefetch(batch.genomes[i + kAhead]);
+        // Genomes lie far apart and are read backwards, which defeats the processor's own guesses.
+        if (word == 0 && i + kAhead < batch.genomes.count)
+          prefetch(batch.genomes[i + kAhead], kLinesAhead);
         for (std::uint32_t output = 0; output < space_.outputs; ++output) {
           Row result;
           executed +=

@@ -26,6 +26,22 @@ class Mailbox {
   virtual void wait() {}
 };
 
+/// Hands a device a series of launches in one piece, which costs the host less than each by itself.
+class LaunchGraph {
+ public:
+  LaunchGraph() = default;
+  LaunchGraph(const LaunchGraph&) = delete;
+  LaunchGraph& operator=(const LaunchGraph&) = delete;
+  virtual ~LaunchGraph() = default;
+
+  /// `launches` should give the same kernels each time. None starts before it returns, so it must
+  /// not wait for them, or allocate.
+  virtual void run(const std::function<void()>& launches) { launches(); }
+};
+
+/// The base of operators that may run in a LaunchGraph.
+struct OnlyLaunches {};
+
 /// What differs between devices, apart from kernels. Work is done in the order it is given.
 class Backend {
  public:
@@ -59,6 +75,8 @@ class Backend {
                     std::span<std::byte> scratch) = 0;
   /// An inclusive sum in place.
   virtual void prefix_sum(std::span<std::uint64_t> values, std::span<std::byte> scratch) = 0;
+
+  virtual std::unique_ptr<LaunchGraph> make_graph() { return std::make_unique<LaunchGraph>(); }
 };
 
 using RangeBody = std::function<void(std::size_t begin, std::size_t end)>;

@@ -8,6 +8,7 @@
 
 #include <brood/detail/adapter.hpp>
 #include <brood/detail/contracts.hpp>
+#include <brood/detail/prefetch.hpp>
 #include <brood/operator.hpp>
 
 namespace brood::detail {
@@ -20,16 +21,6 @@ BROOD_HD void copy_genome(Team team, const Genomes& space, std::span<Gene> to,
   } else {
     team.copy(to.data(), from.data(), from.size());
   }
-}
-
-/// A CPU cannot guess which genome comes next. It fetches the rest once it has seen the start.
-template <class Gene>
-BROOD_HD void prefetch([[maybe_unused]] std::span<Gene> genome) {
-#ifndef __CUDA_ARCH__
-  constexpr auto kLine = ceil_div<std::size_t>(64, sizeof(Gene));
-  for (std::size_t at = 0; at < std::min(genome.size(), 4 * kLine); at += kLine)
-    __builtin_prefetch(&genome[at]);
-#endif
 }
 
 /// What every variation's kernel holds. Each kernel below is called with a team if the operator
@@ -67,10 +58,12 @@ struct Crossing : Writing<Plain> {
                       view_of(this->space, parents[matings.fathers[i]]));
   }
   BROOD_HD void copy(Team team, std::size_t i) const {
+    // A CPU cannot guess which genome comes next. It fetches the rest once it has seen the start.
     if (const std::size_t next = i + 1; !kOnGpu && next < this->genomes.count) {
-      prefetch(parents[matings.mothers[next]]);
-      prefetch(parents[matings.fathers[next]]);
-      prefetch(this->genomes[next]);
+      constexpr std::size_t kLines = 4;
+      prefetch(parents[matings.mothers[next]], kLines);
+      prefetch(parents[matings.fathers[next]], kLines);
+      prefetch(this->genomes[next], kLines);
     }
     copy_genome(team, this->space, this->genomes[i], parents[matings.mothers[i]]);
   }
@@ -112,7 +105,7 @@ void run_on_genomes(Context& context, const Kernel& kernel) {
 }
 
 template <class Plain>
-class SelectionOf final : public Adapter<Selection, Plain> {
+class SelectionOf final : public Adapter<Selection, Plain>, public OnlyLaunches {
  public:
   void select(const Population& population, std::span<const double> merit,
               std::span<std::uint32_t> picks, Streams streams) override {
@@ -127,7 +120,7 @@ class SelectionOf final : public Adapter<Selection, Plain> {
 };
 
 template <class Base, class Plain>
-class VariationAdapter : public Adapter<Base, Plain> {
+class VariationAdapter : public Adapter<Base, Plain>, public OnlyLaunches {
  public:
   void setup(const Space& space) override {
     space_ = space.as<typename Plain::Space>();

@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <brood/detail/prefetch.hpp>
+
 #include "gpu_machine.cuh"
 #include "interpreter.hpp"
 
@@ -133,6 +135,9 @@ __global__ void __launch_bounds__(most_warps(kWords) * kWarpThreads, 1)
       const std::uint32_t turn = atomicAdd(&taken, Team().rank() == 0 ? 1 : 0);
       const std::size_t index = begin + std::size_t{Team().from(0, turn)} * job.shares;
       if (index >= end) break;
+      // Some warp will want this one soon.
+      if (const std::size_t later = index + blockDim.x / kWarpThreads * job.shares; later < end)
+        prefetch(Team(), job.batch.genomes[later]);
       warp.run(index);
     }
     if (tile == 0 && Team().rank() == 0) atomic_add(*job.batch.executed_nodes, warp.executed());

@@ -66,9 +66,7 @@ class Machine {
       at((here) - 2).template apply_gate<true>(reader_->take_gate(), at((here) - 1));         \
       BROOD_GO_ON_AT(below);                                                                  \
     }                                                                                         \
-    if ((here) < 2 || (here) == kMostHeld || !reader_->at_end_of_line()) return here;         \
-    reader_->next_line();                                                                     \
-    BROOD_GO_ON_AT(here)
+    return here
 
     switch (held_) {
       default:

@@ -44,6 +44,7 @@ class Reader {
   __device__ void open(const Node* genome, std::uint32_t output) {
     genome_ = reinterpret_cast<const std::uint16_t*>(genome);
     output_at_ = branches_->adfs * branches_->adf_pitch + output * branches_->output_pitch;
+    length_ = __ldg(genome_ + start_of(lane()));
     enter(branches_->adfs);
   }
 
@@ -76,7 +77,7 @@ class Reader {
   /// Passes a leaf, and returns its place plus `base`. The next one's is fetched meanwhile.
   __device__ std::uint32_t take_leaf(std::uint32_t base) {
     // A dot product takes the high half, scales it and adds the base, in one instruction.
-    const std::uint32_t place = __dp2a_lo(next_leaf_, kUnitBytes << 8U, base);
+    const std::uint32_t place = __dp2a_lo(next_leaf_, factors_, base);
     next_leaf_ = __shfl_sync(~0U, leaf_, static_cast<int>(next_leaf_));
     advance();
     return place;
@@ -87,6 +88,8 @@ class Reader {
   __device__ void next_line() {
     unread_ -= kWarpThreads;
     gene_ = unread_ + static_cast<int>(lane()) < 0 ? bit_cast<std::uint16_t>(Node{kStart}) : ahead_;
+    // Or the compiler works it out again later, and so waits for the load below at once.
+    asm volatile("" : "+r"(gene_));
     ahead_ = load(unread_ - kWarpThreads);
     const Node node = node_of(gene_);
 
@@ -99,8 +102,8 @@ class Reader {
     ors_ = ballot(node.index() % 2 == 1);
     cursor_ = 1U << kLanes;
 
-    const std::uint32_t first = node.is_evolved() ? arguments_of(branch_) : 0;
-    const std::uint32_t place = is_far ? guest() : first + node.index() * kRowBytes;
+    const std::uint32_t first = node.is_evolved() ? arguments_ : 0;
+    const std::uint32_t place = is_far ? guest_ : first + node.index() * kRowBytes;
     leaf_ = place * (0x10000 / kUnitBytes) | (last_of(all_leaves & ((1U << lane()) - 1)) & kLanes);
     next_leaf_ = __shfl_sync(~0U, leaf_, static_cast<int>(last_of(all_leaves)));
   }
@@ -108,7 +111,7 @@ class Reader {
   [[nodiscard]] __device__ std::uint32_t arguments_of(std::uint32_t adf) const {
     return own_ + adf * branches_->arguments * kRowBytes;
   }
-  [[nodiscard]] __device__ std::uint32_t guest() const { return arguments_of(branches_->adfs); }
+  [[nodiscard]] __device__ std::uint32_t guest() const { return guest_; }
 
   // After these two the reader is at the end of a line.
 
@@ -151,13 +154,14 @@ class Reader {
   }
 
   __device__ void enter(std::uint32_t branch) {
-    const int length = __ldg(genome_ + start_of(branch));
+    const int length = Team().from(branch, length_);
     executed_ += length;
     seek(branch, length);
   }
   __device__ void seek(std::uint32_t branch, int unread) {
     branch_ = branch;
     start_ = start_of(branch);
+    arguments_ = arguments_of(branch);
     unread_ = unread;
     ahead_ = load(unread - kWarpThreads);
     cursor_ = 0;
@@ -166,11 +170,17 @@ class Reader {
   const Branches* branches_;
   std::uint32_t near_inputs_;
   std::uint32_t own_;
+  std::uint32_t guest_ = Team().from(0, arguments_of(branches_->adfs));
+  /// The "or" with 0 keeps it from being a constant, which would be loaded again for each leaf.
+  std::uint32_t factors_ = kUnitBytes << 8U | near_inputs_ >> 31U;
   const std::uint16_t* genome_ = nullptr;
   std::uint32_t output_at_ = 0;
   /// An ADF's number, or the next for the output.
   std::uint32_t branch_ = 0;
   std::uint32_t start_ = 0;
+  std::uint32_t arguments_ = 0;
+  /// Lane n holds that of branch n.
+  int length_ = 0;
   /// The nodes before this line.
   int unread_ = 0;
   std::uint64_t executed_ = 0;

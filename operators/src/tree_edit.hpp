@@ -100,15 +100,24 @@ BROOD_HD inline bool stays_within(std::span<const Node> graft, std::uint32_t sta
   return depth <= limit;
 }
 
-/// Whether every branch is still within the cost limit after `edit`.
-BROOD_HD inline bool affordable(Team team, const Programs& space, std::span<const Node> genome,
-                                const Edit& edit) {
+BROOD_HD inline std::uint64_t total_cost(std::span<const Node> nodes, const AdfCosts& costs) {
+  std::uint64_t sum = 0;
+  for (const Node node : nodes) sum += cost_of(node, costs);
+  return sum;
+}
+BROOD_HD inline std::uint64_t total_cost(Team team, std::span<const Node> nodes,
+                                         const AdfCosts& costs) {
+  std::uint64_t sum = 0;
+  team.for_each(nodes.size(), [&](std::size_t i) { sum += cost_of(nodes[i], costs); });
+  return team.sum(sum);
+}
+
+/// Whether every branch is still within the cost limit after `edit`. A team may share the work.
+template <class... Shared>
+BROOD_HD bool affordable(const Programs& space, std::span<const Node> genome, const Edit& edit,
+                         Shared... team) {
   AdfCosts costs{};
-  const auto total = [&](std::span<const Node> nodes) {
-    std::uint64_t sum = 0;
-    team.for_each(nodes.size(), [&](std::size_t i) { sum += cost_of(nodes[i], costs); });
-    return team.sum(sum);
-  };
+  const auto total = [&](std::span<const Node> nodes) { return total_cost(team..., nodes, costs); };
   for (std::uint32_t branch = 0; branch < space.branches(); ++branch) {
     const bool is_adf = branch < space.adfs;
     if (!is_adf && branch != edit.branch && edit.branch >= space.adfs) continue;
@@ -123,7 +132,7 @@ BROOD_HD inline bool affordable(Team team, const Programs& space, std::span<cons
   return true;
 }
 
-/// Makes `edit` unless the program would pass a limit. Its graft is a subtree, or a single node.
+/// Makes `edit`, whose graft is a subtree, unless the program would pass a limit.
 BROOD_HD inline bool try_edit(Team team, const Programs& space, std::span<Node> genome,
                               const Edit& edit) {
   const std::span<Node> tree = space.tree(genome, edit.branch);
@@ -133,7 +142,7 @@ BROOD_HD inline bool try_edit(Team team, const Programs& space, std::span<Node> 
   if (edit.graft.size() > 1 &&
       !stays_within(edit.graft, depth_at(team, tree, edit.begin), space.max_depth))
     return false;
-  if (space.adfs > 0 && !affordable(team, space, genome, edit)) return false;
+  if (space.adfs > 0 && !affordable(space, genome, edit, team)) return false;
 
   // Whichever of the graft and the tail would be overwritten by the other moves first.
   const bool grows = length > tree.size();

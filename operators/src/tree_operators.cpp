@@ -158,7 +158,8 @@ struct PointMutation {
     return other;
   }
 
-  BROOD_HD void mutate(Team team, Rng& rng, const Programs& space, std::span<Node> genome) const {
+  /// No node moves, so it takes no team.
+  BROOD_HD void mutate(Rng& rng, const Programs& space, std::span<Node> genome) const {
     for (std::uint32_t done = 0; done < count; ++done) {
       const std::uint32_t branch = draw_branch(rng, space, genome);
       const auto tree = space.tree(genome, branch);
@@ -171,7 +172,10 @@ struct PointMutation {
       } else {
         other.node = draw_other(rng, {space, branch}, other.node);
       }
-      try_edit(team, space, genome, {branch, place, place + 1, {&other.node, 1}, &other.value});
+      const Edit edit{branch, place, place + 1, {&other.node, 1}};
+      if (other.node.is_call() && !affordable(space, genome, edit)) continue;
+      tree[place] = other.node;
+      if (space.has_constants()) space.values(genome, tree)[place] = other.value;
     }
   }
 };

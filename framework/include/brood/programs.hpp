@@ -1,6 +1,7 @@
 // Programs as genomes: flat trees in prefix order, with Koza's automatically defined functions.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -141,11 +142,12 @@ struct Programs {
   /// Overwrites one genome with another, touching only the nodes in use.
   BROOD_HD void copy(Team team, std::span<Node> to, std::span<const Node> from) const {
     for (std::uint32_t branch = 0; branch < branches(); ++branch) {
-      const std::size_t length = tree(from, branch).size();
-      resize(team, to, branch, length);
-      team.copy(&to[start(branch)], &from[start(branch)], length + 1);
+      // The zeros behind `from`'s nodes clear the rest of a longer tree.
+      const std::size_t places = room(
+          static_cast<std::uint32_t>(std::max(tree(from, branch).size(), tree(to, branch).size())));
+      team.copy(&to[start(branch)], &from[start(branch)], places);
       if (const std::size_t at = node_genes() + 2 * start(branch); has_constants())
-        team.copy(&to[at], &from[at], 2 * (length + 1));
+        team.copy(&to[at], &from[at], 2 * places);
     }
   }
 
@@ -168,12 +170,13 @@ struct Programs {
 
  private:
   /// A branch takes a multiple of 16 bytes, which a GPU can copy at full speed.
-  BROOD_HD static constexpr std::size_t room(std::uint32_t limit) {
-    return (std::size_t{limit} / 8 + 1) * 8;
-  }
+  BROOD_HD static constexpr std::uint32_t room(std::uint32_t limit) { return (limit | 7U) + 1; }
+  /// Within the limits above, 32 bits are enough, and save a GPU half of the work.
   [[nodiscard]] BROOD_HD constexpr std::size_t start(std::uint32_t branch) const {
-    if (branch < adfs) return branch * room(max_adf_size);
-    return adfs * room(max_adf_size) + (branch - adfs) * room(max_size);
+    const std::uint32_t earlier_adfs = std::min(branch, adfs);
+    const std::uint32_t genes =
+        earlier_adfs * room(max_adf_size) + (branch - earlier_adfs) * room(max_size);
+    return genes;
   }
 };
 

@@ -1,4 +1,5 @@
 // Drawing a network's weights, and changing some of them.
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -132,6 +133,7 @@ struct WeightMutation {
     if (count == 0) {
       team.for_each(kStripes, [&](std::size_t stripe) {
         Rng own = rng.part(stripe);
+        if (all_floats && rate >= 1.F) return every_float(own, Range(space), genome, stripe);
         if (all_floats) return floats_by_chance(own, Range(space), genome, stripe);
         by_chance(own, space, genome, static_cast<std::uint32_t>(stripe));
       });
@@ -181,6 +183,26 @@ struct WeightMutation {
     for (std::size_t i = stripe + gap(); i < genome.size(); i += kStripes + gap()) {
       genome[i] =
           bit_cast<std::uint32_t>(change(rng, Weights::real, range, bit_cast<float>(genome[i])));
+    }
+  }
+
+  /// The same at a rate of 1. A generator's block serves four weights, whose loads overlap its
+  /// work.
+  BROOD_HD void every_float(Rng& rng, const Range& range, Genome genome, std::size_t stripe) const {
+    constexpr std::uint32_t kAtOnce = 4;
+    for (std::size_t first = stripe; first < genome.size(); first += kAtOnce * kStripes) {
+      const auto place = [first](std::uint32_t k) { return first + std::size_t{k} * kStripes; };
+      std::array<float, kAtOnce> values{};
+      for (std::uint32_t k = 0; k < kAtOnce; ++k) {
+        if (place(k) < genome.size()) values[k] = bit_cast<float>(genome[place(k)]);
+      }
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
+      for (float& value : values) value = change(rng, Weights::real, range, value);
+      for (std::uint32_t k = 0; k < kAtOnce; ++k) {
+        if (place(k) < genome.size()) genome[place(k)] = bit_cast<std::uint32_t>(values[k]);
+      }
     }
   }
 

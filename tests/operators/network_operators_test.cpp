@@ -175,7 +175,8 @@ TEST_CASE("Weighted crossover follows the lead over the worst, in either directi
 
 TEST_CASE("A mutation changes each weight with its probability", "[operators][device]") {
   const double rate = GENERATE(0.0, 0.03, 0.5, 1.0);
-  Family family(Settings{{"gene-rate", std::to_string(rate)}});
+  const bool all_floats = GENERATE(false, true);
+  Family family(Settings{{"gene-rate", std::to_string(rate)}}, all_floats ? "9-13-2" : kMixed);
   const Family::Children children = family.mutate("gaussian");
   const std::size_t all = kCount * family.genes.size();
   CHECK(plausible(all - ones_in(children), all, rate));

@@ -186,9 +186,14 @@ class NetworkRun {
                                                  const Several<std::uint32_t>& neurons) const {
     const auto input = [&](std::uint32_t k) { return value(source.values, source.values_at, k); };
     if (source.weights == Weights::real) {
-      return fold<Real, 1>(
-          source, width, neurons, source.inputs, input,
-          [](Real sum, Word w, Real x, std::uint32_t) { return sum + bit_cast<Real>(w) * x; });
+      const auto add = [](Real sum, Word w, Real x, std::uint32_t) {
+        return sum + bit_cast<Real>(w) * x;
+      };
+      if (source.values != Values::real)
+        return fold<Real, 1>(source, width, neurons, source.inputs, input, add);
+      // Without a branch for each term, several terms' loads can be under way.
+      const auto real = [&](std::uint32_t k) { return value(Values::real, source.values_at, k); };
+      return fold<Real, 1>(source, width, neurons, source.inputs, real, add);
     }
     if (source.weights == Weights::byte) {
       return fold<Real, 4>(source, width, neurons, source.inputs, input,

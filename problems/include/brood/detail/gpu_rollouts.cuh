@@ -44,14 +44,32 @@ __global__ void __launch_bounds__(kWarpThreads, Policy::kWarps)
   if (threadIdx.x == 0) atomic_add(*rollouts.steps, steps);
 }
 
+/// Whether a block has room for the weights too. In a cache, the blocks' would crowd each other
+/// out.
+constexpr bool block_holds_weights(const NetworkPlan& plan) {
+  return (plan.value_words + plan.genes) * sizeof(std::uint32_t) <= kDefaultSharedBytes;
+}
+
+/// Where the block should read them.
+__device__ inline const std::uint32_t* bring_weights(const NetworkPlan& plan,
+                                                     const std::uint32_t* genome) {
+  if (!block_holds_weights(plan)) return genome;
+  std::uint32_t* weights = shared_words() + plan.value_words;
+  const std::uint32_t threads = blockDim.y * kWarpThreads;
+  for (std::uint32_t i = threadIdx.y * kWarpThreads + threadIdx.x; i < plan.genes; i += threads)
+    weights[i] = genome[i];
+  __syncthreads();
+  return weights;
+}
+
 // A block plays an episode, with a thread for each neuron and the values in shared memory. Every
 // thread steps the environment for itself, which costs less than passing the state around.
 template <class Env>
 __global__ void play_in_blocks(const __grid_constant__ Env env,
                                const __grid_constant__ Rollouts rollouts) {
   for (std::size_t job = blockIdx.x; job < rollouts.jobs(); job += gridDim.x) {
-    const auto run =
-        network_run<Scalar, WholeBlock>(rollouts.plan, rollouts.genome(job).data(), shared_words());
+    const std::uint32_t* weights = bring_weights(rollouts.plan, rollouts.genome(job).data());
+    const auto run = network_run<Scalar, WholeBlock>(rollouts.plan, weights, shared_words());
     Episode<Env> episode(env, rollouts.rng(job));
     run.forget();
     do {
@@ -79,8 +97,10 @@ void launch_in_blocks(Context& context, const Env& env, const Rollouts& rollouts
   // The GPU hands out blocks as others end, which evens out the episodes' lengths.
   constexpr std::size_t kMostBlocks = 1U << 30U;
   const auto blocks = static_cast<unsigned>(std::min(rollouts.jobs(), kMostBlocks));
-  const dim3 threads(kWarpThreads, warps_for(rollouts.plan));
-  const std::size_t shared_bytes = rollouts.plan.value_words * sizeof(std::uint32_t);
+  const NetworkPlan& plan = rollouts.plan;
+  const dim3 threads(kWarpThreads, warps_for(plan));
+  const std::size_t shared_bytes =
+      (plan.value_words + (block_holds_weights(plan) ? plan.genes : 0)) * sizeof(std::uint32_t);
   play_in_blocks<<<blocks, threads, shared_bytes, stream_of(context)>>>(env, rollouts);
 }
 

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstddef>
+#include <type_traits>
 
+#include <brood/detail/gpu_adam.cuh>
 #include <brood/detail/gpu_q_layout.hpp>
 #include <brood/detail/neurons.hpp>
 #include <brood/detail/warp_product.cuh>
@@ -12,24 +14,27 @@
 namespace brood::detail {
 
 inline constexpr int kLearnerThreads = 512;
+inline constexpr int kLearnerWarps = kLearnerThreads / kWarpThreads;
+
+struct GpuQMemory {
+  float* shared;
+  float* global;
+  /// In shared memory, one for each warp.
+  float* squares;
+};
 
 /// Has the functions of CpuQNetworks. All threads call forward() and what follows it, and have met
-/// when one returns. With a constant layout, the compiler folds away the sizes and the loops.
+/// when one returns. `Layout` is a pointer to a GpuQLayout, or an empty type that acts as one to a
+/// constant. The compiler then folds away the sizes and the loops.
+template <class Layout>
 class GpuQNetworks {
  public:
-  static constexpr int kWarps = kLearnerThreads / kWarpThreads;
+  __device__ GpuQNetworks(Layout layout, GpuQMemory memory, bool has_acting, bool tf32)
+      : layout_(layout), memory_(memory), has_acting_(has_acting), tf32_(tf32) {}
 
-  struct Memory {
-    float* shared;
-    float* global;
-    /// In shared memory, one for each warp.
-    float* squares;
-  };
+  [[nodiscard]] __device__ int batch() const { return layout_->batch; }
 
-  __device__ GpuQNetworks(const GpuQLayout& layout, Memory memory, bool has_acting, bool tf32)
-      : layout_(&layout), memory_(memory), has_acting_(has_acting), tf32_(tf32) {}
-
-  __device__ __forceinline__ void load(const QShape& shape, const QWeights& weights) const {
+  __device__ __forceinline__ void load(const QShape& shape, const QWeights& weights) {
     __syncthreads();
     for (std::size_t i = rank(); i < layout_->shared_floats; i += kLearnerThreads)
       memory_.shared[i] = 0;
@@ -43,8 +48,11 @@ class GpuQNetworks {
         *inputs.at(layout_->layers[index].inputs, i) = -1;
     });
     __syncthreads();
+    adam_.open(adam_arrays());
   }
   __device__ __forceinline__ void store(const QShape& shape, const QWeights& weights) const {
+    adam_.close(adam_arrays());
+    __syncthreads();
     pair_with(shape, weights, [](float& stored, float held) { stored = held; });
   }
 
@@ -72,7 +80,7 @@ class GpuQNetworks {
       if (halved) band = kTileColumns / 2;
       // The acting pass takes the place of a whole batch, and leaves the other bands idle.
       const int bands = ceil_div(layout_->columns, band);
-      for (int job = warp(); job < count * bands * tiles; job += kWarps) {
+      for (int job = warp(); job < count * bands * tiles; job += kLearnerWarps) {
         const auto pass = static_cast<Pass>(static_cast<int>(passes.last) - job / tiles / bands);
         const int column = job / tiles % bands * band;
         const int end = pass == Pass::acting ? GpuQLayout::kActingColumns : layout_->columns;
@@ -83,74 +91,46 @@ class GpuQNetworks {
     });
   }
 
-  __device__ __forceinline__ void backward() const {
+  /// Each layer's slopes must wait for those of the next, and nothing waits for its gradient. So a
+  /// gradient is left to the warps that are idle a round later. All threads call `meanwhile()`, in
+  /// a long round in which the last warps have little to do.
+  template <class Meanwhile>
+  __device__ __forceinline__ void backward(Meanwhile meanwhile) const {
     float squares = 0;
     for_each_layer([&](int from_last) {
       const int index = layout_->count - 1 - from_last;
-      const GpuQLayout::Layer& layer = layout_->layers[index];
-      const int input_tiles = ceil_div(layer.inputs, kTileRows);
-      const int output_tiles = ceil_div(layer.outputs, kTileRows);
-      const int slope_jobs =
-          index == 0 ? 0 : input_tiles * ceil_div(layout_->columns, kTileColumns);
-      const int gradient_jobs = output_tiles * ceil_div(layer.inputs + 1, kTileColumns);
-      for (int job = warp(); job < slope_jobs + gradient_jobs; job += kWarps) {
-        if (const int tile = job - slope_jobs; tile >= 0) {
-          gradient_tile(index, tile % output_tiles * kTileRows, tile / output_tiles * kTileColumns,
-                        squares);
-        } else if (index > 0) {
-          slope_tile(index, job % input_tiles * kTileRows, job / input_tiles * kTileColumns);
+      const int own_jobs = index == 0 ? gradient_jobs(0) : slope_jobs(index);
+      const int later_jobs = from_last == 0 ? 0 : gradient_jobs(index + 1);
+      for (int job = warp(); job < own_jobs + later_jobs; job += kLearnerWarps) {
+        if (job >= own_jobs) {
+          gradient_tile(index + 1, job - own_jobs, squares);
+        } else if (index == 0) {
+          gradient_tile(0, job, squares);
+        } else {
+          slope_tile(index, job);
         }
       }
+      if (index == min(layout_->count - 1, 1)) meanwhile();
       if (index == 0) publish(squares);
       __syncthreads();
     });
   }
 
-  __device__ __forceinline__ void descend(const AdamStep& step) const {
+  __device__ __forceinline__ void descend(const AdamStep& step) {
     float squares = 0;
-    for (int i = 0; i < kWarps && step.largest_norm > 0; ++i) squares += memory_.squares[i];
-    const auto rule = step.rule(squares);
-    // The first warps build the next step's inputs, which takes as long as a small network's step.
-    const int spared = layout_->places[GpuQLayout::kSecond].shared ? 2 * kWarpThreads : 0;
-    const int threads = kLearnerThreads - spared;
-    // Several rounds' loads are under way before the first store.
-    constexpr int kAtOnce = 3;
-    const int count = layout_->weights / 4;
-    for (int start = rank() - spared; start >= 0 && start < count; start += kAtOnce * threads) {
-      Four gradient[kAtOnce];
-      Four first[kAtOnce];
-      Four second[kAtOnce];
-      Four weights[kAtOnce];
-      for (int j = 0, i = start; j < kAtOnce; ++j, i += threads) {
-        if (i >= count) continue;
-        gradient[j] = fours(GpuQLayout::kGradient)[i];
-        first[j] = fours(GpuQLayout::kFirst)[i];
-        second[j] = fours(GpuQLayout::kSecond)[i];
-        weights[j] = fours(GpuQLayout::kOnline)[i];
-      }
-      for (int j = 0, i = start; j < kAtOnce; ++j, i += threads) {
-        if (i >= count) continue;
-        for (int k = 0; k < 4; ++k)
-          rule(gradient[j].at[k], first[j].at[k], second[j].at[k], weights[j].at[k]);
-        fours(GpuQLayout::kFirst)[i] = first[j];
-        fours(GpuQLayout::kSecond)[i] = second[j];
-        fours(GpuQLayout::kOnline)[i] = weights[j];
-      }
-    }
+    for (int i = 0; i < kLearnerWarps && step.largest_norm > 0; ++i) squares += memory_.squares[i];
+    adam_.step(adam_arrays(), step.rule(squares));
     __syncthreads();
   }
 
   __device__ __forceinline__ void refresh(Pass pass) const {
-    Four* to = pass == Pass::target ? fours(GpuQLayout::kTarget) : fours(GpuQLayout::kActing);
+    FourFloats* to = pass == Pass::target ? fours(GpuQLayout::kTarget) : fours(GpuQLayout::kActing);
     for (int i = rank(); i < layout_->weights / 4; i += kLearnerThreads)
       to[i] = fours(GpuQLayout::kOnline)[i];
     __syncthreads();
   }
 
  private:
-  struct alignas(16) Four {
-    float at[4];
-  };
   struct Sheet {
     float* first;
     int stride;
@@ -187,12 +167,24 @@ class GpuQNetworks {
     for (int i = 0; i < layout_->count; ++i) body(i);
   }
 
+  [[nodiscard]] __device__ AdamArrays adam_arrays() const {
+    // The first warps build the next step's inputs, which takes as long as a small network's step.
+    const int spared = layout_->places[GpuQLayout::kSecond].shared ? 2 * kWarpThreads : 0;
+    return {.gradient = fours(GpuQLayout::kGradient),
+            .first = fours(GpuQLayout::kFirst),
+            .second = fours(GpuQLayout::kSecond),
+            .weights = fours(GpuQLayout::kOnline),
+            .count = layout_->weights / 4,
+            .threads = kLearnerThreads - spared,
+            .rank = rank() - spared};
+  }
+
   __device__ float* array(GpuQLayout::Array which) const {
     const GpuQLayout::Place& place = layout_->places[which];
     return (place.shared ? memory_.shared : memory_.global) + place.at;
   }
-  __device__ Four* fours(GpuQLayout::Array which) const {
-    return reinterpret_cast<Four*>(array(which));
+  __device__ FourFloats* fours(GpuQLayout::Array which) const {
+    return reinterpret_cast<FourFloats*>(array(which));
   }
   __device__ Sheet matrix(float* network, int index) const {
     return {network + layout_->layers[index].weights_at, layout_->layers[index].stride};
@@ -231,41 +223,74 @@ class GpuQNetworks {
     float* network = pass == Pass::target ? array(GpuQLayout::kTarget) : array(GpuQLayout::kOnline);
     if (pass == Pass::acting && has_acting_) network = array(GpuQLayout::kActing);
     const Pass source = index == 0 && pass == Pass::choice ? Pass::target : pass;
-    const WarpProduct product{matrix(network, index).columns(0, neuron),
+    const Sheet weights = matrix(network, index);
+    const WarpProduct product{weights.columns(0, neuron),
                               inputs_of(index).columns(0, layout_->column_of(source) + sample),
-                              samples, GpuQLayout::padded(layer.inputs + 1, 8)};
+                              samples, GpuQLayout::padded(layer.inputs, 8)};
+    // The thresholds are a term of the product only where its padding has room for them.
+    const auto less_threshold = [&](int row, int /*column*/, float2& sums) {
+      if (product.depth > layer.inputs) return;
+      const float threshold = *weights.at(layer.inputs, neuron + row);
+      sums = {sums.x - threshold, sums.y - threshold};
+    };
     const auto activated = [&layer](float sum) {
       if (layer.activation == Activation::tanh) return tanh_of<Scalar>(sum);
       return layer.activation == Activation::relu ? fmaxf(sum, 0) : sum;
     };
-    product.compute<false>(tf32_, [&](int row, int column, float2 sums) {
+    product.compute<false>(tf32_, less_threshold, [&](int row, int column, float2 sums) {
       if (layer.outputs % kTileRows != 0 && neuron + row >= layer.outputs) return;
       inputs_of(index + 1).pair(neuron + row, layout_->column_of(pass) + sample + column) = {
           activated(sums.x), activated(sums.y)};
     });
   }
 
+  /// The samples in a tile of slopes: fewer, where whole tiles would leave most warps idle.
+  [[nodiscard]] __device__ int slope_band(int index) const {
+    const int tiles = ceil_div(layout_->layers[index].inputs, kTileRows);
+    return tiles * layout_->columns <= kLearnerWarps / 4 * kTileColumns ? kTileColumns / 2
+                                                                        : kTileColumns;
+  }
+  [[nodiscard]] __device__ int slope_jobs(int index) const {
+    return ceil_div(layout_->layers[index].inputs, kTileRows) *
+           ceil_div(layout_->columns, slope_band(index));
+  }
   /// The slopes of the layer before: its neurons by samples.
-  __device__ __forceinline__ void slope_tile(int index, int input, int sample) const {
+  __device__ __forceinline__ void slope_tile(int index, int job) const {
     const GpuQLayout::Layer& layer = layout_->layers[index];
+    const int tiles = ceil_div(layer.inputs, kTileRows);
+    const int input = job % tiles * kTileRows;
+    const int sample = job / tiles * slope_band(index);
     const Activation activation = layout_->layers[index - 1].activation;
     const WarpProduct product{matrix(array(GpuQLayout::kOnline), index).rows(input, 0),
                               slopes_of(index).columns(0, sample),
-                              min(layout_->columns - sample, +kTileColumns),
+                              layout_->columns % slope_band(index) == 0
+                                  ? slope_band(index)
+                                  : min(layout_->columns - sample, slope_band(index)),
                               GpuQLayout::padded(layer.outputs, 8)};
-    product.compute<false>(tf32_, [&](int row, int column, float2 sums) {
-      if (layer.inputs % kTileRows != 0 && input + row >= layer.inputs) return;
+    const auto exists = [&](int row) {
+      return layer.inputs % kTileRows == 0 || input + row < layer.inputs;
+    };
+    const auto scale = [&](int row, int column, float2& sums) {
+      if (!exists(row)) return;
       const float2 values =
           inputs_of(index).pair(input + row, layout_->column_of(Pass::online) + sample + column);
-      slopes_of(index - 1).pair(input + row, sample + column) = {
-          sums.x * slope_at(activation, values.x), sums.y * slope_at(activation, values.y)};
+      sums = {sums.x * slope_at(activation, values.x), sums.y * slope_at(activation, values.y)};
+    };
+    product.compute<false>(tf32_, scale, [&](int row, int column, float2 sums) {
+      if (exists(row)) slopes_of(index - 1).pair(input + row, sample + column) = sums;
     });
   }
 
-  /// Neurons by inputs.
-  __device__ __forceinline__ void gradient_tile(int index, int neuron, int input,
-                                                float& squares) const {
+  [[nodiscard]] __device__ int gradient_jobs(int index) const {
     const GpuQLayout::Layer& layer = layout_->layers[index];
+    return ceil_div(layer.outputs, kTileRows) * ceil_div(layer.inputs + 1, kTileColumns);
+  }
+  /// Neurons by inputs.
+  __device__ __forceinline__ void gradient_tile(int index, int job, float& squares) const {
+    const GpuQLayout::Layer& layer = layout_->layers[index];
+    const int tiles = ceil_div(layer.outputs, kTileRows);
+    const int neuron = job % tiles * kTileRows;
+    const int input = job / tiles * kTileColumns;
     const WarpProduct product{slopes_of(index).rows(neuron, 0),
                               inputs_of(index).rows(input, layout_->column_of(Pass::online)),
                               min(GpuQLayout::padded(layer.inputs + 1, 8) - input, +kTileColumns),
@@ -280,10 +305,11 @@ class GpuQNetworks {
     });
   }
 
-  const GpuQLayout* layout_;
-  Memory memory_;
+  Layout layout_;
+  GpuQMemory memory_;
   bool has_acting_;
   bool tf32_;
+  BlockAdam<std::is_empty_v<Layout>> adam_;
 };
 
 }  // namespace brood::detail

@@ -29,10 +29,11 @@ struct WarpProduct {
   int columns;
   int depth;
 
-  /// Calls `finish(row, column, sums)` with the sums of that column and the next. `kPaired` says
-  /// that the terms of both factors lie side by side, so that one load can bring two.
-  template <bool kPaired, class Finish>
-  __device__ __forceinline__ void compute(bool tf32, Finish finish) const {
+  /// Calls `finish(row, column, sums)` with the sums of that column and the next: each `finish` for
+  /// the whole tile in turn, so that loads need not wait for stores. `kPaired` says that the terms
+  /// of both factors lie side by side, so that one load can bring two.
+  template <bool kPaired, class... Finish>
+  __device__ __forceinline__ void compute(bool tf32, Finish... finish) const {
     const int g = static_cast<int>(threadIdx.x % kWarpThreads / 4);
     const int t = static_cast<int>(threadIdx.x % 4);
     Sums sums{};
@@ -40,17 +41,12 @@ struct WarpProduct {
       in_floats(g, t, sums);
     } else if (columns == 8) {
       on_tensor_cores<kPaired, 1>(g, t, sums);
-    } else if (!kPaired && depth >= kDeep && columns == 16) {
+    } else if (!kPaired && columns == 16) {
       on_tensor_cores<kPaired, 2>(g, t, sums);
     } else {
       on_tensor_cores<kPaired, kStrips>(g, t, sums);
     }
-#pragma unroll
-    for (int j = 0; j < kStrips; ++j) {
-      if (8 * j >= columns) break;
-      finish(g, 8 * j + 2 * t, sums[j][0]);
-      finish(g + 8, 8 * j + 2 * t, sums[j][1]);
-    }
+    (visit(g, t, sums, finish), ...);
   }
 
  private:
@@ -61,6 +57,16 @@ struct WarpProduct {
 #endif
   static constexpr int kStrips = kTileColumns / 8;
   using Sums = float2[kStrips][2];
+
+  template <class Finish>
+  __device__ __forceinline__ void visit(int g, int t, Sums& sums, Finish finish) const {
+#pragma unroll
+    for (int j = 0; j < kStrips; ++j) {
+      if (8 * j >= columns) break;
+      finish(g, 8 * j + 2 * t, sums[j][0]);
+      finish(g + 8, 8 * j + 2 * t, sums[j][1]);
+    }
+  }
 
   /// Two of the 8 terms from `k` on. Both factors take the terms in the same order, which is all
   /// that matters.
@@ -80,7 +86,7 @@ struct WarpProduct {
   __device__ __forceinline__ void on_tensor_cores(int g, int t, Sums& sums) const {
     constexpr int kAhead = kCount == kStrips ? 4 : 8;
     int k = 0;
-    if (!kPaired && depth >= kDeep) {
+    if (!kPaired && (depth >= kDeep || kCount < kStrips)) {
 #pragma unroll 1
       for (; k + 8 * kAhead <= depth; k += 8 * kAhead)
         add_steps<kPaired, kCount, kAhead>(g, t, k, sums);

@@ -37,6 +37,15 @@ struct ThreadCrew : CpuQNetworks {
       for (int i = 0; i < count; ++i) body(i);
     });
   }
+  template <class Body>
+  void each_on_the_side(int count, Body body) const {
+    each(count, body);
+  }
+  template <class Meanwhile>
+  void backward(Meanwhile meanwhile) {
+    meanwhile();
+    CpuQNetworks::backward();
+  }
 
  private:
   int batch_;
@@ -80,9 +89,9 @@ class DqnOf final : public DqnKernels {
 #ifndef __CUDA_ARCH__  // nvcc would make device code of the learner, with the host's crew.
     ThreadCrew crew(job.settings.shape);
     const auto board = std::make_unique<Blackboard<Env>>();
-    std::vector<Lesson> lessons(job.settings.shape.batch);
+    std::vector<Sample> samples(job.settings.shape.batch);
     crew.load(job.weights(index));
-    DqnLearner(env_, job, index, crew, *board, lessons.data()).train();
+    DqnLearner(env_, job, index, crew, *board, samples.data()).train();
     crew.store(job.weights(index));
 #endif
   }

@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <brood/detail/dqn.hpp>
+#include <brood/detail/prefetch.hpp>
 #include <brood/detail/replay.hpp>
 
 namespace brood::detail {
@@ -31,6 +33,12 @@ struct StepDraws {
   }
 };
 
+struct Sample {
+  /// Its first record's place, which is drawn a step ahead.
+  std::uint32_t start;
+  Lesson lesson;
+};
+
 /// What a learner's threads pass to each other.
 template <class Env>
 struct Blackboard {
@@ -45,21 +53,23 @@ struct Blackboard {
 /// `Crew` is the threads of one learner, with their Q-networks. It has:
 ///
 ///   each(count, body)   calls body(i) for each i below count, shared among the threads
+///   each_on_the_side    the same, among those that the networks leave idle
 ///   alone(body)         calls body() on one thread
+///   backward(body)      calls body() too, where it delays the least
 ///   meet()              waits for all, as the networks' functions do before they return
 ///   size(), batch()     its threads, and the samples of an update
 template <class Env, class Crew>
 class DqnLearner {
  public:
-  /// `lessons` has room for a batch.
+  /// `samples` has room for a batch.
   BROOD_HD DqnLearner(const Env& env, const DqnJob& job, std::size_t index, Crew& crew,
-                      Blackboard<Env>& board, Lesson* lessons)
+                      Blackboard<Env>& board, Sample* samples)
       : env_(&env),
         job_(&job),
         index_(index),
         crew_(&crew),
         board_(&board),
-        lessons_(lessons),
+        samples_(samples),
         own_(job.hyperparameters[index]),
         clock_(job.clocks[index]),
         ring_(job.settings.capacity, clock_.steps) {}
@@ -67,11 +77,13 @@ class DqnLearner {
   BROOD_HD void train() {
     auto& kept_state = *reinterpret_cast<State*>(job_->states[index_].data());
     crew_->alone([&] {
-      Rng rng = draws().first_start();
+      Rng rng = draws(clock_.steps).first_start();
       board_->state = clock_.steps == 0 ? env_->reset(rng) : kept_state;
       board_->episodes = clock_.episodes;
       board_->episode_steps = clock_.episode_steps;
+      board_->random_action = explore(clock_.steps);
     });
+    draw_samples(clock_.steps, ring_);
     crew_->meet();
     // An update waits for the next step, whose inputs the first threads build meanwhile.
     bool learns = false;
@@ -105,7 +117,9 @@ class DqnLearner {
   static constexpr int kInputs = kObservations<Env>;
 
   [[nodiscard]] BROOD_HD const DqnSettings& settings() const { return job_->settings; }
-  [[nodiscard]] BROOD_HD StepDraws draws() const { return {job_->streams, index_, clock_.steps}; }
+  [[nodiscard]] BROOD_HD StepDraws draws(std::uint64_t step) const {
+    return {job_->streams, index_, step};
+  }
   template <class Seen>
   [[nodiscard]] BROOD_HD Record<Seen>* records() const {
     return reinterpret_cast<Record<Seen>*>(job_->replay[index_].data());
@@ -117,26 +131,43 @@ class DqnLearner {
     return count == 0;
   }
 
+  /// Draws those of the coming step, if it will learn, and starts to fetch their records.
+  BROOD_HD void draw_samples(std::uint64_t step, const Ring& ring) const {
+    std::uint32_t waited = clock_.steps_since_update;
+    if (step < settings().warmup || !tick(waited, settings().train_every)) return;
+    crew_->each_on_the_side(crew_->batch(), [&](int sample) {
+      const std::uint32_t start = draws(step).sample(sample).below(ring.filled);
+      samples_[sample].start = start;
+      if (!settings().stored) prefetch(std::span(records<State>() + start, 1), 1);
+    });
+  }
+
   /// Up to the gradient.
   BROOD_HD void step(bool learns) {
     const bool greedy = board_->random_action < 0;
     const Pass last = settings().double_q ? Pass::choice : Pass::target;
     crew_->forward({greedy ? Pass::acting : Pass::online, learns ? last : Pass::acting});
+    Ring grown = ring_;
+    grown.advance();
+    const auto move_on = [&] {
+      crew_->alone([&] {
+        act();
+        board_->random_action = explore(clock_.steps + 1);
+      });
+      draw_samples(clock_.steps + 1, grown);
+    };
     if (learns) {
       crew_->each(crew_->batch(), [&](int sample) { find_slope(sample, last); });
       crew_->meet();
-    }
-
-    crew_->alone([&] { act(); });
-    if (learns) {
-      crew_->backward();
+      crew_->backward(move_on);
     } else {
+      move_on();
       crew_->meet();
     }
 
     if (settings().stored) store_inputs();
     ++clock_.steps;
-    ring_.advance();
+    ring_ = grown;
   }
 
   /// How many of an observation's inputs each of that many threads builds.
@@ -156,7 +187,6 @@ class DqnLearner {
       const int end = std::min(first + share, +kInputs);
       if (acting) {
         build_inputs(*env_, board_->state, first, end, into(Pass::acting, 0));
-        if (part == 0) board_->random_action = explore();
       } else if (learns && settings().stored) {
         present_sample<StoredInputs<Env>>(item % batch, first, end);
       } else if (learns) {
@@ -173,20 +203,20 @@ class DqnLearner {
   template <class Seen>
   BROOD_HD void present_sample(int sample, int first, int end) const {
     const Record<Seen>* all = records<Seen>();
-    const std::uint32_t start = draws().sample(sample).below(ring_.filled);
+    const std::uint32_t start = samples_[sample].start;
     std::uint32_t place = start;
     const Lesson lesson = ring_.follow(all, place, own_.n_step, own_.gamma);
-    if (first == 0) lessons_[sample] = lesson;
+    if (first == 0) samples_[sample].lesson = lesson;
     build_inputs(*env_, all[start].before, first, end, into(Pass::online, sample));
     build_inputs(*env_, all[place].after, first, end, into(Pass::target, sample));
   }
 
   /// A random action, or -1.
-  [[nodiscard]] BROOD_HD int explore() const {
-    Rng rng = draws().exploration();
+  [[nodiscard]] BROOD_HD int explore(std::uint64_t step) const {
+    Rng rng = draws(step).exploration();
     float epsilon = 1;
-    if (clock_.steps >= settings().warmup) {
-      const float done = static_cast<float>(clock_.steps - settings().warmup) /
+    if (step >= settings().warmup) {
+      const float done = static_cast<float>(step - settings().warmup) /
                          static_cast<float>(settings().epsilon_steps);
       epsilon =
           done < 1 ? settings().epsilon_start + done * (own_.epsilon_end - settings().epsilon_start)
@@ -200,7 +230,7 @@ class DqnLearner {
   }
 
   BROOD_HD void find_slope(int sample, Pass chooser) const {
-    const Lesson lesson = lessons_[sample];
+    const Lesson lesson = samples_[sample].lesson;
     const float ahead = crew_->q(Pass::target, sample, best_action(chooser, sample));
     const float error = crew_->q(Pass::online, sample, std::min(lesson.action, Env::kActions - 1)) -
                         (lesson.reward + lesson.discount * ahead);
@@ -215,7 +245,7 @@ class DqnLearner {
     const int action =
         board_->random_action < 0 ? best_action(Pass::acting, 0) : board_->random_action;
     State state = board_->state;
-    Rng rng = draws().environment();
+    Rng rng = draws(clock_.steps).environment();
     const Transition transition = take_step(*env_, state, action, rng);
     const bool last =
         transition.terminated || static_cast<int>(++board_->episode_steps) >= env_->max_steps;
@@ -226,7 +256,7 @@ class DqnLearner {
         state};
     if (!settings().stored) records<State>()[ring_.head] = board_->latest;
     if (last) {
-      rng = draws().next_start();
+      rng = draws(clock_.steps).next_start();
       state = env_->reset(rng);
       board_->episode_steps = 0;
       ++board_->episodes;
@@ -265,7 +295,7 @@ class DqnLearner {
   std::size_t index_;
   Crew* crew_;
   Blackboard<Env>* board_;
-  Lesson* lessons_;
+  Sample* samples_;
   Hyperparameters own_;
   /// Every thread keeps its own copy of these two. The episodes are counted on the board.
   LearnerClock clock_;

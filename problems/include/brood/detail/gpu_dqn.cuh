@@ -1,5 +1,5 @@
 // The GPU's schedule for DQN. A block takes one learner after another through a whole generation.
-// Its last thread plays the environment, while the other warps begin the backward pass.
+// Its last thread plays the environment, while other warps are in the backward pass.
 #pragma once
 
 #include <algorithm>
@@ -10,12 +10,11 @@
 
 namespace brood::detail {
 
-struct BlockCrew : GpuQNetworks {
-  __device__ BlockCrew(const GpuQLayout& layout, Memory memory, bool has_acting, bool tf32)
-      : GpuQNetworks(layout, memory, has_acting, tf32), batch_(layout.batch) {}
+template <class Layout>
+struct BlockCrew : GpuQNetworks<Layout> {
+  using GpuQNetworks<Layout>::GpuQNetworks;
 
   __device__ static int size() { return kLearnerThreads; }
-  [[nodiscard]] __device__ int batch() const { return batch_; }
   __device__ static void meet() { __syncthreads(); }
   template <class Body>
   __device__ static void alone(Body body) {
@@ -25,9 +24,13 @@ struct BlockCrew : GpuQNetworks {
   __device__ static void each(int count, Body body) {
     for (auto i = static_cast<int>(threadIdx.x); i < count; i += kLearnerThreads) body(i);
   }
-
- private:
-  int batch_;
+  /// From the last warp but one down, since the first have the tiles and the last plays.
+  template <class Body>
+  __device__ static void each_on_the_side(int count, Body body) {
+    constexpr int kThreads = kLearnerThreads - kWarpThreads;
+    for (int i = kThreads - 1 - static_cast<int>(threadIdx.x); i >= 0 && i < count; i += kThreads)
+      body(i);
+  }
 };
 
 /// The default network and batch, all in shared memory. They have a kernel of their own.
@@ -43,19 +46,27 @@ constexpr GpuQLayout usual_q_layout() {
 }
 
 template <class Env>
-__device__ __forceinline__ void train_learners(const Env& env, const DqnJob& job,
-                                               const GpuQLayout& layout, float* workspace,
-                                               bool tf32) {
+struct UsualLayout {
+  __device__ const GpuQLayout* operator->() const {
+    static constexpr GpuQLayout kLayout = usual_q_layout<Env>();
+    return &kLayout;
+  }
+};
+
+template <class Env, class Layout>
+__device__ __forceinline__ void train_learners(const Env& env, const DqnJob& job, Layout layout,
+                                               float* workspace, bool tf32) {
   extern __shared__ __align__(128) float learner_arrays[];
   // As bytes, since a user's state may have a constructor.
   alignas(Blackboard<Env>) __shared__ std::byte board[sizeof(Blackboard<Env>)];
-  auto* lessons = reinterpret_cast<Lesson*>(learner_arrays + layout.shared_floats);
-  __shared__ float squares[GpuQNetworks::kWarps];
-  BlockCrew crew(layout, {learner_arrays, workspace + blockIdx.x * layout.global_floats, squares},
-                 job.acting.width > 0, tf32);
+  auto* samples = reinterpret_cast<Sample*>(learner_arrays + layout->shared_floats);
+  __shared__ float squares[kLearnerWarps];
+  BlockCrew<Layout> crew(layout,
+                         {learner_arrays, workspace + blockIdx.x * layout->global_floats, squares},
+                         job.acting.width > 0, tf32);
   for (std::size_t i = blockIdx.x; i < job.learners(); i += gridDim.x) {
     crew.load(job.settings.shape, job.weights(i));
-    DqnLearner(env, job, i, crew, *reinterpret_cast<Blackboard<Env>*>(board), lessons).train();
+    DqnLearner(env, job, i, crew, *reinterpret_cast<Blackboard<Env>*>(board), samples).train();
     crew.store(job.settings.shape, job.weights(i));
   }
 }
@@ -63,16 +74,14 @@ __device__ __forceinline__ void train_learners(const Env& env, const DqnJob& job
 template <class Env>
 __global__ void __launch_bounds__(kLearnerThreads, 1)
     train_usual(const __grid_constant__ Env env, const __grid_constant__ DqnJob job) {
-  // Only if it is static does the compiler fold what is read through a pointer to it.
-  static constexpr GpuQLayout kLayout = usual_q_layout<Env>();
-  train_learners(env, job, kLayout, nullptr, true);
+  train_learners(env, job, UsualLayout<Env>(), nullptr, true);
 }
 
 template <class Env>
 __global__ void __launch_bounds__(kLearnerThreads, 1)
     train_any(const __grid_constant__ Env env, const __grid_constant__ DqnJob job,
               const __grid_constant__ GpuQLayout layout, float* workspace) {
-  train_learners(env, job, layout, workspace, job.settings.tf32);
+  train_learners(env, job, &layout, workspace, job.settings.tf32);
 }
 
 template <class Env>
@@ -93,7 +102,7 @@ class GpuDqn {
 
   void train(Context& context, const Env& env, const DqnJob& job) {
     const std::size_t bytes =
-        layout_.shared_floats * sizeof(float) + layout_.batch * sizeof(Lesson);
+        layout_.shared_floats * sizeof(float) + layout_.batch * sizeof(Sample);
     if (!usual_) {
       train_any<<<blocks_, kLearnerThreads, bytes, stream_of(context)>>>(env, job, layout_,
                                                                          workspace_.span().data());
@@ -117,7 +126,7 @@ class GpuDqn {
   }
 
   /// Lets `kernel` have all of a block's shared memory, and returns how many floats a batch's
-  /// lessons leave.
+  /// samples leave.
   template <class Kernel>
   static std::size_t open_room(Context& context, Kernel kernel, int batch) {
     const int most = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
@@ -126,7 +135,7 @@ class GpuDqn {
     const int bytes = most - static_cast<int>(attributes.sharedSizeBytes);
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
           "giving a kernel shared memory");
-    return (bytes - batch * sizeof(Lesson)) / sizeof(float);
+    return (bytes - batch * sizeof(Sample)) / sizeof(float);
   }
 
   bool usual_ = false;

@@ -73,9 +73,11 @@ class CpuInterpreter final : public BooleanInterpreter {
   static constexpr std::size_t kGroup = 16;
   static constexpr std::size_t kAhead = 2;
   static constexpr std::size_t kLinesAhead = 12;
-  /// Bytes in a tile's row. A wide one also stays within half of 16 registers.
+  /// Bytes in a tile's row. The wider it is, the more cases share each mispredicted branch.
   static constexpr std::size_t kNarrow = 64;
-  static constexpr std::size_t kWide = 256;
+  static constexpr std::size_t kMedium = 256;
+  static constexpr std::size_t kWide = 512;
+  /// A row stays within half of 16 registers.
   static constexpr std::size_t kMostVectors = 8;
 
   void run_group(const BooleanBatch& batch, const Group& group) const {
@@ -92,6 +94,8 @@ class CpuInterpreter final : public BooleanInterpreter {
     with_simd(simd_, [&]<std::size_t kBytes>(VectorBytes<kBytes>) {
       if (group.table.used_words() * sizeof(std::uint32_t) <= kNarrow) {
         run_with(std::type_identity<CpuRow<kBytes, kNarrow / kBytes>>());
+      } else if (group.table.row_words() * sizeof(std::uint32_t) % kWide != 0) {
+        run_with(std::type_identity<CpuRow<kBytes, std::min(kMedium / kBytes, kMostVectors)>>());
       } else {
         run_with(std::type_identity<CpuRow<kBytes, std::min(kWide / kBytes, kMostVectors)>>());
       }

@@ -40,16 +40,11 @@ TEST_CASE("A graph follows its launches when they change, or fail", "[framework]
 
 TEST_CASE("Each operator breeds in a graph as it does on the CPU", "[framework][device]") {
   Settings settings = GENERATE(from_range(methods(briefly())));
-  if (settings.at("strategy").texts.front() != "ga") return;
+  if (strategy_of(settings) != "ga") return;
   settings.insert({{"population", "20"}, {"elites", "2"}, {"seed", "1"}});
   CAPTURE(describe(settings));
-  const auto digest_on = [&](Context& context) {
-    Search search(context, registry(), "toy", settings);
-    search.run(generations(kRounds));
-    return search.population().digest();
-  };
   Context alone("cpu", 1);
-  CHECK(digest_on(device()) == digest_on(alone));
+  CHECK(digest_after(device(), settings, kRounds) == digest_after(alone, settings, kRounds));
 }
 
 /// Picks the best, on the host.

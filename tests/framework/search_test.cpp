@@ -17,16 +17,8 @@ Settings any_method(Settings settings, bool few = false) {
   return settings;
 }
 
-std::string strategy_of(const Settings& settings) { return settings.at("strategy").texts.front(); }
-
 std::vector<double> fitness_of(const Population& population) {
   return download(population.context(), population.fitness().flat());
-}
-
-std::uint64_t digest_after(Context& context, const Settings& settings, std::uint64_t count) {
-  Search search(context, registry(), "toy", settings);
-  search.run(generations(count));
-  return search.population().digest();
 }
 
 /// Checks the latest statistics of a search that maximises against its population.

@@ -34,4 +34,15 @@ inline Limits generations(std::uint64_t count) {
   return {.generations = count, .stop_when_solved = false};
 }
 
+inline std::string strategy_of(const Settings& settings) {
+  return settings.at("strategy").texts.front();
+}
+
+/// Of the toy's population, after that many generations.
+inline std::uint64_t digest_after(Context& context, const Settings& settings, std::uint64_t count) {
+  Search search(context, registry(), "toy", settings);
+  search.run(generations(count));
+  return search.population().digest();
+}
+
 }  // namespace brood::test

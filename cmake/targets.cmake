@@ -5,9 +5,24 @@ function(brood_warnings target)
     list(APPEND flags -Werror)
   endif()
   list(JOIN flags "," host_flags)
+  # Clang blames us for a deprecated call inside libstdc++ 12's stable_sort, for Catch2's
+  # __COUNTER__, and for loops that a sanitizer keeps out of vectors.
+  set(clang_flags -Wno-deprecated-declarations -Wno-c2y-extensions -Wno-pass-failed
+                  -Wno-unknown-warning-option)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:${flags};-Wpedantic>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:${clang_flags}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_flags}>")
+endfunction()
+
+# brood_precompile(TARGET [HEADER...]) has a build with sanitizers, and the linter that reads it,
+# parse the common headers once. Other builds do without, so a missing #include still shows.
+function(brood_precompile target)
+  if(BROOD_SANITIZE)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional>
+      <span> <string> <variant> <vector> <fmt/format.h> ${ARGN})
+  endif()
 endfunction()
 
 # brood_add_library(NAME STATIC|SHARED FILE...) defines brood::NAME from the current folder.
@@ -23,4 +38,5 @@ function(brood_add_library name type)
     PRIVATE src)
   target_link_libraries(brood_${name} PRIVATE fmt::fmt)
   brood_warnings(brood_${name})
+  brood_precompile(brood_${name})
 endfunction()

@@ -6,6 +6,9 @@ BUILD_PACKAGES=(
   libprotozero-dev libtbb-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
 )
 
+# Runs a compiler or linter with its heap in huge pages, which spares it many page faults.
+with_huge_pages() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
@@ -40,5 +43,5 @@ build() {
   shift
   install_packages "${BUILD_PACKAGES[@]}"
   CMAKE_GENERATOR=Ninja cmake -S . -B "$folder" "$@"
-  cmake --build "$folder" --parallel "$(nproc)"
+  with_huge_pages cmake --build "$folder" --parallel "$(nproc)"
 }

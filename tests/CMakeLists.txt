@@ -1,51 +1,59 @@
 find_package(Catch2 REQUIRED)
 
-function(brood_test_target target)
+function(brood_test_target target level)
   # Tests name private headers by their path from the top, such as "problems/src/escape.hpp".
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE brood::operators brood::problems)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${level}>)
   brood_warnings(${target})
 endfunction()
 
 # All that nvcc compiles of the tests. It cannot read Catch2.
 add_library(brood_test_kernels STATIC)
 brood_portable_sources(brood_test_kernels support/kernels.cpp)
-brood_test_target(brood_test_kernels)
+brood_test_target(brood_test_kernels -O1)
 
 add_library(brood_test_readers STATIC fuzz/checkpoint_reader.cpp fuzz/readers.cpp)
-brood_test_target(brood_test_readers)
+brood_test_target(brood_test_readers -O1)
 target_link_libraries(brood_test_readers PRIVATE ${BROOD_ZSTD_LIBRARY})
 
 # scripts/fuzz builds it, with Clang.
 add_executable(brood_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp)
-brood_test_target(brood_fuzz)
+brood_test_target(brood_fuzz -O1)
 target_link_libraries(brood_fuzz PRIVATE brood_test_readers -fsanitize=fuzzer)
 
-file(GLOB test_files CONFIGURE_DEPENDS */*_test.cpp)
+# brood_catch_target(TARGET LEVEL HEADER...) is for test cases. It precompiles the headers.
+function(brood_catch_target target level)
+  brood_test_target(${target} ${level})
+  target_link_libraries(${target} PRIVATE Catch2::Catch2 fmt::fmt nlohmann_json::nlohmann_json)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  if(BROOD_SANITIZE)
+    # With sanitizers, GCC finds such faults in std::regex, which has none.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  endif()
+endfunction()
+
+# These only wait for commands, so optimising them would cost more time than it saves.
+file(GLOB command_tests CONFIGURE_DEPENDS cli/*_test.cpp project/*_test.cpp)
+add_library(brood_command_tests OBJECT ${command_tests} support/main.cpp support/sandbox.cpp)
+brood_catch_target(brood_command_tests -O0 <fmt/format.h> support/command_line.hpp)
+
+file(GLOB library_tests CONFIGURE_DEPENDS */*_test.cpp)
+list(REMOVE_ITEM library_tests ${command_tests})
 add_executable(brood_tests
-  ${test_files}
+  ${library_tests}
   support/environment.cpp
   support/formulas.cpp
-  support/main.cpp
   support/networks.cpp
   support/programs.cpp
-  support/sandbox.cpp
   support/tables.cpp
   support/toy.cpp)
-brood_test_target(brood_tests)
-target_link_libraries(brood_tests PRIVATE
-  brood_test_kernels brood_test_readers Catch2::Catch2 fmt::fmt nlohmann_json::nlohmann_json)
+brood_catch_target(brood_tests -O1 support/precompiled.hpp)
+target_link_libraries(brood_tests PRIVATE brood_command_tests brood_test_kernels brood_test_readers)
 add_dependencies(brood_tests brood)
-if(BROOD_SANITIZE)
-  # With sanitizers, GCC finds such faults in std::regex, which has none.
-  target_compile_options(brood_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-endif()
 
-target_precompile_headers(brood_tests PRIVATE support/precompiled.hpp)
 set_source_files_properties(support/main.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_OPTIONS -O0
   COMPILE_DEFINITIONS "BROOD_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
 brood_add_plugin(knapsack ../examples/plugin/knapsack.cpp)
@@ -73,19 +81,20 @@ endforeach()
 if(BROOD_HAS_CUDA)
   add_executable(host_samples)
   brood_portable_sources(host_samples ../bench/baselines/host_samples.cu)
-  brood_test_target(host_samples)
+  brood_test_target(host_samples -O1)
 endif()
 
 # Never built here. clang-tidy would otherwise read it with the flags of some other file.
 add_library(pagmo_de OBJECT EXCLUDE_FROM_ALL ../bench/baselines/pagmo_de.cpp)
 
+# The time limit is only there to end a hang.
 function(brood_add_test name device tags)
   add_test(NAME ${name} COMMAND brood_tests --device ${device} ${tags})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${device})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 LABELS ${device})
 endfunction()
 
 foreach(area framework operators evaluators problems cli)
-  brood_add_test(${area}.cpu cpu "[${area}]")
+  brood_add_test(${area}.cpu cpu "[${area}]~[large]")
   brood_add_test(${area}.cuda cuda "[${area}][device]")
 endforeach()
 brood_add_test(project cpu "[project]")
@@ -93,5 +102,13 @@ brood_add_test(tools cpu "[tools]")
 brood_add_test(data cpu "[data]")
 brood_add_test(survival cpu "[survival]")
 brood_add_test(disk cpu "[disk]")
+brood_add_test(large cpu "[large]")
 brood_add_test(huge.cpu cpu "[huge]")
 brood_add_test(huge.cuda cuda "[huge]")
+
+# The longest starts first, so that no core waits for it at the end.
+set_tests_properties(cli.cpu PROPERTIES COST 1000)
+if(BROOD_SANITIZE)
+  # These repeat whole runs, which sanitizers make up to fifty times as long.
+  set_tests_properties(cli.cpu large survival PROPERTIES ENVIRONMENT BROOD_TEST_BRIEFLY=1)
+endif()

@@ -31,8 +31,10 @@ TEST_CASE_METHOD(Regression, "Four rows give x^2 + x + 1", "[cli][device]") {
 
 TEST_CASE_METHOD(Regression, "A law is recovered, and holds outside its rows", "[cli][device]") {
   tabulate("t.csv", "6.674*a*b/(c + 0.37)", 400);
-  const Json result = json(fit(GENERATE("", "--loss mae", "--adfs 1", "--sample-rows 128",
-                                        "--selection lexicase", "--linear-scaling false")));
+  const std::string flags = GENERATE("", "--loss mae", "--adfs 1", "--sample-rows 128",
+                                     "--selection lexicase", "--linear-scaling false");
+  if (briefly() && !flags.empty()) return;
+  const Json result = json(fit(flags));
   CHECK(result["solved"] == true);
   CHECK(result["stop_reason"] == "solved");
   CHECK(result["formula_size"] == 9);

@@ -27,7 +27,7 @@ struct Survivor : CommandLine {
 
 TEST_CASE_METHOD(Survivor, "A run that is killed at random moments ends as an unbroken one",
                  "[survival]") {
-  constexpr int kKills = 100;
+  const int wanted = briefly() ? 5 : 100;
   const std::filesystem::path family = GENERATE(from_range(stored_runs()));
   CAPTURE(family);
   const std::string start =
@@ -43,12 +43,12 @@ TEST_CASE_METHOD(Survivor, "A run that is killed at random moments ends as an un
 
   std::mt19937 random(1);
   std::uniform_int_distribution<Clock::rep> wait(0, length.count());
-  for (int kills = 0; kills < kKills;) {
+  for (int kills = 0; kills < wanted;) {
     run("rm -r a; mkdir a");
     Outcome outcome{.status = -SIGKILL, .out = {}, .err = {}};
     for (; outcome.status == -SIGKILL; kills += outcome.status == -SIGKILL ? 1 : 0) {
       const Clock::time_point moment =
-          kills < kKills ? Clock::now() + Clock::duration(wait(random)) : Clock::time_point::max();
+          kills < wanted ? Clock::now() + Clock::duration(wait(random)) : Clock::time_point::max();
       outcome = interrupt(has("a/config.toml") ? "brood resume a" : saving, SIGKILL,
                           [&] { return Clock::now() >= moment; });
     }

@@ -59,10 +59,10 @@ TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
   if (!briefly()) check_nobody_is_lost(settings, 1025);
 }
 
-TEST_CASE("A population of 1,000,003 loses nobody", "[framework][device][large]") {
+TEST_CASE("A very large population loses nobody", "[framework][device][large]") {
   check_nobody_is_lost(
       any_method({{"lexicase-pool", "2"}, {"lexicase-cases", "4"}, {"size", "7"}}, true),
-      1'000'003);
+      briefly() ? 100'003 : 1'000'003);
 }
 
 TEST_CASE("Asking ahead gives the candidates of asking later, and spares the population",

@@ -25,7 +25,7 @@ Context& cpu();
 /// The project's source tree: BROOD_SOURCE_DIR.
 std::filesystem::path source_folder();
 
-/// Whether to sweep over less, for a slow tool such as racecheck: BROOD_TEST_BRIEFLY is set.
+/// Whether to sweep over less, for a slow tool such as a sanitizer: BROOD_TEST_BRIEFLY is set.
 bool briefly();
 
 /// Sets BROOD_SIMD while it lives.

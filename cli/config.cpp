@@ -12,7 +12,7 @@ namespace brood::cli {
 namespace {
 
 /// The version of the config and of the run folder that it describes.
-constexpr int kFormat = 1;
+constexpr int kConfigFormat = 1;
 
 std::string scalar_text(const toml::node& node, const std::string& where) {
   if (const auto* text = node.as_string()) return text->get();
@@ -58,9 +58,9 @@ std::string toml_value(const detail::Value& value) {
 
 Config read_config(const std::filesystem::path& file) {
   const toml::table table = parse(file);
-  if (table.contains("format") && table["format"] != kFormat) {
+  if (table.contains("format") && table["format"] != kConfigFormat) {
     throw InputError(fmt::format("{}:{}: this release reads only format = {}", file.string(),
-                                 table["format"].node()->source().begin.line, kFormat));
+                                 table["format"].node()->source().begin.line, kConfigFormat));
   }
 
   Config config;
@@ -93,7 +93,8 @@ Config read_config(const std::filesystem::path& file, const Declarations& known)
 }
 
 std::string config_text(const std::string& problem, const Declarations& options) {
-  std::string text = fmt::format("format = {}\nproblem = {}\n", kFormat, toml_string(problem));
+  std::string text =
+      fmt::format("format = {}\nproblem = {}\n", kConfigFormat, toml_string(problem));
   std::string owner;
   for (const Declared& option : options) {
     if (!option.value) continue;

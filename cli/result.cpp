@@ -11,10 +11,10 @@
 namespace brood::cli {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kResultFormat = 1;
 
 Json json_of(const Origin& origin) {
-  return {{"format", kFormat},
+  return {{"format", kResultFormat},
           {"version", kVersion},
           {"problem", origin.problem},
           {"device", origin.context->device()},

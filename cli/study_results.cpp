@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormat = 1;
+constexpr int kStudyFormat = 1;
 constexpr std::array kMeasures{"best_fitness", "validation", "evaluations", "seconds"};
 
 Json run_row(const StudyPlan& plan, std::size_t run, const fs::path& study) {
@@ -162,7 +162,7 @@ Json study_results(const StudyPlan& plan, const fs::path& folder) {
   Json comparisons = Json::array();
   for (const char* measure : kMeasures) add_comparisons(groups, measure, comparisons);
   return {
-      {"format", kFormat},        {"version", kVersion},        {"problem", plan.request().problem},
+      {"format", kStudyFormat},   {"version", kVersion},        {"problem", plan.request().problem},
       {"settings", settings},     {"comparisons", comparisons}, {"runs", runs},
       {"folder", folder.string()}};
 }

@@ -16,13 +16,26 @@ function(brood_warnings target)
 endfunction()
 
 # brood_precompile(TARGET [HEADER...]) has a build with sanitizers, and the linter that reads it,
-# parse the common headers once. Other builds do without, so a missing #include still shows.
+# parse the common headers once.
 function(brood_precompile target)
   if(BROOD_SANITIZE)
     target_precompile_headers(${target} PRIVATE
       <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric> <optional>
       <span> <string> <variant> <vector> <fmt/format.h> ${ARGN})
   endif()
+endfunction()
+
+# brood_portable_batch(TARGET FILE...) is brood_portable_sources(), but a unity build gives nvcc the
+# files as one. CMake does so itself only from version 3.31.
+function(brood_portable_batch target)
+  set(sources ${ARGN})
+  if(CMAKE_UNITY_BUILD AND BROOD_HAS_CUDA)
+    list(TRANSFORM sources REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
+    list(JOIN sources "" includes)
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/${target}_portable.cpp)
+    file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}" @ONLY)
+  endif()
+  brood_portable_sources(${target} ${sources})
 endfunction()
 
 # brood_add_library(NAME STATIC|SHARED FILE...) defines brood::NAME from the current folder.

@@ -18,7 +18,7 @@ brood_add_library(framework SHARED
   src/text.cpp
   src/vector_problem.cpp
   src/vectors.cpp)
-brood_portable_sources(brood_framework src/population.cpp src/row_copies.cpp src/survey.cpp)
+brood_portable_batch(brood_framework src/population.cpp src/row_copies.cpp src/survey.cpp)
 if(BROOD_HAS_CUDA)
   brood_portable_sources(brood_framework src/cuda_backend.cu src/tile_sort.cu)
 else()

@@ -1,5 +1,5 @@
 brood_add_library(operators STATIC src/operators.cpp src/population_setup.cpp)
-brood_portable_sources(brood_operators
+brood_portable_batch(brood_operators
   src/bit_operators.cpp
   src/breeder.cpp
   src/differential_evolution.cpp

@@ -52,7 +52,7 @@ brood_add_library(problems STATIC
   src/tables/table.cpp
   src/tables/unicode.cpp
   src/vectors/tsplib.cpp)
-brood_portable_sources(brood_problems
+brood_portable_batch(brood_problems
   src/boolean/cases.cpp
   src/boolean/fitness.cpp
   src/boolean/hard_cases.cpp
@@ -60,7 +60,6 @@ brood_portable_sources(brood_problems
   src/boolean/sampler.cpp
   src/classify/trainer.cpp
   src/control/average_returns.cpp
-  src/control/environments.cpp
   src/dqn/learners.cpp
   src/dqn/maze.cpp
   src/monte_carlo/grid_world.cpp
@@ -72,6 +71,8 @@ brood_portable_sources(brood_problems
   src/reversi/reversi.cpp
   src/vectors/test_functions.cpp
   src/vectors/tsp.cpp)
+# It takes as long as the others together.
+brood_portable_sources(brood_problems src/control/environments.cpp)
 if(BROOD_HAS_CUDA)
   brood_portable_sources(brood_problems src/monte_carlo/grid_async.cu)
   brood_relocatable_sources(brood_problems src/monte_carlo/grid_async.cu)

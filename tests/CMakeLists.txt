@@ -111,4 +111,6 @@ set_tests_properties(cli.cpu PROPERTIES COST 1000)
 if(BROOD_SANITIZE)
   # These repeat whole runs, which sanitizers make up to fifty times as long.
   set_tests_properties(cli.cpu large survival PROPERTIES ENVIRONMENT BROOD_TEST_BRIEFLY=1)
+  # An index that wraps at 2^32 is a wrong result, which the plain build sees as well.
+  set_tests_properties(huge.cpu PROPERTIES DISABLED ON)
 endif()

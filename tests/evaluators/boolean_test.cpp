@@ -56,7 +56,7 @@ Scores reference_scores(const Batch& batch, const BooleanCases& cases) {
                 std::vector<std::uint32_t>(count * space.outputs * cases.used_words())};
   for (std::size_t i = 0; i < count; ++i) {
     for (std::uint32_t index = 0; index < cases.count; ++index) {
-      const Bits outputs =
+      const Bools outputs =
           run_program(space, batch.programs[i], host.inputs(batch.table_of(i), index));
       for (std::uint32_t output = 0; output < space.outputs; ++output) {
         if (host.label(batch.table_of(i), index, output) != (outputs[output] ? '0' : '1')) continue;

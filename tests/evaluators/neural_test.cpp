@@ -10,7 +10,7 @@
 namespace brood::test {
 namespace {
 
-struct Trial {
+struct NetworkTrial {
   Networks space;
   std::size_t networks = 3;
   std::size_t sequences = 37;
@@ -53,7 +53,7 @@ TEST_CASE("Any graph of layers gives what the reference does, in the same bits o
           "[evaluators][device]") {
   const std::string description = random_description(Rng(GENERATE(range(0, briefly() ? 10 : 80))));
   INFO(description);
-  const Trial trial{.space = parse_network(description), .steps = 2};
+  const NetworkTrial trial{.space = parse_network(description), .steps = 2};
   const std::vector<float> outputs = trial.outputs_on(device());
   // Large byte weights magnify rounding from layer to layer.
   CHECK(trial.worst_error(outputs) < 5e-3);
@@ -66,7 +66,7 @@ TEST_CASE("Each kind of weight meets each kind of value, at any width", "[evalua
   const int width = GENERATE(1, 3, 32, 33, 101);
   const std::string description = fmt::format("{}:{}-7/{}", width, values, weights);
   INFO(description);
-  const Trial trial{parse_network(description)};
+  const NetworkTrial trial{parse_network(description)};
   CHECK(trial.worst_error(trial.outputs_on(device())) < 1e-5);
 }
 
@@ -76,21 +76,22 @@ TEST_CASE("Layers of whole numbers may have any width and several sources",
       fmt::format("x=70:{0}-h={2}:{0}/{1}-y=45:tanh/{1},h~h/byte,x-y/sign",
                   GENERATE("step", "sign"), GENERATE("byte", "bit", "sign"), GENERATE(5, 290));
   INFO(description);
-  const Trial trial{parse_network(description), 2, 35, 2};
+  const NetworkTrial trial{parse_network(description), 2, 35, 2};
   CHECK(trial.outputs_on(device()) == trial.outputs_on(cpu()));
 }
 
 TEST_CASE("Wide networks, and many cases, work too", "[evaluators][device]") {
-  const Trial trial = GENERATE(
-      Trial{parse_network("1024-1024-1025:relu-10"), 1, 3},
-      Trial{parse_network("256:sign-256:sign/sign-300:step/byte-10/bit"), 2, 33},
-      Trial{parse_network("2-3-1"), 1, 20'011}, Trial{parse_network("2-h=3-1,h~h"), 5003, 1, 3});
+  const NetworkTrial trial =
+      GENERATE(NetworkTrial{parse_network("1024-1024-1025:relu-10"), 1, 3},
+               NetworkTrial{parse_network("256:sign-256:sign/sign-300:step/byte-10/bit"), 2, 33},
+               NetworkTrial{parse_network("2-3-1"), 1, 20'011},
+               NetworkTrial{parse_network("2-h=3-1,h~h"), 5003, 1, 3});
   CHECK(trial.worst_error(trial.outputs_on(device())) < 1e-4);
 }
 
 TEST_CASE("Every instruction set gives the same bits", "[evaluators]") {
-  const Trial trial{.space = parse_network(random_description(Rng(GENERATE(range(100, 130))))),
-                    .steps = 2};
+  const NetworkTrial trial{
+      .space = parse_network(random_description(Rng(GENERATE(range(100, 130))))), .steps = 2};
   const std::vector<float> widest = trial.outputs_on(cpu());
   for (const char* level : {"baseline", "avx2"}) {
     const SimdLimit limit(level);
@@ -130,7 +131,7 @@ TEST_CASE("tanh is within 4e-7, and never beyond 1", "[evaluators]") {
 }
 
 TEST_CASE("The arrays may be on the device", "[evaluators][device]") {
-  const Trial trial{parse_network("5-9:sign/byte-2")};
+  const NetworkTrial trial{parse_network("5-9:sign/byte-2")};
   const Buffer<std::uint32_t> genomes(device(), trial.genomes);
   const Buffer<float> inputs(device(), trial.inputs);
   Buffer<float> outputs(device(), trial.networks * trial.sequences * 2);

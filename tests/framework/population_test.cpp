@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Generations, "inherit() passes on some state and clears the res
 TEST_CASE(
     "Wide state and many columns are copied whole, and a champion leaves out what it need not keep",
     "[framework][device]") {
-  Layout layout{.space = brood::Bits{1}};
+  Layout layout{.space = Bits{1}};
   for (const std::size_t bytes : {1, 16'384, 16'385, 100'003, 7, 32, 5}) {
     layout.state.push_back(
         {.name = std::to_string(bytes), .bytes = bytes, .in_champion = bytes != 7});

@@ -10,7 +10,7 @@
 namespace brood::test {
 namespace {
 
-constexpr std::size_t kCount = 300;
+constexpr std::size_t kNetworks = 300;
 constexpr const char* kMixed = "in=35:sign-h=5/byte-3:step/sign-out=2/bit,in-out,h~h/sign";
 
 /// A weight, or with `from` equal to -1 a threshold.
@@ -64,7 +64,7 @@ class Family {
   Children cross(const std::string& name, const std::vector<double>& fitness = {0, 0, 0},
                  Direction direction = Direction::maximize) {
     copy(device(), parents_.fitness().flat(), fitness);
-    const Buffer<std::uint32_t> mothers(device(), Words(kCount, 1));
+    const Buffer<std::uint32_t> mothers(device(), Words(kNetworks, 1));
     auto& crossover = make<Crossover>(name);
     crossover.reserve(parents_, direction);
     crossover.cross(children_, 0, {&parents_, mothers.span(), zeros_.span(), all_.span()},
@@ -91,8 +91,8 @@ class Family {
 
   Children read() {
     const Words words = download(device(), children_.genomes<std::uint32_t>().flat());
-    Children children(kCount);
-    for (std::size_t i = 0; i < kCount; ++i) {
+    Children children(kNetworks);
+    for (std::size_t i = 0; i < kNetworks; ++i) {
       const std::span genome = rows(std::span(words), space.genes())[i];
       space.check(genome);
       for (const Gene& gene : genes) {
@@ -104,9 +104,9 @@ class Family {
 
   Assembly assembly_;
   Population parents_{device(), {.space = space}, 3};
-  Population children_{device(), {.space = space}, kCount};
-  Buffer<std::uint32_t> zeros_{device(), kCount};
-  Buffer<std::uint8_t> all_{device(), std::vector<std::uint8_t>(kCount, 1)};
+  Population children_{device(), {.space = space}, kNetworks};
+  Buffer<std::uint32_t> zeros_{device(), kNetworks};
+  Buffer<std::uint8_t> all_{device(), std::vector<std::uint8_t>(kNetworks, 1)};
 };
 
 std::size_t count_of(const Family::Children& children, std::size_t gene, bool (*test)(float)) {
@@ -163,8 +163,8 @@ TEST_CASE("Weighted crossover follows the lead over the worst, in either directi
   Family family(Settings{{"crossover-unit", "weight"}});
   const auto share_is = [&](double share, const char* name, const std::vector<double>& fitness,
                             Direction direction = Direction::maximize) {
-    return plausible(ones_in(family.cross(name, fitness, direction)), kCount * family.genes.size(),
-                     share);
+    return plausible(ones_in(family.cross(name, fitness, direction)),
+                     kNetworks * family.genes.size(), share);
   };
   CHECK(share_is(0.5, "uniform", {-7, -9, -10}));
   CHECK(share_is(0.75, "weighted", {-7, -9, -10}));
@@ -178,10 +178,10 @@ TEST_CASE("A mutation changes each weight with its probability", "[operators][de
   const bool all_floats = GENERATE(false, true);
   Family family(Settings{{"gene-rate", std::to_string(rate)}}, all_floats ? "9-13-2" : kMixed);
   const Family::Children children = family.mutate("gaussian");
-  const std::size_t all = kCount * family.genes.size();
+  const std::size_t all = kNetworks * family.genes.size();
   CHECK(plausible(all - ones_in(children), all, rate));
   for (std::size_t gene = 0; gene < family.genes.size(); ++gene) {
-    REQUIRE(plausible(count_of(children, gene, [](float x) { return x != 1; }), kCount, rate));
+    REQUIRE(plausible(count_of(children, gene, [](float x) { return x != 1; }), kNetworks, rate));
   }
 }
 
@@ -193,7 +193,7 @@ TEST_CASE("A mutation by count changes exactly that many", "[operators][device]"
   for (const auto& child : children)
     REQUIRE(child.size() - std::ranges::count(child, 1) == changed);
   for (std::size_t gene = 0; gene < family.genes.size() && count == 40; ++gene) {
-    REQUIRE(plausible(count_of(children, gene, [](float x) { return x != 1; }), kCount,
+    REQUIRE(plausible(count_of(children, gene, [](float x) { return x != 1; }), kNetworks,
                       40.0 / static_cast<double>(family.genes.size())));
   }
 }
@@ -211,7 +211,7 @@ TEST_CASE("New weights are as likely above 0 as not", "[operators][device]") {
   const Family::Children children =
       GENERATE(false, true) ? family.mutate("reset") : family.initialize();
   for (std::size_t gene = 0; gene < family.genes.size(); ++gene) {
-    REQUIRE(plausible(count_of(children, gene, [](float x) { return x > 0; }), kCount, 0.5));
+    REQUIRE(plausible(count_of(children, gene, [](float x) { return x > 0; }), kNetworks, 0.5));
   }
 }
 

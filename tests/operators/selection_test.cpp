@@ -13,7 +13,7 @@ namespace {
 using Counts = std::vector<std::size_t>;
 
 constexpr std::size_t kPicks = 6007;
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr double kNoScore = std::numeric_limits<double>::quiet_NaN();
 
 /// Individuals to choose from.
 struct Field {
@@ -103,7 +103,7 @@ TEST_CASE("Selection treats ties alike", "[operators][device]") {
   const std::string name = any_selection();
   INFO(name);
   check_chances(count_picks(name, {{0, -0.0, 0}}), {1, 1, 1});
-  check_chances(count_picks(name, {{kNan, kNan, kNan}}), {1, 1, 1});
+  check_chances(count_picks(name, {{kNoScore, kNoScore, kNoScore}}), {1, 1, 1});
   check_chances(count_picks(name, {{7}}), {1});
   const Counts counts = count_picks(name, {{5, 1, 5, 5, 1}});
   const std::size_t best = counts[0] + counts[2] + counts[3];
@@ -113,7 +113,7 @@ TEST_CASE("Selection treats ties alike", "[operators][device]") {
 TEST_CASE("Selection ranks NaN last", "[operators][device]") {
   const std::string name = any_selection();
   const Direction direction = GENERATE(Direction::maximize, Direction::minimize);
-  const Counts counts = count_picks(name, {{-4, kNan, 3, 8}, direction});
+  const Counts counts = count_picks(name, {{-4, kNoScore, 3, 8}, direction});
   CAPTURE(name, counts);
   CHECK(counts[1] == std::ranges::min(counts));
   CHECK(counts[1] < kPicks / 10);
@@ -124,7 +124,7 @@ TEST_CASE("Selection picks the same on every device", "[operators][device]") {
   Rng rng(1);
   Field field{};
   for (int i = 0; i < 301; ++i) {
-    field.fitness.push_back(rng.chance(0.1) ? kNan : rng.below(40) * 0.1 - 2);
+    field.fitness.push_back(rng.chance(0.1) ? kNoScore : rng.below(40) * 0.1 - 2);
     field.misses.push_back(rng.bits());
   }
   Context one_thread("cpu", 1);

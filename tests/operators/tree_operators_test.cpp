@@ -11,7 +11,7 @@ namespace {
 
 using Genomes = std::vector<Genome>;
 
-constexpr std::uint32_t kCount = 101;
+constexpr std::uint32_t kTrees = 101;
 
 Programs space_with_adfs() {
   Programs space = full_space(6, 2);
@@ -21,7 +21,7 @@ Programs space_with_adfs() {
 }
 
 Genomes random_programs(const Programs& space, Rng rng) {
-  Genomes genomes(kCount);
+  Genomes genomes(kTrees);
   for (Genome& genome : genomes) genome = random_program(space, rng);
   return genomes;
 }
@@ -33,7 +33,7 @@ class Workshop {
       : context_(&context), space_(space), assembly_(context, registry(), settings) {}
 
   Genomes initialize(const std::string& name) {
-    Population population(*context_, {.space = space_}, kCount);
+    Population population(*context_, {.space = space_}, kTrees);
     make<Initialization>(name).initialize(population, Streams(1));
     return genomes_of(population);
   }
@@ -41,7 +41,7 @@ class Workshop {
   /// Mutates all but the first, which lies before the range, and the last, which is not chosen.
   Genomes mutate(const std::string& name, const Genomes& genomes) {
     Population population = population_of(genomes);
-    std::vector<std::uint8_t> chosen(kCount - 1, 1);
+    std::vector<std::uint8_t> chosen(kTrees - 1, 1);
     chosen.back() = 0;
     make<Mutation>(name).mutate(population, 1, Buffer<std::uint8_t>(*context_, chosen).span(),
                                 Streams(2));
@@ -55,9 +55,9 @@ class Workshop {
     std::vector<std::uint32_t> mothers;
     std::vector<std::uint32_t> fathers;
     std::vector<std::uint8_t> crossed;
-    for (std::uint32_t i = 0; i < kCount; ++i) {
+    for (std::uint32_t i = 0; i < kTrees; ++i) {
       mothers.push_back(i);
-      fathers.push_back((i + kCount - 1) % kCount);
+      fathers.push_back((i + kTrees - 1) % kTrees);
       crossed.push_back(i > 0 ? 1 : 0);
     }
     const Buffer<std::uint32_t> mother_picks(*context_, mothers);
@@ -156,7 +156,7 @@ TEST_CASE("Every mutation changes the chosen only, the same on every device",
   CHECK((after == Workshop(cpu(), space).mutate(name, before)));
   CHECK((after.front() == before.front()));
   CHECK((after.back() == before.back()));
-  CHECK(count_changed(before, after) > kCount / 3);
+  CHECK(count_changed(before, after) > kTrees / 3);
 }
 
 TEST_CASE("Every crossover copies the uncrossed, and is the same on every device",
@@ -169,7 +169,7 @@ TEST_CASE("Every crossover copies the uncrossed, and is the same on every device
   const Genomes children = Workshop(device(), space).cross(name, parents);
   CHECK((children == Workshop(cpu(), space).cross(name, parents)));
   CHECK((children.front() == parents.front()));
-  CHECK(count_changed(parents, children) > kCount / 3);
+  CHECK(count_changed(parents, children) > kTrees / 3);
 }
 
 TEST_CASE("Ramped half-and-half gives every depth, in full trees and others",
@@ -184,15 +184,15 @@ TEST_CASE("Ramped half-and-half gives every depth, in full trees and others",
     full += space.size(genome) == (2U << depth) - 1 ? 1 : 0;
   }
   CHECK(depths == std::set<std::uint32_t>{2, 3, 4, 5});
-  CHECK(full > kCount / 3);
-  CHECK(full < kCount * 9 / 10);
+  CHECK(full > kTrees / 3);
+  CHECK(full < kTrees * 9 / 10);
 }
 
 TEST_CASE("Subtree crossover grafts between like branches", "[operators][device]") {
   const Programs space = space_with_adfs();
   const Genomes parents = random_programs(space, Rng(3));
   const Genomes children = Workshop(device(), space).cross("subtree", parents);
-  for (std::size_t i = 1; i < kCount; ++i)
+  for (std::size_t i = 1; i < kTrees; ++i)
     check_graft(space, children[i], parents[i], parents[i - 1]);
 }
 
@@ -200,7 +200,7 @@ TEST_CASE("Hoist mutation shrinks a program with a part of its own", "[operators
   const Programs space = space_with_adfs();
   const Genomes before = random_programs(space, Rng(4));
   const Genomes after = Workshop(device(), space).mutate("hoist", before);
-  for (std::size_t i = 0; i < kCount; ++i) {
+  for (std::size_t i = 0; i < kTrees; ++i) {
     check_graft(space, after[i], before[i], before[i]);
     CHECK((after[i] == before[i] || space.size(after[i]) < space.size(before[i])));
   }
@@ -210,7 +210,7 @@ TEST_CASE("Point mutation changes exactly one node", "[operators][device]") {
   const Programs space = boolean_programs(6);
   const Genomes before = random_programs(space, Rng(5));
   const Genomes after = Workshop(device(), space, {{"point-count", "1"}}).mutate("point", before);
-  for (std::size_t i = 1; i + 1 < kCount; ++i) {
+  for (std::size_t i = 1; i + 1 < kTrees; ++i) {
     int changed = 0;
     for (std::size_t k = 0; k < space.genes(); ++k) changed += after[i][k] != before[i][k] ? 1 : 0;
     CHECK(changed == 1);

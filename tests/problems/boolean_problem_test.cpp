@@ -26,7 +26,7 @@ TEST_CASE("Fitness is the share of the bits that matter which a program gets rig
     double cared = 0;
     for (std::uint32_t output = 0; output < 2; ++output) {
       for (std::uint32_t number = 0; number < 64; ++number) {
-        const Bits inputs = bits_of(number, 6);
+        const Bools inputs = bits_of(number, 6);
         const char target = value_of(table, output, inputs);
         cared += target != '-' ? 1 : 0;
         right += target == (run_program(space, genome, inputs)[output] ? '1' : '0') ? 1 : 0;
@@ -80,9 +80,9 @@ TEST_CASE("A search solves the 6-multiplexer, on all cases or on samples",
   const Population& champion = *search.champion();
   const Genome genome = download(device(), champion.genomes<Node>()[0]);
   for (std::uint32_t number = 0; number < 64; ++number) {
-    const Bits inputs = bits_of(number, 6);
+    const Bools inputs = bits_of(number, 6);
     CHECK(run_program(champion.layout().space.as<Programs>(), genome, inputs) ==
-          Bits{inputs[2 + number % 4]});
+          Bools{inputs[2 + number % 4]});
   }
 }
 

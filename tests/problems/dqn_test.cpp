@@ -18,7 +18,7 @@ namespace brood::test {
 namespace {
 
 using namespace detail;
-using Numbers = std::vector<double>;
+using Doubles = std::vector<double>;
 using Stored = Record<StoredInputs<classic::CartPole>>;
 
 template <class T>
@@ -36,12 +36,12 @@ struct Snapshot {
         replay(column<Stored>(search, kReplay)),
         clock(column<LearnerClock>(search, kClock).front()) {}
 
-  static Numbers numbers(const Search& search, LearnerColumn which) {
+  static Doubles numbers(const Search& search, LearnerColumn which) {
     const std::vector<float> floats = column<float>(search, which);
     return {floats.begin(), floats.end()};
   }
 
-  Numbers online, target, first, second;
+  Doubles online, target, first, second;
   std::vector<Stored> replay;
   LearnerClock clock;
 };
@@ -78,7 +78,7 @@ class Loss {
         if (record.outcome.terminated != 0) break;
         if (taken < recipe.n_step && record.outcome.last == 0 && place != (steps - 1) % capacity)
           continue;
-        const Numbers chosen_by =
+        const Doubles chosen_by =
             q_values(recipe.double_q ? learner.online : learner.target, record.after.values);
         goal += std::pow(kGamma, taken) *
                 q_values(learner.target, record.after.values)[chosen_by[1] > chosen_by[0] ? 1 : 0];
@@ -88,7 +88,7 @@ class Loss {
     }
   }
 
-  [[nodiscard]] double slope(Numbers& weights, std::size_t index) const {
+  [[nodiscard]] double slope(Doubles& weights, std::size_t index) const {
     constexpr double kNudge = 1e-7;
     const double weight = weights[index];
     weights[index] = weight + kNudge;
@@ -100,10 +100,10 @@ class Loss {
   }
 
  private:
-  [[nodiscard]] Numbers q_values(const Numbers& weights, std::span<const float> inputs) const {
-    Numbers values(inputs.begin(), inputs.end());
+  [[nodiscard]] Doubles q_values(const Doubles& weights, std::span<const float> inputs) const {
+    Doubles values(inputs.begin(), inputs.end());
     for (const QShape::Layer& layer : std::span(shape_.layers).first(shape_.count)) {
-      Numbers sums(layer.outputs);
+      Doubles sums(layer.outputs);
       for (int i = 0; i < layer.inputs; ++i) {
         for (int j = 0; j < layer.outputs; ++j)
           sums[j] += values[i] * weights[layer.weights_at + i * layer.outputs + j];
@@ -118,7 +118,7 @@ class Loss {
     return values;
   }
 
-  [[nodiscard]] double at(const Numbers& weights) const {
+  [[nodiscard]] double at(const Doubles& weights) const {
     double sum = 0;
     for (const auto& [start, goal] : samples_) {
       const double error =
@@ -134,7 +134,7 @@ class Loss {
   std::vector<std::pair<Stored, double>> samples_;
 };
 
-double length_of(const Numbers& vector) {
+double length_of(const Doubles& vector) {
   return std::sqrt(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0));
 }
 
@@ -146,7 +146,7 @@ struct Gap {
   }
   [[nodiscard]] double share() const { return length_of(errors) / length_of(sizes); }
 
-  Numbers errors, sizes;
+  Doubles errors, sizes;
 };
 
 TEST_CASE("An update follows finite differences and Adam in doubles", "[problems][device]") {
@@ -188,7 +188,7 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
 
   const Loss loss(recipe, before, search.seed());
   const std::size_t stride = recipe.clip_norm > 0 ? 1 : before.online.size() / 150 + 1;
-  Numbers gradient;
+  Doubles gradient;
   for (std::size_t i = 0; i < before.online.size(); i += stride)
     gradient.push_back(loss.slope(before.online, i));
   const double scale =

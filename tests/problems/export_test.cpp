@@ -14,13 +14,13 @@ namespace {
 using namespace gates;
 using detail::NamedProgram;
 
-constexpr std::uint32_t kInputs = 6;
-constexpr std::uint32_t kOutputs = 8;
-constexpr std::uint32_t kCases = 1U << kInputs;
+constexpr std::uint32_t kExportInputs = 6;
+constexpr std::uint32_t kExportOutputs = 8;
+constexpr std::uint32_t kExportCases = 1U << kExportInputs;
 
 /// Random outputs and awkward ones, under names that mean something else in some format.
 NamedProgram any_program() {
-  Programs space = full_space(kInputs, kOutputs);
+  Programs space = full_space(kExportInputs, kExportOutputs);
   space.adfs = 2;
   space.adf_arguments = 3;
   const bool hostile = GENERATE(false, true);
@@ -49,9 +49,10 @@ NamedProgram any_program() {
 
 /// A line for each case, with a digit for each output.
 std::vector<std::string> truth_of(const NamedProgram& program) {
-  std::vector<std::string> lines(kCases);
-  for (std::uint32_t number = 0; number < kCases; ++number) {
-    for (const bool value : run_program(program.space, program.genome, bits_of(number, kInputs))) {
+  std::vector<std::string> lines(kExportCases);
+  for (std::uint32_t number = 0; number < kExportCases; ++number) {
+    for (const bool value :
+         run_program(program.space, program.genome, bits_of(number, kExportInputs))) {
       lines[number] += value ? '1' : '0';
     }
   }
@@ -119,9 +120,9 @@ TEST_CASE("ABC finds the BLIF export equivalent to the program's table", "[tools
   const NamedProgram program = any_program();
   sandbox.write("circuit.blif", detail::to_blif(program));
   const auto compare = [&](const std::vector<std::string>& truth) {
-    std::string table = fmt::format(".i {}\n.o {}\n", kInputs, kOutputs);
-    for (std::uint32_t number = 0; number < kCases; ++number) {
-      for (const bool value : bits_of(number, kInputs)) table += value ? '1' : '0';
+    std::string table = fmt::format(".i {}\n.o {}\n", kExportInputs, kExportOutputs);
+    for (std::uint32_t number = 0; number < kExportCases; ++number) {
+      for (const bool value : bits_of(number, kExportInputs)) table += value ? '1' : '0';
       table += " " + truth[number] + "\n";
     }
     sandbox.write("table.pla", table + ".e\n");

@@ -17,7 +17,7 @@ Tree multiplexer(std::uint32_t address_bits, std::uint32_t bit = 0, std::uint32_
 }
 
 /// `tree` with its answer turned round wherever the first inputs are `flaw`.
-Tree wrong_on(const Bits& flaw, const Tree& tree) {
+Tree wrong_on(const Bools& flaw, const Tree& tree) {
   const auto literal = [&](std::uint32_t i) {
     return flaw[i] ? input(i) : join(gates::kNot, {input(i)});
   };
@@ -27,8 +27,8 @@ Tree wrong_on(const Bits& flaw, const Tree& tree) {
   return join(gates::kXor, {tree, matches});
 }
 
-std::optional<Bits> refute(Context& context, const TruthTable& table,
-                           const std::vector<Tree>& outputs, const ShouldStop& stop = {}) {
+std::optional<Bools> refute(Context& context, const TruthTable& table,
+                            const std::vector<Tree>& outputs, const ShouldStop& stop = {}) {
   Programs space = full_space(table.input_count(), table.output_count());
   space.max_size = 1023;
   const detail::Sampler sampler(context, table);
@@ -47,7 +47,7 @@ TEST_CASE("A program that is wrong on one input is refuted with it, up to 2^37",
   const TruthTable table = detail::multiplexer_table(address_bits);
   const std::uint32_t inputs = table.input_count();
   Rng rng(1);
-  for (const Bits& flaw : {Bits(inputs, false), Bits(inputs, true), random_bits(rng, inputs)}) {
+  for (const Bools& flaw : {Bools(inputs, false), Bools(inputs, true), random_bits(rng, inputs)}) {
     CHECK(refute(device(), table, {wrong_on(flaw, multiplexer(address_bits))}).value() == flaw);
   }
 }
@@ -55,10 +55,10 @@ TEST_CASE("A program that is wrong on one input is refuted with it, up to 2^37",
 TEST_CASE("Of many counterexamples, every device gives the same", "[problems][device]") {
   const std::uint32_t address_bits = GENERATE(3U, 4U, 5U);
   const TruthTable table = detail::multiplexer_table(address_bits);
-  const Bits flaw{true, false, true, true, false, true};
+  const Bools flaw{true, false, true, true, false, true};
   const Tree tree = wrong_on(flaw, multiplexer(address_bits));
-  const Bits found = refute(device(), table, {tree}).value();
-  CHECK(Bits(found.begin(), found.begin() + 6) == flaw);
+  const Bools found = refute(device(), table, {tree}).value();
+  CHECK(Bools(found.begin(), found.begin() + 6) == flaw);
   CHECK(found == refute(cpu(), table, {tree}).value());
 }
 
@@ -71,7 +71,7 @@ TEST_CASE("A proof covers every output, and overlooks what does not matter", "[p
       detail::parse_pla(".o 2\n.i " + std::to_string(inputs) + "\n.type " + rows, "t.pla");
   CHECK(!refute(device(), table, {input(0), input(0)}));
   CHECK(!refute(device(), table, {input(0), join(gates::kAnd, {input(0), input(1)})}));
-  const Bits flaw(inputs, true);
+  const Bools flaw(inputs, true);
   CHECK(refute(device(), table, {input(0), wrong_on(flaw, input(0))}).value() == flaw);
 }
 
@@ -147,10 +147,10 @@ TEST_CASE("A counterexample joins every later sample, across a checkpoint too",
 TEST_CASE("Cases that the champion misses stay in the sample for their lifetime",
           "[problems][device]") {
   const auto final_fitness = [](const char* share, const char* lifetime) {
-    Trial trial(wrong_on(Bits(5, true), multiplexer(5)), {{"sampling", "generation"},
-                                                          {"sample", "2048"},
-                                                          {"hard-cases", share},
-                                                          {"hard-case-lifetime", lifetime}});
+    Trial trial(wrong_on(Bools(5, true), multiplexer(5)), {{"sampling", "generation"},
+                                                           {"sample", "2048"},
+                                                           {"hard-cases", share},
+                                                           {"hard-case-lifetime", lifetime}});
     for (std::uint64_t generation = 1; generation < 30; ++generation) {
       trial.score(generation);
       trial.problem.review(trial.programs, {1, generation}, {});

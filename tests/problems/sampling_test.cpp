@@ -115,7 +115,7 @@ TEST_CASE("A constant table can be sampled", "[problems][device]") {
 TEST_CASE("Uniform cases repeat neither within a table nor between tables", "[problems][device]") {
   constexpr std::uint32_t kCases = 300;
   const CaseTables cases(device(), 70, 1, kCases, 2);
-  std::set<Bits> seen;
+  std::set<Bools> seen;
   for (const std::size_t first_table : {0, 2}) {
     detail::draw_uniform(device(), cases.view(), Streams(1), first_table);
     const HostCases host(device(), cases.view());

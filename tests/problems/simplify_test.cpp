@@ -19,7 +19,7 @@ TEST_CASE("Simplifying keeps the function and the limits, and adds no node", "[p
     REQUIRE_NOTHROW(space.check(simple));
     CHECK(space.size(simple) <= space.size(genome));
     for (std::uint32_t number = 0; number < 64; ++number) {
-      const Bits inputs = bits_of(number, 6);
+      const Bools inputs = bits_of(number, 6);
       REQUIRE(run_program(space, simple, inputs) == run_program(space, genome, inputs));
     }
   }

@@ -21,7 +21,7 @@ bool compute(Node gate, const Operands& x) {
 struct Interpreter {
   const Programs& space;
   std::span<const Node> genome;
-  const Bits& inputs;
+  const Bools& inputs;
 
   [[nodiscard]] bool branch(std::uint32_t index, const Operands& arguments) const {
     const Node* next = space.tree(genome, index).data();
@@ -113,8 +113,8 @@ Programs full_space(std::uint32_t inputs, std::uint32_t outputs) {
   return space;
 }
 
-Bits run_program(const Programs& space, std::span<const Node> genome, const Bits& inputs) {
-  Bits outputs;
+Bools run_program(const Programs& space, std::span<const Node> genome, const Bools& inputs) {
+  Bools outputs;
   for (std::uint32_t branch = space.adfs; branch < space.branches(); ++branch) {
     outputs.push_back(Interpreter{space, genome, inputs}.branch(branch, {}));
   }
@@ -134,14 +134,14 @@ std::uint32_t depth_of(std::span<const Node> tree) {
   return depth_from(next);
 }
 
-Bits bits_of(std::uint64_t number, std::uint32_t count) {
-  Bits bits(count);
+Bools bits_of(std::uint64_t number, std::uint32_t count) {
+  Bools bits(count);
   for (std::uint32_t i = 0; i < count; ++i) bits[i] = (number >> i & 1U) != 0;
   return bits;
 }
 
-Bits random_bits(Rng& rng, std::uint32_t count) {
-  Bits bits(count);
+Bools random_bits(Rng& rng, std::uint32_t count) {
+  Bools bits(count);
   for (std::uint32_t i = 0; i < count; ++i) bits[i] = rng.chance(0.5);
   return bits;
 }

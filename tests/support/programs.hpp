@@ -12,7 +12,7 @@ namespace brood::test {
 
 using Tree = std::vector<Node>;
 using Genome = std::vector<Node>;
-using Bits = std::vector<bool>;
+using Bools = std::vector<bool>;
 
 inline Tree input(std::uint32_t index) { return {Node::input(index)}; }
 inline Tree argument(std::uint32_t index) { return {Node::argument(index)}; }
@@ -26,13 +26,13 @@ Genome random_program(const Programs& space, Rng& rng);
 Programs full_space(std::uint32_t inputs, std::uint32_t outputs = 1);
 
 /// A value for each output.
-Bits run_program(const Programs& space, std::span<const Node> genome, const Bits& inputs);
+Bools run_program(const Programs& space, std::span<const Node> genome, const Bools& inputs);
 /// The nodes that computing `branch` executes, counting an ADF's at each call.
 std::uint64_t cost_of(const Programs& space, std::span<const Node> genome, std::uint32_t branch);
 std::uint32_t depth_of(std::span<const Node> tree);
 
 /// The digits of `number`, lowest first.
-Bits bits_of(std::uint64_t number, std::uint32_t count);
-Bits random_bits(Rng& rng, std::uint32_t count);
+Bools bits_of(std::uint64_t number, std::uint32_t count);
+Bools random_bits(Rng& rng, std::uint32_t count);
 
 }  // namespace brood::test

@@ -4,7 +4,7 @@
 
 namespace brood::test {
 
-char value_of(const detail::TruthTable& table, std::uint32_t output, const Bits& inputs) {
+char value_of(const detail::TruthTable& table, std::uint32_t output, const Bools& inputs) {
   const auto covering = [&](const std::vector<std::uint32_t>& cubes) {
     return std::ranges::count_if(cubes, [&](std::uint32_t cube) {
       return std::ranges::all_of(table.cube(cube), [&](detail::Literal literal) {
@@ -31,8 +31,8 @@ HostCases::HostCases(Context& context, const BooleanCases& on_device)
   view_.data = words_.data();
 }
 
-Bits HostCases::inputs(std::size_t table, std::uint32_t index) const {
-  Bits bits(view_.inputs);
+Bools HostCases::inputs(std::size_t table, std::uint32_t index) const {
+  Bools bits(view_.inputs);
   for (std::uint32_t i = 0; i < view_.inputs; ++i)
     bits[i] = bit_of(view_.table(table).input(i), index);
   return bits;

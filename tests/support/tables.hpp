@@ -12,7 +12,7 @@
 namespace brood::test {
 
 /// What the cubes say about one output on one case: '1', '0', or '-' if it does not matter.
-char value_of(const detail::TruthTable& table, std::uint32_t output, const Bits& inputs);
+char value_of(const detail::TruthTable& table, std::uint32_t output, const Bools& inputs);
 /// That value on every case, from case 0 up.
 std::string column_of(const detail::TruthTable& table, std::uint32_t output = 0);
 
@@ -25,7 +25,7 @@ class HostCases {
  public:
   HostCases(Context& context, const BooleanCases& on_device);
 
-  [[nodiscard]] Bits inputs(std::size_t table, std::uint32_t index) const;
+  [[nodiscard]] Bools inputs(std::size_t table, std::uint32_t index) const;
   /// As value_of().
   [[nodiscard]] char label(std::size_t table, std::uint32_t index, std::uint32_t output) const;
   [[nodiscard]] const std::vector<std::uint32_t>& words() const { return words_; }

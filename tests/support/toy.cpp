@@ -29,7 +29,7 @@ class Toy final : public Problem {
     const Networks networks =
         parse_network("in:sign-h=3:step/byte-2/sign,h~h", static_cast<std::uint32_t>(size_));
     for (const Space& space :
-         std::initializer_list<Space>{programs, brood::Bits{4 * size_}, Integers{size_, -3, 900},
+         std::initializer_list<Space>{programs, Bits{4 * size_}, Integers{size_, -3, 900},
                                       Reals{size_, -1, 2}, Permutations{size_}, networks}) {
       if (space.name() == genome_) space_ = space;
     }

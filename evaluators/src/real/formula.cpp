@@ -27,7 +27,7 @@ Formula subtree_of(const Programs& space, std::span<const Node> genome, const No
   return formula;
 }
 
-std::vector<std::string> completed(const Programs& space, std::vector<std::string> inputs) {
+std::vector<std::string> input_names(const Programs& space, std::vector<std::string> inputs) {
   if (!inputs.empty() && inputs.size() != space.inputs) {
     throw InputError(
         fmt::format("there are {} names where the program needs {}", inputs.size(), space.inputs));
@@ -91,13 +91,13 @@ std::vector<Node> genome_of(const Programs& space, const Formula& formula) {
 std::string format_formula(const Programs& space, std::span<const Node> genome,
                            const std::vector<std::string>& inputs) {
   space.check(genome);
-  return detail::Notation::plain(detail::completed(space, inputs))
+  return detail::Notation::plain(detail::input_names(space, inputs))
       .write(detail::formula_of(space, genome));
 }
 
 std::vector<Node> parse_formula(const Programs& space, std::string_view text,
                                 const std::vector<std::string>& inputs) {
-  const auto formulas = detail::read_formulas(text, detail::completed(space, inputs));
+  const auto formulas = detail::read_formulas(text, detail::input_names(space, inputs));
   detail::require(formulas.size() == 1, "one formula is needed");
   return detail::genome_of(space, formulas.front());
 }

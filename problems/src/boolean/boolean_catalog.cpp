@@ -40,9 +40,9 @@ class Parity final : public BooleanProblem {
   std::uint32_t bits_ = 5;
 };
 
-class Circuit final : public BooleanProblem {
+class TableCircuit final : public BooleanProblem {
  public:
-  Circuit() : BooleanProblem("circuit") {}
+  TableCircuit() : BooleanProblem("circuit") {}
 
   void options(Options& options) override {
     options.add("table", file_, "the truth table, an Espresso .pla or IWLS .truth file").required();
@@ -71,7 +71,7 @@ class Circuit final : public BooleanProblem {
 void register_boolean_problems(Registry& registry) {
   registry.problem<Multiplexer>("multiplexer", "a circuit that outputs the addressed data bit");
   registry.problem<Parity>("parity", "a circuit that is true when an even number of inputs is");
-  registry.problem<Circuit>("circuit", "a circuit for your own truth table");
+  registry.problem<TableCircuit>("circuit", "a circuit for your own truth table");
 }
 
 }  // namespace brood::detail

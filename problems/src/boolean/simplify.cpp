@@ -33,9 +33,9 @@ std::vector<std::uint32_t> stand_ins(std::span<const Node> tree, std::uint32_t r
   return roots;
 }
 
-class Simplifier {
+class GateSimplifier {
  public:
-  Simplifier(const Programs& space, Genome genome)
+  GateSimplifier(const Programs& space, Genome genome)
       : space_(space),
         genome_(std::move(genome)),
         evaluator_(context_, space, 1),
@@ -143,7 +143,7 @@ class Simplifier {
 }  // namespace
 
 std::vector<Node> simplify(const Programs& space, std::vector<Node> genome) {
-  return Simplifier(space, std::move(genome)).run();
+  return GateSimplifier(space, std::move(genome)).run();
 }
 
 }  // namespace brood::detail

@@ -36,7 +36,7 @@ int brood_act(const int32_t inputs[BROOD_INPUTS]) {
 )";
 
 /// Straight lines between points 1/64 apart, up to 6.
-std::string tanh_function() {
+std::string fixed_tanh_function() {
   constexpr std::size_t kPoints = 6 * 64 + 1;
   return c_table("\nstatic const int32_t", "tanh_points", kPoints,
                  [](std::size_t i) {
@@ -116,7 +116,8 @@ std::string policy_as_fixed_c(const NetworkModel& model, const QShape& shape) {
       "void brood_network(const int32_t inputs[BROOD_INPUTS], int32_t outputs[BROOD_OUTPUTS]) "
       "{{\n{}}}\n{}",
       model.space.inputs(), model.space.outputs(), all.tables, kSaturate,
-      all.code.find("brood_tanh") == std::string::npos ? "" : tanh_function(), all.code, kAct);
+      all.code.find("brood_tanh") == std::string::npos ? "" : fixed_tanh_function(), all.code,
+      kAct);
 }
 
 }  // namespace brood::detail

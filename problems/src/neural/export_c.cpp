@@ -83,9 +83,9 @@ std::string loop(std::uint32_t count, const std::string& body) {
   return fmt::format("  for (long j = 0; j < {}; ++j) {{\n{}  }}\n", count, body);
 }
 
-class Writer {
+class CWriter {
  public:
-  explicit Writer(const NetworkModel& model)
+  explicit CWriter(const NetworkModel& model)
       : space_(&model.space), model_(&model), state_(model.space) {}
 
   [[nodiscard]] std::string text() const {
@@ -202,6 +202,6 @@ class Writer {
 
 }  // namespace
 
-std::string network_as_c(const NetworkModel& model) { return Writer(model).text(); }
+std::string network_as_c(const NetworkModel& model) { return CWriter(model).text(); }
 
 }  // namespace brood::detail

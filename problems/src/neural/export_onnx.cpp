@@ -7,9 +7,9 @@ namespace {
 
 using Tensor = OnnxGraph::Tensor;
 
-class Writer {
+class OnnxWriter {
  public:
-  explicit Writer(const NetworkModel& model)
+  explicit OnnxWriter(const NetworkModel& model)
       : space_(&model.space), model_(&model), state_(model.space) {}
 
   std::string bytes() {
@@ -115,6 +115,6 @@ class Writer {
 
 }  // namespace
 
-std::string network_as_onnx(const NetworkModel& model) { return Writer(model).bytes(); }
+std::string network_as_onnx(const NetworkModel& model) { return OnnxWriter(model).bytes(); }
 
 }  // namespace brood::detail

@@ -10,7 +10,7 @@
 namespace brood::detail {
 namespace {
 
-using Writer = protozero::pbf_writer;
+using Message = protozero::pbf_writer;
 
 // The numbers of the fields in onnx.proto.
 // clang-format off
@@ -34,15 +34,15 @@ constexpr std::int32_t kWholeAttribute = 2;
 
 void describe(std::string& to, protozero::pbf_tag_type field, const std::string& name,
               std::uint32_t width) {
-  Writer parent(to);
-  Writer info(parent, field);
+  Message parent(to);
+  Message info(parent, field);
   info.add_string(value_info::kName, name);
-  Writer kind(info, value_info::kType);
-  Writer matrix(kind, type::kTensor);
+  Message kind(info, value_info::kType);
+  Message matrix(kind, type::kTensor);
   matrix.add_int32(tensor_type::kElement, kFloatTensor);
-  Writer dimensions(matrix, tensor_type::kShape);
-  Writer(dimensions, shape::kDimension).add_string(dimension::kName, "batch");
-  Writer(dimensions, shape::kDimension).add_int64(dimension::kValue, width);
+  Message dimensions(matrix, tensor_type::kShape);
+  Message(dimensions, shape::kDimension).add_string(dimension::kName, "batch");
+  Message(dimensions, shape::kDimension).add_int64(dimension::kValue, width);
 }
 
 }  // namespace
@@ -64,8 +64,8 @@ OnnxGraph::Tensor OnnxGraph::initializer(std::int32_t type,
   constexpr std::size_t kMostBytes = 2'000'000'000;
   if (graph_.size() + content.size() > kMostBytes) throw InputError("ONNX holds at most 2 GB");
   Tensor name = fresh_name();
-  Writer parent(graph_);
-  Writer fields(parent, graph::kInitializer);
+  Message parent(graph_);
+  Message fields(parent, graph::kInitializer);
   for (const std::int64_t length : shape) fields.add_int64(tensor::kDimension, length);
   fields.add_int32(tensor::kType, type);
   fields.add_string(tensor::kName, name);
@@ -80,8 +80,8 @@ OnnxGraph::Tensor OnnxGraph::constant(std::span<const float> values,
 
 OnnxGraph::Tensor OnnxGraph::node(std::string_view operation, std::span<const Tensor> operands,
                                   Tensor result, const std::string& attribute) {
-  Writer parent(graph_);
-  Writer fields(parent, graph::kNode);
+  Message parent(graph_);
+  Message fields(parent, graph::kNode);
   for (const Tensor& operand : operands) fields.add_string(node::kInput, operand);
   fields.add_string(node::kOutput, result);
   fields.add_string(node::kOperation, operation.data(), operation.size());
@@ -103,7 +103,7 @@ OnnxGraph::Tensor OnnxGraph::columns(const Tensor& matrix, std::int64_t first, s
 
 OnnxGraph::Tensor OnnxGraph::join(std::span<const Tensor> matrices) {
   std::string axis;
-  Writer fields(axis);
+  Message fields(axis);
   fields.add_string(attribute::kName, "axis");
   fields.add_int64(attribute::kWhole, 1);
   fields.add_int32(attribute::kType, kWholeAttribute);
@@ -111,22 +111,22 @@ OnnxGraph::Tensor OnnxGraph::join(std::span<const Tensor> matrices) {
 }
 
 void OnnxGraph::note(std::string_view key, std::string_view text) {
-  Writer parent(notes_);
-  Writer fields(parent, model::kMetadata);
+  Message parent(notes_);
+  Message fields(parent, model::kMetadata);
   fields.add_string(entry::kKey, key.data(), key.size());
   fields.add_string(entry::kValue, text.data(), text.size());
 }
 
 std::string OnnxGraph::bytes() const {
   std::string named;
-  Writer(named).add_string(graph::kName, "network");
+  Message(named).add_string(graph::kName, "network");
   std::string file;
-  Writer fields(file);
+  Message fields(file);
   fields.add_int64(model::kIrVersion, 7);
   fields.add_string(model::kProducer, "Brood");
   fields.add_string(model::kProducerVersion, std::string(kVersion));
   fields.add_message(model::kGraph, named + graph_);
-  Writer(fields, model::kOperatorSet).add_int64(operator_set::kVersion, 13);
+  Message(fields, model::kOperatorSet).add_int64(operator_set::kVersion, 13);
   return file + notes_;
 }
 

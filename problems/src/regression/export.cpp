@@ -135,22 +135,22 @@ def predict(X):
       json_string(columns.target), notation.write(formula));
 }
 
-using Exporter = std::string (*)(const Formula&, const Columns&);
-constexpr std::array<std::pair<std::string_view, Exporter>, 5> kExporters{
+using FormulaExporter = std::string (*)(const Formula&, const Columns&);
+constexpr std::array<std::pair<std::string_view, FormulaExporter>, 5> kFormulaExporters{
     {{"text", to_text}, {"latex", to_latex}, {"dot", to_dot}, {"c", to_c}, {"python", to_python}}};
 
 }  // namespace
 
 std::vector<std::string> formula_formats() {
   std::vector<std::string> names;
-  names.reserve(kExporters.size());
-  for (const auto& [name, exporter] : kExporters) names.emplace_back(name);
+  names.reserve(kFormulaExporters.size());
+  for (const auto& [name, exporter] : kFormulaExporters) names.emplace_back(name);
   return names;
 }
 
 std::string export_formula(const Formula& formula, const Columns& columns,
                            std::string_view format) {
-  for (const auto& [name, exporter] : kExporters) {
+  for (const auto& [name, exporter] : kFormulaExporters) {
     if (name == format) return exporter(formula, columns);
   }
   throw InputError(fmt::format("there is no format {}", quote(format)));

@@ -137,9 +137,9 @@ double value_of(Node function, double a, double b) {
   return values.at(function.index() - kPow.index());
 }
 
-class Simplifier {
+class FormulaSimplifier {
  public:
-  explicit Simplifier(bool expand) : expand_(expand) {}
+  explicit FormulaSimplifier(bool expand) : expand_(expand) {}
 
   [[nodiscard]] Sum normal(const Formula& formula) const {
     const Node node = formula.node;
@@ -223,7 +223,7 @@ bool is_finite(const Formula& formula) {
 }  // namespace
 
 Formula simplified(const Formula& formula, bool expand) {
-  Formula result = written(Simplifier(expand).normal(formula));
+  Formula result = written(FormulaSimplifier(expand).normal(formula));
   return is_finite(result) ? result : formula;
 }
 

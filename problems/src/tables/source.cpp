@@ -16,7 +16,7 @@
 namespace brood::detail {
 namespace {
 
-constexpr std::size_t kMostBytes = 4'000'000'000;
+constexpr std::size_t kMostTableBytes = 4'000'000'000;
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kSignatures{{
     {"PK\x03\x04", "this is a workbook or a zip archive; save the table as CSV"},
@@ -59,7 +59,7 @@ const char* unmarked_utf16(std::string_view text) {
 }  // namespace
 
 TableSource::TableSource(const std::filesystem::path& file)
-    : file_(file.string()), text_(read_text(file, kMostBytes)) {
+    : file_(file.string()), text_(read_text(file, kMostTableBytes)) {
   require_text();
   require_utf8();
   if (text_.ends_with('\x1A')) text_.pop_back();  // DOS's end-of-file mark.

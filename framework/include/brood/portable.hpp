@@ -68,8 +68,10 @@ BROOD_HD void racy_store(T& to, T value) {
 template <class To, class From>
 BROOD_HD To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
+  // Straight from memory, a GPU would load it byte by byte.
+  const From held = from;
   To to;
-  std::memcpy(&to, &from, sizeof to);
+  std::memcpy(&to, &held, sizeof to);
   return to;
 }
 

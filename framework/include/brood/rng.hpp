@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
 #include <brood/math.hpp>
 #include <brood/portable.hpp>
@@ -17,13 +18,21 @@ namespace detail {
 
 using PhiloxBlock = std::array<std::uint32_t, 4>;
 
+BROOD_HD constexpr std::uint64_t wide_product(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  // Of the plain product, nvcc makes a longer multiplication.
+  if (!std::is_constant_evaluated()) return std::uint64_t{__umulhi(a, b)} << 32U | a * b;
+#endif
+  return std::uint64_t{a} * b;
+}
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
 BROOD_HD constexpr PhiloxBlock philox(PhiloxBlock x, std::uint64_t key) {
   auto key0 = static_cast<std::uint32_t>(key);
   auto key1 = static_cast<std::uint32_t>(key >> 32U);
   for (int round = 0; round < 10; ++round) {
-    const std::uint64_t left = std::uint64_t{0xD2511F53U} * x[0];
-    const std::uint64_t right = std::uint64_t{0xCD9E8D57U} * x[2];
+    const std::uint64_t left = wide_product(0xD2511F53U, x[0]);
+    const std::uint64_t right = wide_product(0xCD9E8D57U, x[2]);
     x = {static_cast<std::uint32_t>(right >> 32U) ^ x[1] ^ key0, static_cast<std::uint32_t>(right),
          static_cast<std::uint32_t>(left >> 32U) ^ x[3] ^ key1, static_cast<std::uint32_t>(left)};
     key0 += 0x9E3779B9U;

@@ -41,9 +41,10 @@ endmacro()
 function(brood_portable_sources target)
   target_sources(${target} PRIVATE ${ARGN})
   # The two compilers fuse multiply-adds in different places, which would make devices disagree.
-  # Without traps, the host's compiler may turn a loop with conditions into vectors.
-  target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
+  # Without traps, the host's compiler may turn a loop with conditions into vectors, and without
+  # interposition it may inline a library's own functions.
+  set(host_flags -ffp-contract=off -fno-trapping-math -fno-semantic-interposition)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
   # With no build type there would be no optimisation, and speed is the point.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   if(NOT BROOD_HAS_CUDA)
@@ -53,10 +54,11 @@ function(brood_portable_sources target)
   # A static runtime would give each library a CUDA state of its own.
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_STANDARD 20)
   target_link_libraries(${target} PRIVATE CUDA::cudart)
+  list(JOIN host_flags "," host_flags)
   # Without relaxed constexpr, a kernel that uses std::span only draws a warning and comes out
   # empty. Other warnings are as grave, so all are errors.
   set(flags --expt-relaxed-constexpr --extended-lambda -Werror=all-warnings
-            --fmad=false -Xcompiler=-ffp-contract=off,-fno-trapping-math -DFMT_USE_CONSTEXPR=1)
+            --fmad=false -Xcompiler=${host_flags} -DFMT_USE_CONSTEXPR=1)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()
 

@@ -21,6 +21,29 @@ void pick_each(Context& context, std::span<std::uint32_t> picks, Streams streams
   });
 }
 
+/// One tournament. It is no lambda, since nvcc would keep the host's compiler from inlining that.
+struct Bout {
+  std::span<const double> merit;
+  std::uint32_t size;
+  bool in_cohorts;
+
+  BROOD_HD std::uint32_t operator()(Rng& rng) const {
+    const std::uint32_t first = rng.below(count_of(merit));
+    // Children are bred independently, so neighbours make as random a group as any.
+    const std::uint32_t cohort = in_cohorts ? first / size * size : 0;
+    const std::uint32_t members = in_cohorts ? std::min(size, count_of(merit) - cohort) : size;
+    std::uint32_t winner = first;
+    double best = merit[first];
+    for (std::uint32_t k = 1; k < members; ++k) {
+      const std::uint32_t rival =
+          in_cohorts ? cohort + (first - cohort + k) % members : rng.below(count_of(merit));
+      winner = merit[rival] > best ? rival : winner;
+      best = std::max(best, merit[rival]);
+    }
+    return winner;
+  }
+};
+
 class Tournament final : public Selection, public OnlyLaunches {
  public:
   void options(Options& options) override {
@@ -33,21 +56,8 @@ class Tournament final : public Selection, public OnlyLaunches {
 
   void select(const Population& population, std::span<const double> merit,
               std::span<std::uint32_t> picks, Streams streams) override {
-    const std::uint32_t size = size_;
-    const bool in_cohorts = population.layout().cohort != 0;
-    pick_each(population.context(), picks, streams, [=] BROOD_HD(Rng & rng) {
-      const std::uint32_t first = rng.below(count_of(merit));
-      // Children are bred independently, so neighbours make as random a group as any.
-      const std::uint32_t cohort = first / size * size;
-      const std::uint32_t members = in_cohorts ? std::min(size, count_of(merit) - cohort) : size;
-      std::uint32_t winner = first;
-      for (std::uint32_t k = 1; k < members; ++k) {
-        const std::uint32_t rival =
-            in_cohorts ? cohort + (first - cohort + k) % members : rng.below(count_of(merit));
-        winner = merit[rival] > merit[winner] ? rival : winner;
-      }
-      return winner;
-    });
+    pick_each(population.context(), picks, streams,
+              Bout{merit, size_, population.layout().cohort != 0});
   }
 
  private:

@@ -79,10 +79,19 @@ struct Nudge {
 struct Random {
   using Space = Networks;
   Draw draw;
+  bool all_floats = false;
 
   void options(Options& options) { draw.options(options); }
+  void setup(const Networks& space) { all_floats = space.alias().has_value(); }
 
   BROOD_HD void initialize(Team team, Rng& rng, const Networks& space, Genome genome) const {
+    // The blocks then make no difference, and small ones would leave most of a team idle.
+    if (all_floats) {
+      return team.for_each(genome.size(), [&](std::size_t i) {
+        Rng own = rng.part(i);
+        genome[i] = bit_cast<std::uint32_t>(draw(own, Weights::real, Range(space), 0));
+      });
+    }
     for_each_block(space, [&](const NetworkBlock& block) {
       const WeightMatrix& matrix = block.matrix;
       const Range range(space, block);
@@ -131,11 +140,12 @@ struct WeightMutation {
 
   BROOD_HD void mutate(Team team, Rng& rng, const Networks& space, Genome genome) const {
     if (count == 0) {
-      team.for_each(kStripes, [&](std::size_t stripe) {
+      team.for_each(kStripes, [&](std::size_t member) {
+        const auto stripe = static_cast<std::uint32_t>(member);
         Rng own = rng.part(stripe);
         if (all_floats && rate >= 1.F) return every_float(own, Range(space), genome, stripe);
         if (all_floats) return floats_by_chance(own, Range(space), genome, stripe);
-        by_chance(own, space, genome, static_cast<std::uint32_t>(stripe));
+        by_chance(own, space, genome, stripe);
       });
     } else if (team.rank() == 0) {
       by_count(rng, space, genome);
@@ -178,7 +188,7 @@ struct WeightMutation {
 
   /// The same where the blocks make no difference, which saves most of the work.
   BROOD_HD void floats_by_chance(Rng& rng, const Range& range, Genome genome,
-                                 std::size_t stripe) const {
+                                 std::uint32_t stripe) const {
     const auto gap = [&] { return std::size_t{kStripes} * rng.failures(rate.value_or(0)); };
     for (std::size_t i = stripe + gap(); i < genome.size(); i += kStripes + gap()) {
       genome[i] =
@@ -188,20 +198,22 @@ struct WeightMutation {
 
   /// The same at a rate of 1. A generator's block serves four weights, whose loads overlap its
   /// work.
-  BROOD_HD void every_float(Rng& rng, const Range& range, Genome genome, std::size_t stripe) const {
+  BROOD_HD void every_float(Rng& rng, const Range& range, Genome genome,
+                            std::uint32_t stripe) const {
     constexpr std::uint32_t kAtOnce = 4;
-    for (std::size_t first = stripe; first < genome.size(); first += kAtOnce * kStripes) {
-      const auto place = [first](std::uint32_t k) { return first + std::size_t{k} * kStripes; };
+    const auto genes = static_cast<std::uint32_t>(genome.size());
+    for (std::uint32_t first = stripe; first < genes; first += kAtOnce * kStripes) {
+      const auto place = [first](std::uint32_t k) { return first + k * kStripes; };
       std::array<float, kAtOnce> values{};
       for (std::uint32_t k = 0; k < kAtOnce; ++k) {
-        if (place(k) < genome.size()) values[k] = bit_cast<float>(genome[place(k)]);
+        if (place(k) < genes) values[k] = bit_cast<float>(genome[place(k)]);
       }
 #ifdef __CUDA_ARCH__
 #pragma unroll
 #endif
       for (float& value : values) value = change(rng, Weights::real, range, value);
       for (std::uint32_t k = 0; k < kAtOnce; ++k) {
-        if (place(k) < genome.size()) genome[place(k)] = bit_cast<std::uint32_t>(values[k]);
+        if (place(k) < genes) genome[place(k)] = bit_cast<std::uint32_t>(values[k]);
       }
     }
   }

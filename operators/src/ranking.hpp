@@ -61,8 +61,15 @@ struct Ranks {
   /// The first place that ties with `place`, and one past the last.
   [[nodiscard]] BROOD_HD std::pair<std::uint32_t, std::uint32_t> ties(std::size_t place) const {
     const std::uint64_t key = keys[place];
-    return {count_before(keys, [key](std::uint64_t k) { return k < key; }),
-            count_before(keys, [key](std::uint64_t k) { return k <= key; })};
+    const auto count = static_cast<std::uint32_t>(keys.size());
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    // Two binary searches in step, so that their loads overlap.
+    for (std::uint32_t left = count; left > 1; left -= left / 2) {
+      first += keys[first + left / 2 - 1] < key ? left / 2 : 0;
+      last += keys[last + left / 2] <= key ? left / 2 : 0;
+    }
+    return {first, last + 1};
   }
 
   /// The individual at `place` or any that ties with it, so that index gives no advantage.

@@ -55,10 +55,7 @@ void run_on_gpu(Context& context, const NetworkPlan& plan, const NetworkBatch& b
   const bool spilled = words * sizeof(std::uint32_t) > static_cast<std::size_t>(room);
   const std::size_t shared_bytes = spilled ? 0 : words * sizeof(std::uint32_t);
   const auto kernel = networks::kernel_for(plan, spilled);
-  if (!spilled) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
-          "giving the networks their shared memory");
-  }
+  if (!spilled) open_shared_memory(context, kernel);
 
   const dim3 threads(kTileLanes, warps_for(plan));
   std::size_t blocks =

@@ -11,10 +11,11 @@
 namespace brood::detail {
 
 inline constexpr std::size_t kDefaultSharedBytes = std::size_t{48} << 10U;
+inline constexpr std::size_t kSharedAlignment = 16;
 
 /// The block's dynamic shared memory.
 __device__ inline std::uint32_t* shared_words() {
-  extern __shared__ std::uint32_t network_words[];
+  extern __shared__ __align__(kSharedAlignment) std::uint32_t network_words[];
   return network_words;
 }
 

@@ -38,6 +38,15 @@ struct Solo {
   BROOD_HD static void sync() {}
 };
 
+/// Calls `body(i)` for each i below `count`, shared among the crew's threads, which then meet.
+template <class Crew, class Body>
+BROOD_HD void share_out(std::uint32_t count, Body body) {
+  const std::uint32_t threads = Crew::members() * Crew::kAbreast;
+  for (std::uint32_t i = Crew::member() * Crew::kAbreast + Crew::seat(); i < count; i += threads)
+    body(i);
+  Crew::sync();
+}
+
 /// `genome[i]` is a Word, or one that all lanes share. `values[i]` is a Word.
 template <class Lanes, class Crew, class Genome, class Store>
 class NetworkRun {
@@ -58,8 +67,8 @@ class NetworkRun {
 
   /// Starts a sequence.
   BROOD_HD void forget() const {
-    share_out(plan_->value_words - plan_->memory_at,
-              [&](std::uint32_t i) { values_[plan_->memory_at + i] = Word{}; });
+    share_out<Crew>(plan_->value_words - plan_->memory_at,
+                    [&](std::uint32_t i) { values_[plan_->memory_at + i] = Word{}; });
   }
 
   /// Passes `input(i)` through the input layer's activation.
@@ -75,7 +84,7 @@ class NetworkRun {
   /// The same for the words that take_inputs() made elsewhere.
   template <class Words>
   BROOD_HD void take_input_words(Words words) const {
-    share_out(plan_->input().words(), [&](std::uint32_t i) { values_[i] = words[i]; });
+    share_out<Crew>(plan_->input().words(), [&](std::uint32_t i) { values_[i] = words[i]; });
   }
 
   BROOD_HD void step() const {
@@ -94,7 +103,7 @@ class NetworkRun {
          ++i) {
       const Stage& stage = plan_->stages[i];
       if (stage.previous_at == 0) continue;
-      share_out(stage.words(), [&](std::uint32_t k) {
+      share_out<Crew>(stage.words(), [&](std::uint32_t k) {
         values_[stage.previous_at + k] = values_[stage.values_at + k];
       });
     }
@@ -105,14 +114,6 @@ class NetworkRun {
   }
 
  private:
-  template <class Body>
-  BROOD_HD static void share_out(std::uint32_t count, Body body) {
-    const std::uint32_t threads = Crew::members() * Crew::kAbreast;
-    for (std::uint32_t i = Crew::member() * Crew::kAbreast + Crew::seat(); i < count; i += threads)
-      body(i);
-    Crew::sync();
-  }
-
   [[nodiscard]] BROOD_HD Real value(Values kind, std::uint32_t at, std::uint32_t index) const {
     if (kind == Values::real) return bit_cast<Real>(values_[at + index]);
     return bit_value<Lanes>(values_[at + index / 32] >> index % 32, kind == Values::sign);

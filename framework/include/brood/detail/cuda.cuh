@@ -44,6 +44,18 @@ std::size_t resident_blocks(Context& context, Kernel kernel, unsigned threads,
   return static_cast<std::size_t>(processors) * (blocks > 0 ? blocks : 1);
 }
 
+/// Lets `kernel` have all of a block's shared memory, and returns the bytes that a launch may add.
+template <class Kernel>
+std::size_t open_shared_memory(Context& context, Kernel kernel) {
+  const int most = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's needs");
+  const int bytes = most - static_cast<int>(attributes.sharedSizeBytes);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+        "giving a kernel shared memory");
+  return static_cast<std::size_t>(bytes);
+}
+
 inline constexpr unsigned kBlockThreads = 128;
 inline constexpr unsigned kWarpThreads = 32;
 

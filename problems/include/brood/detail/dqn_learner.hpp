@@ -205,10 +205,22 @@ class DqnLearner {
     const Record<Seen>* all = records<Seen>();
     const std::uint32_t start = samples_[sample].start;
     std::uint32_t place = start;
-    const Lesson lesson = ring_.follow(all, place, own_.n_step, own_.gamma);
-    if (first == 0) samples_[sample].lesson = lesson;
-    build_inputs(*env_, all[start].before, first, end, into(Pass::online, sample));
-    build_inputs(*env_, all[place].after, first, end, into(Pass::target, sample));
+    const auto follow = [&] { return ring_.follow(all, place, own_.n_step, own_.gamma); };
+    const auto show = [&](Lesson lesson, const Seen& before, const Seen& after) {
+      if (first == 0) samples_[sample].lesson = lesson;
+      build_inputs(*env_, before, first, end, into(Pass::online, sample));
+      build_inputs(*env_, after, first, end, into(Pass::target, sample));
+    };
+    // A copy's loads are under way together, and most samples need no other record.
+    if constexpr (sizeof(Seen) <= kLineBytes / 2) {
+      Record<Seen> record = all[start];
+      const Lesson lesson = follow();
+      if (place != start) record.after = all[place].after;
+      show(lesson, record.before, record.after);
+    } else {
+      const Lesson lesson = follow();
+      show(lesson, all[start].before, all[place].after);
+    }
   }
 
   /// A random action, or -1.

@@ -1,4 +1,4 @@
-// The GPU's schedule for DQN. A block takes one learner after another through a whole generation.
+// The GPU's schedule for DQN. A block takes a learner through a whole generation.
 // Its last thread plays the environment, while other warps are in the backward pass.
 #pragma once
 
@@ -54,34 +54,32 @@ struct UsualLayout {
 };
 
 template <class Env, class Layout>
-__device__ __forceinline__ void train_learners(const Env& env, const DqnJob& job, Layout layout,
-                                               float* workspace, bool tf32) {
+__device__ __forceinline__ void train_learner(const Env& env, const DqnJob& job, std::size_t i,
+                                              Layout layout, float* workspace, bool tf32) {
   extern __shared__ __align__(128) float learner_arrays[];
   // As bytes, since a user's state may have a constructor.
   alignas(Blackboard<Env>) __shared__ std::byte board[sizeof(Blackboard<Env>)];
   auto* samples = reinterpret_cast<Sample*>(learner_arrays + layout->shared_floats);
   __shared__ float squares[kLearnerWarps];
-  BlockCrew<Layout> crew(layout,
-                         {learner_arrays, workspace + blockIdx.x * layout->global_floats, squares},
-                         job.acting.width > 0, tf32);
-  for (std::size_t i = blockIdx.x; i < job.learners(); i += gridDim.x) {
-    crew.load(job.settings.shape, job.weights(i));
-    DqnLearner(env, job, i, crew, *reinterpret_cast<Blackboard<Env>*>(board), samples).train();
-    crew.store(job.settings.shape, job.weights(i));
-  }
+  BlockCrew<Layout> crew(layout, {learner_arrays, workspace, squares}, job.acting.width > 0, tf32);
+  crew.load(job.settings.shape, job.weights(i));
+  DqnLearner(env, job, i, crew, *reinterpret_cast<Blackboard<Env>*>(board), samples).train();
+  crew.store(job.settings.shape, job.weights(i));
 }
 
 template <class Env>
 __global__ void __launch_bounds__(kLearnerThreads, 1)
     train_usual(const __grid_constant__ Env env, const __grid_constant__ DqnJob job) {
-  train_learners(env, job, UsualLayout<Env>(), nullptr, true);
+  train_learner(env, job, blockIdx.x, UsualLayout<Env>(), nullptr, true);
 }
 
 template <class Env>
 __global__ void __launch_bounds__(kLearnerThreads, 1)
     train_any(const __grid_constant__ Env env, const __grid_constant__ DqnJob job,
               const __grid_constant__ GpuQLayout layout, float* workspace) {
-  train_learners(env, job, &layout, workspace, job.settings.tf32);
+  float* own = workspace + blockIdx.x * layout.global_floats;
+  for (std::size_t i = blockIdx.x; i < job.learners(); i += gridDim.x)
+    train_learner(env, job, i, &layout, own, job.settings.tf32);
 }
 
 template <class Env>
@@ -107,7 +105,9 @@ class GpuDqn {
       train_any<<<blocks_, kLearnerThreads, bytes, stream_of(context)>>>(env, job, layout_,
                                                                          workspace_.span().data());
     } else if constexpr (kHasUsual) {
-      train_usual<<<blocks_, kLearnerThreads, bytes, stream_of(context)>>>(env, job);
+      // It needs no workspace, so each learner has a block, and faster processors take more.
+      train_usual<<<static_cast<unsigned>(job.learners()), kLearnerThreads, bytes,
+                    stream_of(context)>>>(env, job);
     }
     check(cudaGetLastError(), "launching DQN");
   }
@@ -129,13 +129,7 @@ class GpuDqn {
   /// samples leave.
   template <class Kernel>
   static std::size_t open_room(Context& context, Kernel kernel, int batch) {
-    const int most = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's needs");
-    const int bytes = most - static_cast<int>(attributes.sharedSizeBytes);
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
-          "giving a kernel shared memory");
-    return (bytes - batch * sizeof(Sample)) / sizeof(float);
+    return (open_shared_memory(context, kernel) - batch * sizeof(Sample)) / sizeof(float);
   }
 
   bool usual_ = false;

@@ -103,6 +103,14 @@ TEST_CASE_METHOD(CommandLine, "A plugin's environment is listed, configured and 
   CHECK_THAT(run("brood export a"), mentions("#define BROOD_INPUTS 2"));
 }
 
+TEST_CASE_METHOD(CommandLine, "Episodes keep their random numbers when a GPU packs them",
+                 "[cli][device]") {
+  const std::string start =
+      "brood run control --env lander --plugin \"$BROOD_LIB/libknapsack.so\" --seed 1 "
+      "--population 2000 --episodes 20 --generations 2 --stop-when-solved false";
+  CHECK(digest(start + on_device()) == digest(start + " --device cpu"));
+}
+
 TEST_CASE_METHOD(CommandLine, "A bitwise champion computes its operation", "[tools]") {
   if (!can_run("cc")) return;
   const auto [operation, symbol] =

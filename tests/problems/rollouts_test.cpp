@@ -1,4 +1,6 @@
 // Every schedule for episodes, held to a plain loop around the batch evaluator.
+#include <numeric>
+
 #include <brood/detail/environment.hpp>
 
 #include "problems/src/control/classic_control.hpp"
@@ -108,6 +110,23 @@ TEST_CASE("More episodes than the device has lanes are all played", "[problems][
   Context alone("cpu", 1);
   CHECK(play(device(), "CartPole-v1", space, genomes, 211).returns ==
         play(alone, "CartPole-v1", space, genomes, 211).returns);
+}
+
+TEST_CASE("Episodes go on unchanged when a GPU packs them into fewer warps", "[problems][device]") {
+  const bool fast_math = GENERATE(false, true);
+  const Networks space = parse_network("4-16-2");
+  const Words genomes = lively_networks(space, 1009);
+  // An H100 packs from 17,000 episodes on, so it plays those of `few` where they start.
+  const std::size_t episodes = briefly() ? 19 : 64;
+  constexpr std::size_t kFew = 3;
+  const Played many = play(device(), "CartPole-v1", space, genomes, episodes, fast_math);
+  const Played few = play(device(), "CartPole-v1", space, genomes, kFew, fast_math);
+  std::vector<double> firsts;
+  for (std::size_t job = 0; job < many.returns.size(); ++job) {
+    if (job % episodes < kFew) firsts.push_back(many.returns[job]);
+  }
+  CHECK(firsts == few.returns);
+  CHECK(static_cast<double>(many.steps) == std::reduce(many.returns.begin(), many.returns.end()));
 }
 
 TEST_CASE("An episode that does not terminate is cut off at its limit", "[problems][device]") {

@@ -1,6 +1,7 @@
 // The ways in which a GPU thread can hold the network that it plays with. Each has load(genome),
 // which also starts a sequence, and step(input), which returns a function that gives the outputs.
-// The whole warp calls load(), and a thread that keeps its network passes null.
+// The whole warp calls load(), and a thread that keeps its network passes null. A block has
+// up to kWarps warps, and each of those takes shared_bytes().
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -13,6 +14,18 @@
 
 namespace brood::detail {
 
+__device__ inline float rough_tanh(float x) {
+#if __CUDA_ARCH__ >= 750
+  asm volatile("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return tanh_of<Scalar>(x);
+#endif
+}
+
+/// The assembler moves no instruction across this signal, which only a profiler hears.
+__device__ inline void keep_order() { asm volatile("pmevent 0;"); }
+
 /// The usual small policy, whole in registers: float weights and one hidden layer of tanh. A
 /// narrower layer is padded with zeros, which change no sum.
 template <class Env, bool kFastMath>
@@ -24,12 +37,21 @@ class RegisterPolicy {
   static constexpr std::uint32_t kFirstOutput = kFastMath && !Continuous<Env> ? 1 : 0;
   static constexpr std::uint32_t kWeights =
       (kInputs + 1 + kOutputs - kFirstOutput) * kHidden + kOutputs;
+  static constexpr std::uint32_t kMostGenes = (kInputs + 1 + kOutputs) * kHidden + kOutputs;
+  static constexpr std::uint32_t kSlots = 16;
+  using Slots = std::uint32_t[kSlots][kMostGenes | 1U];
 
  public:
   /// A thread has 255 registers, and the environment needs some.
   static constexpr bool kPossible = kWeights <= 200;
-  /// How many warps should fit on a processor. Sixteen leave a thread 128 registers.
-  static constexpr int kWarps = kFastMath && kWeights <= 100 ? 16 : 1;
+  /// These leave a thread 128, 168 or 255 registers.
+  static constexpr int kWarps = kFastMath && kWeights <= 100 ? 16 : kWeights <= 120 ? 12 : 8;
+  /// Whether half of a warp's threads can leave one each where it loads, for others to go on with.
+  template <class Seat>
+  static constexpr bool kHandsOver =
+      sizeof(Seat) * kWarpThreads / 2 <= sizeof(Slots) && alignof(Seat) <= kSharedAlignment;
+
+  static constexpr std::size_t shared_bytes(const NetworkPlan& /*plan*/) { return sizeof(Slots); }
 
   static bool fits(const NetworkPlan& plan) {
     const auto reads = [&plan](std::uint32_t stage) {
@@ -48,9 +70,7 @@ class RegisterPolicy {
   /// Threads that read different genomes would each fetch a cache line for every weight. So the
   /// warp copies the genomes to shared memory, as many at a time as there is room for.
   __device__ void load(const std::uint32_t* genome) {
-    constexpr std::uint32_t kSlots = 16;
-    constexpr std::uint32_t kMostGenes = (kInputs + 1 + kOutputs) * kHidden + kOutputs;
-    __shared__ std::uint32_t slots[kSlots][kMostGenes | 1U];
+    Slots& slots = reinterpret_cast<Slots*>(shared_words())[threadIdx.x / kWarpThreads];
     for (std::uint32_t waiting = __ballot_sync(~0U, genome == nullptr ? 0 : 1); waiting != 0;) {
       std::uint32_t own = kSlots;
 #pragma unroll 1
@@ -58,10 +78,10 @@ class RegisterPolicy {
         const std::uint32_t thread = __ffs(static_cast<int>(waiting)) - 1;
         const std::uint32_t* genes = Team().from(thread, genome);
         for (std::uint32_t first = 0; first < kMostGenes; first += kWarpThreads) {
-          if (const std::uint32_t i = first + threadIdx.x; i < plan_->genes)
+          if (const std::uint32_t i = first + Team().rank(); i < plan_->genes)
             __pipeline_memcpy_async(&slots[slot][i], &genes[i], sizeof genes[i]);
         }
-        if (thread == threadIdx.x) own = slot;
+        if (thread == Team().rank()) own = slot;
       }
       __pipeline_commit();
       __pipeline_wait_prior(0);
@@ -73,33 +93,22 @@ class RegisterPolicy {
 
   template <class Input>
   __device__ auto step(Input input) const {
-    std::array<float, kOutputs> outputs{};
-#pragma unroll
-    for (std::uint32_t j = 0; j < kHidden; ++j) {
-      const Neuron& neuron = hidden_[j];
-      const float computed = value_of(neuron, input);
-      // An infinite input would turn the padding into NaN.
-      const float value = kFastMath || j < plan_->stages[1].width ? computed : 0;
-      for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i) {
-        outputs[i] =
-            kFastMath ? fmaf(neuron.out[i], value, outputs[i]) : outputs[i] + neuron.out[i] * value;
-      }
-    }
-    for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i) outputs[i] -= thresholds_[i];
+    const Outputs outputs = kFastMath ? approximate(input) : compute(input);
     return [outputs](std::uint32_t i) { return outputs[i]; };
   }
 
  private:
+  using Outputs = std::array<float, kOutputs>;
   struct Neuron {
     std::array<float, kInputs> in;
-    std::array<float, kOutputs> out;
+    Outputs out;
     float threshold;
   };
 
   __device__ void unpack(const std::uint32_t* genome) {
     const std::uint32_t width = plan_->stages[1].width;
     const auto outputs_at = [](const std::uint32_t* genes) {
-      std::array<float, kOutputs> row{};
+      Outputs row{};
       for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i)
         row[i] = bit_cast<float>(genes[i]) - (kFirstOutput == 0 ? 0 : bit_cast<float>(genes[0]));
       return row;
@@ -119,32 +128,69 @@ class RegisterPolicy {
 #pragma unroll
     for (std::uint32_t j = 0; j < kHidden; ++j) {
       const auto row = outputs_at(outgoing + min(j, width - 1) * kOutputs);
-      hidden_[j].out = j < width ? row : std::array<float, kOutputs>{};
+      hidden_[j].out = j < width ? row : Outputs{};
     }
     thresholds_ = outputs_at(genome + plan_->stages[2].thresholds_at);
   }
 
   template <class Input>
-  __device__ static float value_of(const Neuron& neuron, Input input) {
-    if constexpr (kFastMath) {
-      float sum = -neuron.threshold;
-      for (std::uint32_t i = 0; i < kInputs; ++i) sum = fmaf(neuron.in[i], input(i), sum);
-#if __CUDA_ARCH__ >= 750
-      asm("tanh.approx.f32 %0, %0;" : "+f"(sum));
-      return sum;
-#else
-      return tanh_of<Scalar>(sum);
-#endif
-    } else {
+  __device__ Outputs compute(Input input) const {
+    Outputs outputs{};
+#pragma unroll
+    for (std::uint32_t j = 0; j < kHidden; ++j) {
       float sum = 0;
-      for (std::uint32_t i = 0; i < kInputs; ++i) sum += neuron.in[i] * input(i);
-      return tanh_of<Scalar>(sum - neuron.threshold);
+      for (std::uint32_t i = 0; i < kInputs; ++i) sum += hidden_[j].in[i] * input(i);
+      const float computed = tanh_of<Scalar>(sum - hidden_[j].threshold);
+      // An infinite input would turn the padding into NaN.
+      const float value = j < plan_->stages[1].width ? computed : 0;
+      for (std::uint32_t i = 0; i < kOutputs; ++i) outputs[i] += hidden_[j].out[i] * value;
     }
+    for (std::uint32_t i = 0; i < kOutputs; ++i) outputs[i] -= thresholds_[i];
+    return outputs;
+  }
+
+  /// Reading registers binds this, and an operand that is the same as before needs no read. So
+  /// half of the layer takes each input in a row, while the slow tanh works on the other half.
+  template <class Input>
+  __device__ Outputs approximate(Input input) const {
+    constexpr std::uint32_t kHalf = kHidden / 2;
+    std::array<float, kHidden> values;
+    Outputs outputs{};
+    for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i) outputs[i] = -thresholds_[i];
+    const auto feed = [&](std::uint32_t first, std::uint32_t i) {
+      for (std::uint32_t j = first; j < first + kHalf; ++j)
+        values[j] = fmaf(hidden_[j].in[i], input(i), i == 0 ? -hidden_[j].threshold : values[j]);
+    };
+    const auto fire = [&](std::uint32_t first, std::uint32_t end) {
+      for (std::uint32_t j = first; j < end; ++j) values[j] = rough_tanh(values[j]);
+    };
+    const auto add = [&](std::uint32_t first, std::uint32_t end) {
+      for (std::uint32_t j = first; j < end; ++j) {
+        for (std::uint32_t i = kFirstOutput; i < kOutputs; ++i)
+          outputs[i] = fmaf(hidden_[j].out[i], values[j], outputs[i]);
+      }
+    };
+    const auto fired_before = [](std::uint32_t i) { return i * kHalf / kInputs; };
+#pragma unroll
+    for (std::uint32_t i = 0; i < kInputs; ++i) {
+      feed(0, i);
+      keep_order();
+    }
+#pragma unroll
+    for (std::uint32_t i = 0; i < kInputs; ++i) {
+      feed(kHalf, i);
+      fire(fired_before(i), fired_before(i + 1));
+      if (i > 0) add(fired_before(i - 1), fired_before(i));
+      if (i + 1 < kInputs) keep_order();
+    }
+    fire(kHalf, kHidden);
+    add(fired_before(kInputs - 1), kHidden);
+    return outputs;
   }
 
   const NetworkPlan* plan_;
   std::array<Neuron, kHidden> hidden_;
-  std::array<float, kOutputs> thresholds_;
+  Outputs thresholds_;
 };
 
 /// Any network whose values fit a tile in shared memory. So do its weights if there is room, and
@@ -152,6 +198,8 @@ class RegisterPolicy {
 class TilePolicy {
  public:
   static constexpr int kWarps = 1;
+  template <class Seat>
+  static constexpr bool kHandsOver = false;
   static constexpr std::uint32_t kRoom = kDefaultSharedBytes / sizeof(std::uint32_t) / kTileLanes;
 
   static constexpr bool holds_weights(const NetworkPlan& plan) {

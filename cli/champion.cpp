@@ -57,8 +57,8 @@ struct PickOptions {
 /// With the row in use that `flags` pick.
 struct PickedChampion : SavedChampion {
   PickedChampion(Registry& registry, const RunFolder& folder, Context& context,
-                 const Settings& flags)
-      : SavedChampion(registry, folder, context) {
+                 const Settings& flags, Need need = Need::model)
+      : SavedChampion(registry, folder, context, need) {
     if (const auto row = read<PickOptions>(flags).pick) problem.pick(*row);
   }
 };
@@ -81,7 +81,9 @@ int evaluate(Registry& registry, const Words& words) {
   const RunFolder folder = RunFolder::open(arguments.folder());
   return on_device(
       read<DeviceOptions>(arguments.flags), [&](Context& context, const Words& /*notes*/) {
-        PickedChampion champion(registry, folder, context, arguments.flags);
+        PickedChampion champion(
+            registry, folder, context, arguments.flags,
+            options.data ? SavedChampion::Need::inputs_if_kept : SavedChampion::Need::inputs);
         champion.individual.resize(1);
         // No run has a generation 0, so these cases are fresh even with the run's seed.
         const Step step{

@@ -28,7 +28,8 @@ void add_champion(Page& page, Registry& registry, const fs::path& folder) {
   constexpr std::size_t kLongestListing = 20'000;
   try {
     Context context("cpu");
-    SavedChampion champion(registry, RunFolder::open(folder), context);
+    SavedChampion champion(registry, RunFolder::open(folder), context,
+                           SavedChampion::Need::inputs_if_kept);
     const std::vector<Figure> figures = champion.problem.illustrate(champion.individual);
     const Words formats = champion.problem.formats();
     if (!figures.empty() || formats.empty()) return page.figures(figures);

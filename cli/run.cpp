@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include <brood/detail/search_options.hpp>
+#include "commands.hpp"
 #include "config.hpp"
 #include "progress_display.hpp"
 #include "result.hpp"
@@ -16,6 +18,14 @@ namespace {
 std::unique_ptr<Evolution> evolution_of(const SearchMaker& make, const IslandOptions& options,
                                         Ranks ranks) {
   return options.islands > 1 ? islands(make, options, ranks) : one_search(make);
+}
+
+Settings for_search(Settings settings) {
+  const Declarations own = declared<detail::SearchOptions>();
+  for (const Declared& option : run_options()) {
+    if (find(own, option.name) == nullptr) settings.erase(option.name);
+  }
+  return settings;
 }
 
 Declarations recipe_with(IslandOptions islands, const Search& search) {
@@ -55,7 +65,7 @@ Run::Run(Context& context, const Registry& registry, std::string problem, const 
       context_(&context),
       ranks_(ranks),
       evolution_(evolution_of(
-          [&context, &registry, name = problem_, settings] {
+          [&context, &registry, name = problem_, settings = for_search(settings)] {
             return std::make_unique<Search>(context, registry, name, settings);
           },
           islands_, ranks)),
@@ -136,6 +146,7 @@ StopReason Run::evolve(const RunFolder* folder, History* history, const Words& n
       fmt::format("{} on {}{}", problem_, context_->description(),
                   ranks_.size() > 1 ? fmt::format(", the first of {} ranks", ranks_.size()) : ""));
   for (const std::string& note : notes) display.note(note);
+  for (const std::string& note : evolution_->search().assembly().notes()) display.note(note);
   Clock::time_point saved_at = Clock::now();
   return evolution_->run(limits, [&](const Progress& progress) {
     if (history != nullptr) history->add(progress);

@@ -8,7 +8,10 @@ namespace brood::cli {
 
 /// A run's champion with its problem, but without the search that found it.
 struct SavedChampion {
-  SavedChampion(Registry& registry, const RunFolder& folder, Context& context);
+  enum class Need : std::uint8_t { model, inputs_if_kept, inputs };
+
+  SavedChampion(Registry& registry, const RunFolder& folder, Context& context, Need need);
+  ~SavedChampion();
 
   Config config;
   Assembly assembly;

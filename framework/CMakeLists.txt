@@ -13,9 +13,11 @@ brood_add_library(framework SHARED
   src/programs.cpp
   src/registry.cpp
   src/search.cpp
+  src/search_setup.cpp
   src/sheet_text.cpp
   src/strategy.cpp
   src/text.cpp
+  src/unfinished_batch.cpp
   src/vector_problem.cpp
   src/vectors.cpp)
 brood_portable_batch(brood_framework src/population.cpp src/row_copies.cpp src/survey.cpp)

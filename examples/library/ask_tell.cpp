@@ -11,9 +11,9 @@
 namespace {
 
 /// How far a slope and an intercept are from points on y = 3x - 2.
-double squared_error(std::span<const float> line) {
+double squared_error(std::span<const double> line) {
   double sum = 0;
-  for (int x = 0; x < 10; ++x) sum += std::pow(double{line[0]} * x + line[1] - (3 * x - 2), 2);
+  for (int x = 0; x < 10; ++x) sum += std::pow(line[0] * x + line[1] - (3 * x - 2), 2);
   return sum;
 }
 
@@ -26,15 +26,16 @@ int fit() {
   brood::Search search(context, registry, task, {{"strategy", "de"}, {"population", "32"}});
 
   while (search.progress().generation < 200) {
-    const brood::Rows<float> asked = search.ask().genomes<float>();
-    const std::vector<float> genes = brood::download(context, asked.flat());
+    const brood::Rows<double> asked = search.ask().genomes<double>();
+    const std::vector<double> genes = brood::download(context, asked.flat());
     const auto lines = brood::rows(std::span(genes), asked.width);
     std::vector<double> fitness(lines.count);
     for (std::size_t i = 0; i < lines.count; ++i) fitness[i] = squared_error(lines[i]);
     search.tell(fitness);
   }
 
-  const std::vector<float> best = brood::download(context, search.champion()->genomes<float>()[0]);
+  const std::vector<double> best =
+      brood::download(context, search.champion()->genomes<double>()[0]);
   std::cout << "slope " << best[0] << ", intercept " << best[1] << ", on " << context.device()
             << '\n';
   return search.progress().best_fitness < 1e-6 ? 0 : 1;

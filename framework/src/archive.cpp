@@ -19,7 +19,6 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "archives hold little-endian numbers");
 
 constexpr std::string_view kSignature{"BROOD\r\n\x1A", 8};
-constexpr std::uint32_t kFormat = 1;
 
 template <class T>
 std::string_view bytes_of(const T& value) {
@@ -107,7 +106,7 @@ class Decompressor {
 
 void Archive::pour(const Sink& sink) const {
   sink(kSignature);
-  sink(bytes_of(kFormat));
+  sink(bytes_of(version_));
   Compressor compressor(sink);
   for (const auto& [name, body] : sections_) {
     compressor.write_sized(std::as_bytes(std::span(name)));
@@ -133,19 +132,21 @@ Archive Archive::read(const std::filesystem::path& file) {
 }
 
 Archive Archive::from_bytes(std::string_view content, const std::string& name) {
-  const std::size_t header = kSignature.size() + sizeof kFormat;
+  const std::size_t header = kSignature.size() + sizeof kVersion;
   if (content.size() < header || !content.starts_with(kSignature)) {
     throw InputError(fmt::format("{} is damaged, or is not a file of Brood's", name));
   }
   std::uint32_t format = 0;
   std::memcpy(&format, &content[kSignature.size()], sizeof format);
-  if (format != kFormat) {
+  if (format < 1 || format > kVersion) {
     throw InputError(fmt::format(
-        "{} has format version {}, but this release reads {}: it is damaged or from a later one",
-        name, format, kFormat));
+        "{} has format version {}, but this release reads up to {}: it is damaged or from a later "
+        "one",
+        name, format, kVersion));
   }
 
   Archive archive;
+  archive.version_ = format;
   try {
     Decompressor decompressor(content.substr(header));
     while (const auto title = decompressor.read_sized()) {
@@ -158,6 +159,18 @@ Archive Archive::from_bytes(std::string_view content, const std::string& name) {
     throw InputError(fmt::format("{} is damaged: {}", name, error.what()));
   }
   return archive;
+}
+
+void Archive::put_texts(std::string_view name, std::span<const std::string> texts) {
+  put<std::uint64_t>(name, texts.size());
+  for (std::size_t i = 0; i < texts.size(); ++i) put(fmt::format("{}.{}", name, i), texts[i]);
+}
+
+std::vector<std::string> Archive::texts(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const auto count = get<std::uint64_t>(name); all.size() < count;)
+    all.push_back(text(fmt::format("{}.{}", name, all.size())));
+  return all;
 }
 
 std::span<const std::byte> Archive::section(std::string_view name, std::size_t item_bytes,

@@ -226,6 +226,12 @@ int count_gpus() {
   return count;
 }
 
+bool is_exclusive(int ordinal) {
+  int mode = 0;
+  require(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, ordinal));
+  return mode == cudaComputeModeExclusiveProcess;
+}
+
 std::unique_ptr<Backend> make_cuda_backend(int ordinal) {
   if (const int count = count_gpus(); ordinal >= count) {
     throw InputError("this machine has " + std::to_string(count) + ", numbered from 0");

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <iconv.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,6 +21,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr mode_t kReadableAndWritable = 0666;
+
+fs::path vacated(fs::path path) {
+  ::unlink(path.c_str());
+  return path;
+}
 
 std::string from_utf16(std::string bytes, const fs::path& path) {
   std::string text(bytes.size() * 2, '\0');
@@ -66,6 +72,15 @@ void File::write(std::string_view bytes) {
   }
 }
 
+void File::take_permissions_of(const fs::path& other) {
+  struct stat old{};
+  if (::lstat(other.c_str(), &old) != 0 || !S_ISREG(old.st_mode)) return;
+  const bool same_group = ::fchown(descriptor_, old.st_uid, old.st_gid) == 0 ||
+                          ::fchown(descriptor_, ::geteuid(), old.st_gid) == 0;
+  // Some file systems have no modes to set.
+  ::fchmod(descriptor_, old.st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0)));
+}
+
 void File::sync() {
   // EINVAL comes from file systems that have nothing to flush.
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail("write");
@@ -78,8 +93,10 @@ bool File::try_lock() {
 
 Replacement::Replacement(fs::path path)
     : path_(std::move(path)),
-      draft_(path_.string() + ".partial"),
-      file_(draft_, O_WRONLY | O_CREAT | O_TRUNC) {}
+      draft_(vacated(path_.string() + ".partial")),
+      file_(draft_, O_WRONLY | O_CREAT | O_EXCL) {
+  file_.take_permissions_of(path_);
+}
 
 Replacement::~Replacement() {
   std::error_code ignored;

@@ -26,10 +26,10 @@ void check_matrix(const WeightMatrix& matrix, std::span<const std::uint32_t> gen
 
 bool Networks::recurrent() const { return std::ranges::any_of(links(), &Link::recurrent); }
 
-std::optional<Reals> Networks::alias() const {
+std::optional<Floats> Networks::alias() const {
   const auto real = [](const Link& link) { return link.matrix.weights == Weights::real; };
   if (!std::ranges::all_of(links(), real)) return std::nullopt;
-  return Reals{static_cast<int>(words), -limit, limit};
+  return Floats{static_cast<int>(words), -limit, limit};
 }
 
 void Networks::check() const {

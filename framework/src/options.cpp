@@ -172,8 +172,9 @@ Option& Option::budget() {
   return *this;
 }
 
-double Options::shortest_double(float value) {
-  return detail::parse_number<double>(fmt::format("{}", value)).value_or(value);
+Option& Option::executable() {
+  declaration_->executable = true;
+  return *this;
 }
 
 Declaration& Options::declare(std::string name, std::string help, Value type) {

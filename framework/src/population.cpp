@@ -3,7 +3,9 @@
 #include <utility>
 
 #include <brood/detail/row_copies.hpp>
+#include <brood/detail/text.hpp>
 #include <brood/launch.hpp>
+#include <brood/vectors.hpp>
 
 #include "hash_bytes.hpp"
 
@@ -14,6 +16,19 @@ constexpr const char* kSizeName = "size";
 
 std::string section_name(std::string_view population, const std::string& column) {
   return std::string(population) + "." + column;
+}
+
+std::vector<std::byte> saved_genomes(const Archive& archive, const std::string& section,
+                                     const Space& space) {
+  std::span<const std::byte> bytes = archive.array<std::byte>(section);
+  std::vector<double> widened;
+  // Version 1 held reals as floats.
+  if (archive.version() == 1 && space.name() == Reals::kName) {
+    for (const float gene : archive.array<float>(section))
+      widened.push_back(detail::as_written(gene));
+    bytes = std::as_bytes(std::span(widened));
+  }
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
@@ -115,16 +130,26 @@ std::size_t Population::saved_size(const Archive& archive, std::string_view name
 }
 
 void Population::load(const Archive& archive, std::string_view name) {
-  // Kernels trust their genomes, so none reaches them unchecked.
-  const auto saved = rows(archive.array<std::byte>(section_name(name, columns_[kGenome].name)),
-                          layout_.space.genome_bytes());
-  for (std::size_t i = 0; i < saved.count && saved.count == size_; ++i) {
-    layout_.space.check(saved[i]);
+  const std::vector<std::byte> genomes =
+      saved_genomes(archive, section_name(name, columns_[kGenome].name), layout_.space);
+  if (genomes.size() != columns_[kGenome].rows.flat().size()) {
+    throw InputError("the saved " + std::string(name) +
+                     " has a size that does not fit these settings");
   }
-  for (const Column& column : columns_) {
+  // Kernels trust their genomes, so none reaches them unchecked.
+  for (std::size_t i = 0; i < size_; ++i)
+    layout_.space.check(rows(std::span(genomes), layout_.space.genome_bytes())[i]);
+  brood::copy(*context_, columns_[kGenome].rows.flat(), genomes);
+  for (const Column& column : std::span(columns_).subspan(kFitness)) {
     if (column.rows.width == 0) continue;
     archive.get(section_name(name, column.name), *context_, column.rows.flat());
   }
+}
+
+void Population::refuse_gene(std::size_t bytes) const {
+  throw InputError("a gene of " + std::string(layout_.space.name()) + " has " +
+                   std::to_string(layout_.space.gene_bytes()) + " bytes, not " +
+                   std::to_string(bytes) + ": those of Reals are doubles, and of Floats floats");
 }
 
 }  // namespace brood

@@ -71,6 +71,10 @@ void Assembly::prefer(const Settings& defaults) {
   settings_.insert(defaults.begin(), defaults.end());
 }
 
+void Assembly::note(std::string line) {
+  if (std::ranges::find(notes_, line) == notes_.end()) notes_.push_back(std::move(line));
+}
+
 Component& Assembly::make(std::string_view kind, std::string& name, const Space& space) {
   const Registry::Entry& entry = registry_->find(kind, name, space);
   if (entry.cpu_only && on_gpu_) {

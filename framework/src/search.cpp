@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include <brood/detail/dominance.hpp>
@@ -12,6 +13,8 @@
 #include <brood/detail/text.hpp>
 
 #include "clocks.hpp"
+#include "search_setup.hpp"
+#include "unfinished_batch.hpp"
 
 namespace brood {
 namespace {
@@ -37,27 +40,14 @@ Statistics statistics_of(const detail::Tally& tally, std::size_t size) {
   return statistics;
 }
 
-/// Sets an empty `name` to the first strategy that takes several objectives.
-void require_several_objectives(const Registry& registry, const Task& task, std::string& name) {
-  std::vector<std::string> able;
-  for (const Registry::Entry& entry : registry.entries()) {
-    if (entry.several_objectives) able.push_back(entry.name);
-  }
-  if (name.empty() && !able.empty()) name = able.front();
-  const Registry::Entry& chosen = registry.find(Strategy::kKind, name, task.space);
-  if (!chosen.several_objectives) {
-    throw InputError(
-        fmt::format("the strategy {} takes one objective, and this problem has {}; choose {}",
-                    chosen.name, task.objectives.size(), detail::alternatives(able)));
-  }
-}
-
 }  // namespace
 
 struct Search::State {
   State(const Context& context, const Registry& registry, Settings settings)
-      : assembly(context, registry, std::move(settings)) {}
+      : given(std::move(settings)), assembly(context, registry, given) {}
 
+  /// Without the defaults that the assembly gathers.
+  Settings given;
   Assembly assembly;
   Options options;
   detail::SearchOptions own;
@@ -77,15 +67,22 @@ struct Search::State {
   /// Whether the strategy has the next generation's candidates already.
   bool asked_ahead = false;
   std::uint64_t island = 0;
+  detail::UnfinishedBatch unfinished;
+  /// What the latest generation of this process took.
+  double generation_seconds = 0;
 
-  void choose_strategy(Context& context, const Registry& registry) {
+  void choose_strategy(Context& context, const Registry& registry, const Limits& limits) {
     assembly.prefer(task.defaults);
     own.options(options);
     options.apply(assembly.settings());
     if (task.objectives.empty()) throw InputError("a search needs an objective");
-    if (task.objectives.size() > 1) require_several_objectives(registry, task, own.strategy);
+    if (task.objectives.size() > 1)
+      detail::require_several_objectives(registry, task, own.strategy);
     strategy = &assembly.make<Strategy>(own.strategy, task.space);
+    if (!given.contains("population"))
+      detail::fit_population(assembly.parts().back().options, task, limits);
     strategy->setup(context, task, assembly);
+    detail::check_all_taken(given, options, registry, assembly);
 
     const Population& population = strategy->population();
     survey = detail::Survey(context, population.size(), task.objectives.front());
@@ -117,16 +114,55 @@ struct Search::State {
       const Step step = next_step();
       clock.start_generation();
       if (!std::exchange(asked_ahead, false)) strategy->ask(step);
-      clock.evaluate([&] { problem->evaluate(strategy->candidates(), step); });
+      try {
+        clock.evaluate([&] { evaluate(step, limits, stopwatch); });
+      } catch (const Interrupted&) {
+        progress.seconds = stopwatch.seconds();
+        take_unfinished();
+        return out_of_time(limits).value_or(StopReason::interrupted);
+      }
       // A GPU would otherwise be idle while the host reads this generation's statistics.
       tell(step, clock.allows_overlap() && limits.generations != step.generation);
       if (asked_ahead && review_wanted(limits)) champion.context().synchronize();
       clock.end_generation(progress.timings);
+      generation_seconds = stopwatch.seconds() - progress.seconds;
       review();
 
       progress.seconds = stopwatch.seconds();
       if (observer) observer(progress);
     }
+  }
+
+  void evaluate(Step step, const Limits& limits, const Stopwatch& stopwatch) {
+    // They count again with the whole generation.
+    progress.evaluations -= unfinished.count();
+    if (!task.interruptible) {
+      unfinished.clear();
+      return problem->evaluate(strategy->candidates(), step);
+    }
+    // A quick generation is left whole.
+    constexpr double kGrace = 0.2;
+    const double earliest = stopwatch.seconds() + kGrace;
+    const double end = deadline(limits);
+    unfinished.finish(*problem, strategy->candidates(), step, [&] {
+      const double now = stopwatch.seconds();
+      return now >= earliest && (now >= end || (limits.interrupted && limits.interrupted()));
+    });
+  }
+
+  /// Counts the finished part of a generation, whose best may be the champion until it is whole.
+  void take_unfinished() {
+    progress.evaluations += unfinished.count();
+    const Direction direction = task.objectives.front();
+    const auto best = unfinished.best(direction);
+    const bool replaceable = std::isnan(progress.best_fitness) ||
+                             !(task.noisy || (progress.solved && task.solution_is_final));
+    if (!best || !replaceable ||
+        merit_of(best->second, direction) <= merit_of(progress.best_fitness, direction))
+      return;
+    const Buffer<std::uint32_t> place(champion.context(), std::span(&best->first, 1));
+    champion.gather(0, strategy->candidates(), place.span());
+    progress.best_fitness = best->second;
   }
 
   void tell(Step step, bool ask_ahead) {
@@ -176,9 +212,22 @@ struct Search::State {
     progress.timings.review = stopwatch.seconds();
   }
 
+  /// The time limit, less what slow evaluations will take to validate the champion.
+  [[nodiscard]] double deadline(const Limits& limits) const {
+    constexpr double kNegligible = 0.05;
+    if (!limits.time_limit) return std::numeric_limits<double>::infinity();
+    if (!task.interruptible || task.validations == 0) return *limits.time_limit;
+    double kept = *limits.time_limit / 4;
+    if (progress.generation > 0) {
+      kept = std::min(kept, progress.seconds * static_cast<double>(limits.validations(task)) /
+                                static_cast<double>(progress.evaluations));
+    }
+    return *limits.time_limit - (kept > kNegligible ? kept : 0);
+  }
+
   [[nodiscard]] std::optional<StopReason> out_of_time(const Limits& limits) const {
     if (limits.interrupted && limits.interrupted()) return StopReason::interrupted;
-    if (limits.time_limit && progress.seconds >= *limits.time_limit) return StopReason::time_limit;
+    if (progress.seconds >= deadline(limits)) return StopReason::time_limit;
     return std::nullopt;
   }
 
@@ -193,9 +242,10 @@ struct Search::State {
     if (limits.generations && progress.generation >= *limits.generations) {
       return StopReason::generations;
     }
-    if (limits.max_evaluations &&
-        progress.evaluations + strategy->demand(progress.generation + 1) + task.validations >
-            *limits.max_evaluations) {
+    if (limits.max_evaluations && progress.evaluations - unfinished.count() +
+                                          strategy->demand(progress.generation + 1) +
+                                          limits.validations(task) >
+                                      *limits.max_evaluations) {
       return StopReason::max_evaluations;
     }
     if (limits.patience && progress.generation - record_generation >= *limits.patience) {
@@ -204,8 +254,14 @@ struct Search::State {
     if (progress.generation > 0 && problem->exhausted(strategy->population())) {
       return StopReason::exhausted;
     }
-    // However short the time, a run has one generation to show.
-    return progress.generation == 0 ? std::nullopt : out_of_time(limits);
+    // However short the time, the first island starts a generation, so a run has something to show.
+    if (progress.generation == 0 && island == 0) return std::nullopt;
+    if (const auto reason = out_of_time(limits)) return reason;
+    // A generation that cannot be cut short is not started if it would end far too late.
+    constexpr double kLatest = 1;
+    if (!task.interruptible && progress.seconds + generation_seconds > deadline(limits) + kLatest)
+      return StopReason::time_limit;
+    return std::nullopt;
   }
 
   /// Calls `visit(name, number)` for each number that a checkpoint keeps.
@@ -223,29 +279,26 @@ struct Search::State {
   }
 };
 
-Search::Search(Context& context, const Registry& registry, std::string problem, Settings settings)
+Search::Search(Context& context, const Registry& registry, std::string problem, Settings settings,
+               const Limits& limits)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
   state_->problem = &state_->assembly.make<Problem>(problem);
   state_->task = state_->problem->setup(context, state_->assembly);
-  state_->choose_strategy(context, registry);
+  state_->choose_strategy(context, registry, limits);
   state_->problem->reserve(state_->strategy->candidates());
 }
 
 Search::Search(Context& context, const Registry& registry, Task task, Settings settings)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
   state_->task = std::move(task);
-  state_->choose_strategy(context, registry);
+  state_->choose_strategy(context, registry, {});
 }
 
 Search::~Search() = default;
 
 StopReason Search::run(const Limits& limits, const Observer& observer) {
   problem().watch(limits.interrupted);
-  try {
-    return state_->run(limits, observer);
-  } catch (const Interrupted&) {
-    return StopReason::interrupted;
-  }
+  return state_->run(limits, observer);
 }
 
 Population& Search::ask() {
@@ -299,7 +352,9 @@ void Search::admit(const Population& migrants) {
 const Task& Search::task() const { return state_->task; }
 
 Population Search::front() const {
-  return detail::pareto_front(population(), state_->task.objectives);
+  // Before the first generation is whole, only the champion has a fitness.
+  const bool started = progress().generation > 0 || champion() == nullptr;
+  return detail::pareto_front(started ? population() : *champion(), state_->task.objectives);
 }
 
 const Progress& Search::progress() const { return state_->progress; }
@@ -314,7 +369,7 @@ Problem& Search::problem() const {
 const Population& Search::population() const { return state_->strategy->population(); }
 
 const Population* Search::champion() const {
-  return state_->record == kNoMerit ? nullptr : &state_->champion;
+  return std::isnan(state_->progress.best_fitness) ? nullptr : &state_->champion;
 }
 
 const Options& Search::options() const { return state_->options; }
@@ -326,6 +381,7 @@ void Search::save(Archive& archive) const {
   archive.put<std::uint8_t>("solved", state_->progress.solved ? 1 : 0);
   archive.put<std::uint8_t>("review_due", state_->review_due ? 1 : 0);
   if (champion() != nullptr) state_->champion.save(archive, "champion");
+  state_->unfinished.save(archive);
   if (state_->progress.generation > 0) state_->strategy->save(archive);
   if (state_->problem != nullptr) state_->problem->save(archive);
 }
@@ -337,11 +393,17 @@ void Search::load(const Archive& archive) {
   state.progress.solved = archive.get<std::uint8_t>("solved") != 0;
   state.review_due = champion() != nullptr && archive.get<std::uint8_t>("review_due") != 0;
   if (champion() != nullptr) state.champion.load(archive, "champion");
+  state.unfinished.load(archive);
   if (state.problem != nullptr) state.problem->load(archive);
   if (state.progress.generation == 0) return;
   state.strategy->load(archive);
   state.survey.report(population());
   state.progress.latest = statistics_of(state.survey.total(), population().size());
+}
+
+std::uint64_t Limits::validations(const Task& task) const {
+  if (!max_evaluations) return task.validations;
+  return std::min(task.validations, std::max<std::uint64_t>(*max_evaluations / 4, 1));
 }
 
 std::string_view to_string(StopReason reason) {

@@ -29,6 +29,7 @@ BROOD_HD void merge(Tally& tally, const Tally& later) {
     tally.best_size = later.best_size;
   }
   tally.valid += later.valid;
+  tally.finite += later.finite;
   tally.origin = later.origin;
   tally.sum += later.sum;
   tally.sum_of_squares += later.sum_of_squares;
@@ -44,11 +45,13 @@ struct Individuals {
     const double value = fitness[i][0];
     const double merit = merit_of(value, direction);
     const double origin = std::isfinite(fitness[0][0]) ? fitness[0][0] : 0;
+    const double lead = std::isfinite(value) ? value - origin : 0;
     return {.valid = merit == kNoMerit ? 0U : 1U,
+            .finite = std::isfinite(value) ? 1U : 0U,
             .total_size = sizes[i],
             .origin = origin,
-            .sum = value - origin,
-            .sum_of_squares = (value - origin) * (value - origin),
+            .sum = lead,
+            .sum_of_squares = lead * lead,
             .best_merit = merit,
             .best_fitness = value,
             .best = static_cast<std::uint32_t>(i),
@@ -136,11 +139,11 @@ std::size_t tallies_for(std::size_t size) {
 
 }  // namespace
 
-double Tally::mean() const { return origin + sum / static_cast<double>(valid); }
+double Tally::mean() const { return finite > 0 ? origin + sum / finite : best_fitness; }
 
 double Tally::deviation() const {
-  const auto count = static_cast<double>(valid);
-  return std::sqrt(std::max(sum_of_squares / count - (sum / count) * (sum / count), 0.0));
+  if (finite == 0 || std::isinf(sum_of_squares)) return sum_of_squares;
+  return std::sqrt(std::max(sum_of_squares / finite - (sum / finite) * (sum / finite), 0.0));
 }
 
 Survey::Survey(Context& context, std::size_t size, Direction direction)

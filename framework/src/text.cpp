@@ -44,6 +44,19 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
+double as_written(float value) {
+  return parse_number<double>(fmt::format("{}", value)).value_or(value);
+}
+
+std::string csv_cell(std::string_view text) {
+  const bool runs = text.find_first_of("=+-@\t\r") == 0 && !parse_number<double>(text);
+  std::string cell = fmt::format("{}{}", runs ? "'" : "", text);
+  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
 bool is_identifier(std::string_view text) {
   const auto starts = [](char c) {
     return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');

@@ -35,15 +35,13 @@ void Bounded<T>::check() const {
       throw InputError(fmt::format("there are {} bounds for {} variables", bounds.size(), size));
     }
   }
-  // Operators take differences of genes, which must not overflow.
-  constexpr double kFarthest = 1e30F;
   for (std::size_t i = 0; i < (lowers.size() + uppers.size() > 0 ? genes() : 1); ++i) {
     const double low = lowest(i);
     const double high = highest(i);
-    if (!(low <= high) || std::abs(low) > kFarthest || std::abs(high) > kFarthest) {
+    if (!(low <= high) || low + 1 < -kFarthest || high > kFarthest) {
       throw InputError(fmt::format(
-          "the lower bound ({}) must not exceed the upper ({}), and both must be within 1e30",
-          lowest(i), highest(i)));
+          "the lower bound ({}) must not exceed the upper ({}), and both must be within {:.0e}",
+          lowest(i), highest(i), static_cast<double>(kFarthest)));
     }
   }
 }
@@ -59,6 +57,7 @@ void Bounded<T>::check(std::span<const Gene> genome) const {
 
 template struct Bounded<int>;
 template struct Bounded<float>;
+template struct Bounded<double>;
 
 void Permutations::check() const { check_size(size); }
 

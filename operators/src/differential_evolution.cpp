@@ -31,20 +31,22 @@ BROOD_HD std::array<std::uint32_t, 3> draw_others(Rng& rng, std::uint32_t size, 
 
 /// A gene that would leave its bounds stays as it was, since putting it on them would crowd the
 /// edges. Only from close by does it go there, so that an optimum on a bound is reached exactly.
-BROOD_HD float bounded(const Reals& space, std::size_t k, float wanted, float old) {
-  const float nearest = space.clamp(k, wanted);
+template <class T>
+BROOD_HD T bounded(const Bounded<T>& space, std::size_t k, T wanted, T old) {
+  const T nearest = space.clamp(k, wanted);
   const bool close = std::abs(nearest - old) <= (space.highest(k) - space.lowest(k)) / 100;
   return nearest == wanted || close ? nearest : old;
 }
 
+template <class T>
 struct Trials {
-  Reals space;
+  Bounded<T> space;
   Base base;
   bool exponential;
   float weight;
   float rate;
-  Rows<const float> parents;
-  Rows<float> trials;
+  Rows<const T> parents;
+  Rows<T> trials;
   const std::uint32_t* best;
   Streams streams;
 
@@ -57,7 +59,7 @@ struct Trials {
     const auto b = parents[others[1]];
     const auto start = parents[base == Base::random ? others[2] : *best];
     const auto mutant = [&](std::size_t k) {
-      const float from =
+      const T from =
           base == Base::current_to_best ? own[k] + weight * (start[k] - own[k]) : start[k];
       return bounded(space, k, from + weight * (a[k] - b[k]), own[k]);
     };
@@ -81,11 +83,12 @@ struct Trials {
 };
 
 /// Each trial that is no worse than its parent replaces it.
+template <class T>
 struct Replacement {
   Direction direction;
-  Rows<const float> trials;
+  Rows<const T> trials;
   Rows<const double> scores;
-  Rows<float> parents;
+  Rows<T> parents;
   Rows<double> fitness;
 
   BROOD_HD void operator()(Team team, std::size_t i) const {
@@ -98,9 +101,10 @@ struct Replacement {
   }
 };
 
+template <class T>
 class DifferentialEvolution final : public Contest {
  public:
-  using Space = Reals;
+  using Space = Bounded<T>;
 
   void options(Options& options) override {
     options.add("population", size_, "individuals, each with a trial in a generation")
@@ -117,7 +121,7 @@ class DifferentialEvolution final : public Contest {
 
   void setup(Context& context, const Task& task, Assembly& assembly) override {
     if (!task.state.empty()) throw InputError("the strategy de takes no problem with state");
-    space_ = task.space.as<Reals>();
+    space_ = task.space.as<Space>();
     direction_ = task.objectives.front();
     initialization_ = &assembly.make<Initialization>(initialization_name_, task.space);
     initialization_->setup(task.space);
@@ -134,15 +138,15 @@ class DifferentialEvolution final : public Contest {
     if (base != Base::random) survey_.run(parents_);
     for_each_team(
         pool_.context(), size_,
-        Trials{space_, base, crossover_ == "exponential", weight_, rate_, parents_.genomes<float>(),
-               pool_.genomes<float>(), survey_.best().data(), step.streams("trials")});
+        Trials<T>{space_, base, crossover_ == "exponential", weight_, rate_, parents_.genomes<T>(),
+                  pool_.genomes<T>(), survey_.best().data(), step.streams("trials")});
   }
 
   void tell(Step step) override {
     if (step.generation == 1) return parents_.copy(0, pool_);
     for_each_team(pool_.context(), size_,
-                  Replacement{direction_, pool_.genomes<float>(), pool_.fitness(),
-                              parents_.genomes<float>(), parents_.fitness()});
+                  Replacement<T>{direction_, pool_.genomes<T>(), pool_.fitness(),
+                                 parents_.genomes<T>(), parents_.fitness()});
   }
 
  private:
@@ -153,7 +157,7 @@ class DifferentialEvolution final : public Contest {
   std::string crossover_ = "exponential";
   float rate_ = 0.9F;
 
-  Reals space_;
+  Space space_;
   Direction direction_ = Direction::maximize;
   Initialization* initialization_ = nullptr;
   Survey survey_;
@@ -162,7 +166,9 @@ class DifferentialEvolution final : public Contest {
 }  // namespace de
 
 void register_differential_evolution(Registry& registry) {
-  registry.strategy<de::DifferentialEvolution>("de", "differential evolution");
+  constexpr const char* kSummary = "differential evolution";
+  registry.strategy<de::DifferentialEvolution<double>>("de", kSummary);
+  registry.strategy<de::DifferentialEvolution<float>>("de", kSummary);
 }
 
 }  // namespace brood::detail

@@ -11,7 +11,8 @@
 namespace brood::detail {
 namespace gaussian {
 
-BROOD_HD double range_of(const Reals& space, std::size_t k) {
+template <class T>
+BROOD_HD double range_of(const Bounded<T>& space, std::size_t k) {
   return static_cast<double>(space.highest(k)) - space.lowest(k);
 }
 
@@ -21,9 +22,11 @@ void start(Context& context, std::span<Normal> normals, double sigma, Streams st
            [=] BROOD_HD(std::size_t k) { normals[k] = {streams[k].uniform(), sigma}; });
 }
 
-void draw(Context& context, const Reals& space, std::span<const Normal> normals, bool mirrored,
-          Rows<float> genomes, Streams streams) {
-  for_each_team(context, genomes.count, [=] BROOD_HD(Team team, std::size_t i) {
+template <class T>
+void draw(const Population& candidates, const Bounded<T>& space, std::span<const Normal> normals,
+          bool mirrored, Streams streams) {
+  const Rows<T> genomes = candidates.genomes<T>();
+  for_each_team(candidates.context(), genomes.count, [=] BROOD_HD(Team team, std::size_t i) {
     const double sign = mirrored && i % 2 == 1 ? -1 : 1;
     for_each_gene(team, streams[mirrored ? i / 2 : i], genomes.width, [&](std::size_t k, Rng& rng) {
       const double place = normals[k].mean + sign * normals[k].deviation * rng.normal();
@@ -33,11 +36,14 @@ void draw(Context& context, const Reals& space, std::span<const Normal> normals,
 }
 
 /// The shares depend only on the population's size, so the order of the sums is fixed.
-void sum_moments(Context& context, const Reals& space, std::span<const Normal> normals,
-                 Rows<const float> genomes, std::span<const std::uint32_t> order,
-                 std::span<const double> weights, Rows<Moments> shares) {
+template <class T>
+void sum_moments(const Population& scored, const Bounded<T>& space, std::span<const Normal> normals,
+                 std::span<const std::uint32_t> order, std::span<const double> weights,
+                 Rows<Moments> shares) {
+  Context& context = scored.context();
+  const Rows<const T> genomes = scored.genomes<const T>();
   for_each(context, shares.count * shares.width, [=] BROOD_HD(std::size_t item) {
-    // Once a deviation is finer than a float's steps, rounding alone makes draws look far off.
+    // Once a deviation is finer than a gene's steps, rounding alone makes draws look far off.
     constexpr double kFarthest = 8;
     const std::size_t k = item % shares.width;
     const double centre = space.lowest(k) + normals[k].mean * range_of(space, k);
@@ -73,25 +79,32 @@ void GaussianSearch::setup(Context& context, const Task& task, Assembly& /*assem
   constexpr std::size_t kDrawsInShare = 64;
   constexpr std::size_t kMostShares = 1024;
   if (!task.state.empty()) throw InputError("an evolution strategy takes no problem with state");
-  space_ = task.space.as<Reals>();
+  if (task.space.is(Reals::kName)) {
+    space_ = task.space.as<Reals>();
+  } else {
+    space_ = task.space.as<Floats>();
+  }
   direction_ = task.objectives.front();
   const Layout layout = task.layout();
   require_room(context, task, layout, size_, 2.0 * size_);
   candidates_ = Population(context, layout, size_);
   scored_ = Population(context, layout, size_);
   ranking_ = Ranking(context, size_);
-  normals_ = Buffer<Normal>(context, space_.genes());
+  normals_ = Buffer<Normal>(context, task.space.genome_bytes() / task.space.gene_bytes());
   values_ = Buffer<double>(context, size_);
   moments_ = Buffer<Moments>(
-      context, std::min(ceil_div<std::size_t>(size_, kDrawsInShare), kMostShares) * space_.genes());
+      context, std::min(ceil_div<std::size_t>(size_, kDrawsInShare), kMostShares) * variables());
 }
 
 void GaussianSearch::ask(Step step) {
   Context& context = candidates_.context();
   if (step.generation == 1)
     gaussian::start(context, normals_.span(), sigma_, step.streams("initialization"));
-  gaussian::draw(context, space_, normals_.span(), mirrored_, candidates_.genomes<float>(),
-                 step.streams("draws"));
+  std::visit(
+      [&](const auto& space) {
+        gaussian::draw(candidates_, space, normals_.span(), mirrored_, step.streams("draws"));
+      },
+      space_);
 }
 
 void GaussianSearch::tell(Step step) {
@@ -99,9 +112,12 @@ void GaussianSearch::tell(Step step) {
   compute_merit(scored_, direction_, 0, values_.span());
   const Ranks ranks = ranking_.rank(values_.span());
   weigh(ranks, values_.span());
-  const Rows<Moments> shares = rows(moments_.span(), space_.genes());
-  gaussian::sum_moments(scored_.context(), space_, normals_.span(), scored_.genomes<float>(),
-                        ranks.order, values_.span(), shares);
+  const Rows<Moments> shares = rows(moments_.span(), variables());
+  std::visit(
+      [&](const auto& space) {
+        gaussian::sum_moments(scored_, space, normals_.span(), ranks.order, values_.span(), shares);
+      },
+      space_);
   update(shares[0], normals_.span(), step);
 }
 

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <variant>
 
+#include <brood/registry.hpp>
 #include <brood/strategy.hpp>
 #include <brood/vectors.hpp>
 
@@ -27,8 +29,6 @@ struct Moments {
 /// and move those toward the better draws. A draw outside the bounds is moved onto them.
 class GaussianSearch : public Strategy {
  public:
-  using Space = Reals;
-
   void options(Options& options) override;
   void setup(Context& context, const Task& task, Assembly& assembly) override;
   Population& candidates() final { return candidates_; }
@@ -50,6 +50,7 @@ class GaussianSearch : public Strategy {
   virtual void weigh(Ranks ranks, std::span<double> weights) = 0;
   virtual void update(std::span<const Moments> moments, std::span<Normal> normals, Step step) = 0;
 
+  [[nodiscard]] std::size_t variables() const { return normals_.size(); }
   [[nodiscard]] double first_sigma() const { return sigma_; }
 
  private:
@@ -57,7 +58,7 @@ class GaussianSearch : public Strategy {
   double sigma_;
   bool mirrored_;
 
-  Reals space_;
+  std::variant<Reals, Floats> space_;
   Direction direction_ = Direction::maximize;
   Population candidates_;
   Population scored_;
@@ -68,5 +69,16 @@ class GaussianSearch : public Strategy {
   /// A row of sums for each share of the candidates. The first ends up with their total.
   Buffer<Moments> moments_;
 };
+
+template <class Search, class Genomes>
+struct GaussianSearchOf final : Search {
+  using Space = Genomes;
+};
+
+template <class Search>
+void register_gaussian_search(Registry& registry, const char* name, const char* summary) {
+  registry.strategy<GaussianSearchOf<Search, Reals>>(name, summary);
+  registry.strategy<GaussianSearchOf<Search, Floats>>(name, summary);
+}
 
 }  // namespace brood::detail

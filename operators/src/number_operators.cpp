@@ -10,8 +10,10 @@
 namespace brood::detail {
 namespace numbers {
 
-BROOD_HD float draw(Rng& rng, const Reals& space, std::size_t i) {
-  return rng.uniform(space.lowest(i), space.highest(i));
+template <std::floating_point T>
+BROOD_HD T draw(Rng& rng, const Bounded<T>& space, std::size_t i) {
+  return std::min(space.lowest(i) + rng.uniform() * (space.highest(i) - space.lowest(i)),
+                  space.highest(i));
 }
 
 BROOD_HD int draw(Rng& rng, const Integers& space, std::size_t i) {
@@ -63,23 +65,24 @@ struct PointCrossover {
 };
 
 /// Simulated binary crossover (Deb and Agrawal, 1995), on half of the genes.
+template <class T>
 struct Sbx {
-  using Space = Reals;
+  using Space = Bounded<T>;
   float index = 15;
 
   void options(Options& options) {
     options.add("sbx-index", index, "larger keeps a child nearer to a parent").range(0, 1000);
   }
 
-  BROOD_HD void cross(Team team, Rng& rng, const Reals& space, std::span<float> child,
-                      std::span<const float> mate) const {
+  BROOD_HD void cross(Team team, Rng& rng, const Space& space, std::span<T> child,
+                      std::span<const T> mate) const {
     for_each_gene(team, rng, child.size(), [&](std::size_t i, Rng& own) {
       // The low bits are coins: whether to cross this gene, and near which parent.
       const std::uint32_t bits = own.bits();
       if (bits % 2 == 0) return;
       const float u = static_cast<float>(bits >> 8U) * 0x1p-24F;
       const float beta = spread(u <= 0.5F ? 2 * u : 1 / (2 - 2 * u), index);
-      const float half_gap = (child[i] - mate[i]) / 2;
+      const T half_gap = (child[i] - mate[i]) / 2;
       child[i] = space.clamp(i, mate[i] + half_gap + (bits / 2 % 2 == 0 ? beta : -beta) * half_gap);
     });
   }
@@ -139,7 +142,8 @@ struct Polynomial {
     options.add("polynomial-index", index, "larger makes smaller steps").range(0, 1000);
   }
 
-  BROOD_HD float operator()(Rng& rng, const Reals& space, std::size_t i, float old) const {
+  template <class T>
+  BROOD_HD T operator()(Rng& rng, const Bounded<T>& space, std::size_t i, T old) const {
     const float u = rng.uniform();
     const float change = u < 0.5F ? spread(2 * u, index) - 1 : 1 - spread(2 - 2 * u, index);
     return space.clamp(i, old + change * (space.highest(i) - space.lowest(i)));
@@ -148,6 +152,11 @@ struct Polynomial {
 
 template <class T>
 void register_for(Registry& registry) {
+  if constexpr (std::floating_point<T>) {
+    registry.crossover<Sbx<T>>("sbx", "simulated binary crossover");
+    registry.mutation<GeneMutation<T, Polynomial>>("polynomial",
+                                                   "takes mostly small steps in some genes");
+  }
   registry.initialization<Random<T>>("random", kRandomSummary);
   registry.crossover<UniformCrossover<T>>("uniform", kUniformSummary);
   registry.crossover<PointCrossover<T>>("n-point", kPointSummary);
@@ -159,11 +168,9 @@ void register_for(Registry& registry) {
 
 void register_number_operators(Registry& registry) {
   using namespace numbers;
-  registry.crossover<Sbx>("sbx", "simulated binary crossover");
-  registry.mutation<GeneMutation<float, Polynomial>>("polynomial",
-                                                     "takes mostly small steps in some genes");
-  register_for<int>(registry);
+  register_for<double>(registry);
   register_for<float>(registry);
+  register_for<int>(registry);
 }
 
 }  // namespace brood::detail

@@ -15,7 +15,7 @@ struct Momentum {
   double square;
 };
 
-class OpenAiEs final : public GaussianSearch {
+class OpenAiEs : public GaussianSearch {
  public:
   OpenAiEs() : GaussianSearch(0.05, true) {}
 
@@ -31,7 +31,7 @@ class OpenAiEs final : public GaussianSearch {
 
   void setup(Context& context, const Task& task, Assembly& assembly) override {
     GaussianSearch::setup(context, task, assembly);
-    momentum_ = Buffer<Momentum>(context, task.space.as<Reals>().genes());
+    momentum_ = Buffer<Momentum>(context, variables());
   }
 
   /// Ties share their mean place, so a flat landscape gives no gradient.
@@ -80,7 +80,8 @@ class OpenAiEs final : public GaussianSearch {
 }  // namespace es
 
 void register_openai_es(Registry& registry) {
-  registry.strategy<es::OpenAiEs>("openai-es", "follows a gradient estimated from mirrored draws");
+  register_gaussian_search<es::OpenAiEs>(registry, "openai-es",
+                                         "follows a gradient estimated from mirrored draws");
 }
 
 }  // namespace brood::detail

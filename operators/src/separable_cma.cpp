@@ -43,7 +43,7 @@ Rates rates_for(double n, double mu_eff) {
           .chi = std::sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n * n))};
 }
 
-class SeparableCma final : public GaussianSearch {
+class SeparableCma : public GaussianSearch {
  public:
   SeparableCma() : GaussianSearch(0.3, false) {}
 
@@ -60,10 +60,9 @@ class SeparableCma final : public GaussianSearch {
     }
     for (double& weight : weights) weight /= sum;
 
-    const std::size_t genes = task.space.as<Reals>().genes();
-    rates_ = rates_for(static_cast<double>(genes), sum * sum / squares);
+    rates_ = rates_for(static_cast<double>(variables()), sum * sum / squares);
     weights_ = Buffer<double>(context, weights);
-    paths_ = Buffer<Paths>(context, genes);
+    paths_ = Buffer<Paths>(context, variables());
     length_ = Buffer<double>(context, 1);
   }
 
@@ -127,7 +126,8 @@ class SeparableCma final : public GaussianSearch {
 }  // namespace cma
 
 void register_separable_cma(Registry& registry) {
-  registry.strategy<cma::SeparableCma>("sep-cma-es", "CMA-ES with a diagonal covariance matrix");
+  register_gaussian_search<cma::SeparableCma>(registry, "sep-cma-es",
+                                              "CMA-ES with a diagonal covariance matrix");
 }
 
 }  // namespace brood::detail

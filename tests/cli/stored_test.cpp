@@ -1,6 +1,7 @@
 // What a release has stored opens, whole, in every later one.
 #include <filesystem>
 
+#include <brood/detail/files.hpp>
 #include "support/catch.hpp"
 #include "support/command_line.hpp"
 #include "support/stored_runs.hpp"
@@ -19,14 +20,18 @@ TEST_CASE_METHOD(CommandLine, "A stored run gives its champion, and goes on", "[
 
   // Resuming writes the champion again, from the checkpoint.
   const std::string champion = run("brood export a");
-  CHECK(!champion.empty());
+  // An export may have gained a head of comments.
+  const std::string earlier =
+      detail::read_file(stored / "../../exports" / (stored.filename().string() + ".txt"));
+  CHECK(champion.ends_with(earlier));
   run("brood eval a" + place);
   run("brood report a");
   const Json now = json("brood resume a" + place);
-  for (const char* key : {"population_digest", "generations", "best_fitness"}) {
-    CAPTURE(key);
-    CHECK(now.at(key) == then.at(key));
-  }
+  CHECK(now.at("generations") == then.at("generations"));
+  CHECK(now.at("best_fitness") == then.at("best_fitness"));
+  // Reals were floats then: their values stay, but not their bytes.
+  if (!champion.starts_with("x0,x1"))
+    CHECK(now.at("population_digest") == then.at("population_digest"));
   CHECK(run("brood export a") == champion);
 
   const int later = then.at("generations").get<int>() + 2;

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include <brood/math.hpp>
+#include <brood/rng.hpp>
 
 #include "support/catch.hpp"
 
@@ -58,6 +59,22 @@ TEST_CASE("Runs of failures are as long as their probability says", "[framework]
   CHECK(plausible(reached, kDraws, std::pow(1 - double{probability}, length)));
   CHECK(rng.failures(1) == 0);
   CHECK(rng.failures(0) == 1U << 31U);
+}
+
+TEST_CASE("The functions of doubles are as close as they say", "[framework]") {
+  Rng rng(4);
+  for (int i = 0; i < 100'000; ++i) {
+    const double x = (rng.uniform() - 0.5) * std::pow(10.0, i % 9 - 2) + 1e-9 * rng.uniform();
+    CAPTURE(x);
+    REQUIRE(std::abs(math::sin(x) - std::sin(x)) < 1e-15);
+    REQUIRE(std::abs(math::cos(x) - std::cos(x)) < 1e-15);
+    REQUIRE(std::abs(std::sin(math::wrap_angle(x)) - std::sin(x)) < 1e-15);
+    REQUIRE(std::abs(math::sin_pi(x) - std::sin(std::numbers::pi_v<long double> * x)) < 1e-12);
+    const double power = x / 1000;
+    REQUIRE(std::abs(math::exp(power) / std::exp(power) - 1) < 1e-15);
+    const double number = std::exp(power);
+    REQUIRE(std::abs(math::log(number) - std::log(number)) <= 1e-15 * std::abs(std::log(number)));
+  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <brood/vectors.hpp>
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/toy.hpp"
@@ -12,6 +13,7 @@ namespace {
 /// Runs the test once for each of methods().
 Settings any_method(Settings settings, bool few = false) {
   Settings method = GENERATE_COPY(from_range(methods(few || briefly())));
+  settings = configured(settings);
   settings.merge(method);
   settings.emplace("population", "50");
   return settings;
@@ -51,6 +53,35 @@ void check_nobody_is_lost(Settings settings, std::size_t size) {
   check_statistics(search);
   // A slot that nothing wrote to has size 0.
   CHECK(std::ranges::min(download(device(), search.population().sizes())) > 0);
+}
+
+TEST_CASE("A setting that nothing takes is refused, with the nearest name", "[framework]") {
+  const Task task{.space = Reals{2}};
+  CHECK_REFUSED("no option 'populaton'; did you mean population?",
+                Search(cpu(), registry(), task, {{"populaton", "32"}}));
+  CHECK_REFUSED("did you mean size?", Search(cpu(), registry(), "sphere", {{"sise", "3"}}));
+  CHECK_REFUSED("is an option of the strategy de, which this run does not use",
+                Search(cpu(), registry(), task, {{"de-weight", "1"}}));
+}
+
+TEST_CASE("Genes are never read as another type", "[framework]") {
+  Search search(cpu(), registry(), Task{.space = Reals{2}});
+  CHECK_REFUSED("those of Reals are doubles", search.ask().genomes<float>());
+}
+
+TEST_CASE("Infinite fitness ranks, and stays out of the mean", "[framework][device]") {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  Search search(device(), registry(), Task{.space = Reals{2}}, {{"population", "4"}});
+  search.ask();
+  search.tell(std::vector{-kInfinity, 1.0, 3.0, -kInfinity});
+  CHECK(search.progress().latest.best == 3);
+  CHECK(search.progress().latest.mean == 2);
+  CHECK(search.progress().latest.deviation == 1);
+  search.ask();
+  search.tell(std::vector{-kInfinity, kInfinity, -kInfinity, -kInfinity});
+  CHECK(search.progress().best_fitness == kInfinity);
+  CHECK(search.progress().latest.mean == kInfinity);
+  CHECK(search.progress().latest.deviation == 0);
 }
 
 TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {

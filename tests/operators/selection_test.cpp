@@ -2,6 +2,7 @@
 #include <limits>
 #include <numeric>
 
+#include <brood/evaluators/boolean.hpp>
 #include "operators/src/ranking.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"

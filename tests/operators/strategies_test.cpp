@@ -18,7 +18,7 @@ double least_on_ellipsoid(Settings settings, Direction direction) {
   Search search(device(), registry(), Task{.space = Reals{4, -5, 5}, .objectives = {direction}},
                 settings);
   while (search.progress().generation < 300) {
-    const std::vector<float> genes = download(device(), search.ask().genomes<float>().flat());
+    const std::vector<double> genes = download(device(), search.ask().genomes<double>().flat());
     std::vector<double> fitness(genes.size() / 4);
     for (std::size_t i = 0; i < genes.size(); ++i)
       fitness[i / 4] += sign * std::pow(std::pow(10, i % 4) * (genes[i] - 1), 2);
@@ -29,9 +29,10 @@ double least_on_ellipsoid(Settings settings, Direction direction) {
 
 TEST_CASE("Every strategy descends, and maximising is the mirror of minimising",
           "[operators][device][large]") {
-  const Settings settings{{"strategy", GENERATE(from_range(names_of("strategy", "reals")))},
-                          {"decay", "0.985"},
-                          {"learning-rate", "0.05"}};
+  const Settings settings =
+      configured({{"strategy", GENERATE(from_range(names_of("strategy", "reals")))},
+                  {"decay", "0.985"},
+                  {"learning-rate", "0.05"}});
   INFO(describe(settings));
   if (settings.at("strategy").texts.front() == "independent") return;  // It does not search.
   const double least = least_on_ellipsoid(settings, Direction::minimize);
@@ -77,10 +78,11 @@ std::vector<std::uint32_t> state_after_one_generation(const Settings& settings,
   const std::vector<std::uint32_t> marks{5, 8, 1, 3, 7, 2, 6, 4};
   copy(device(), first.state<std::uint32_t>(column).flat(), marks);
   search.tell(std::vector<double>(marks.begin(), marks.end()));
-  const std::vector<float> before = download(device(), first.genomes<float>().flat());
+  const std::vector<double> before = download(device(), first.genomes<double>().flat());
   const std::uint64_t digest = search.ask().digest();
   CHECK(search.ask().digest() == digest);
-  const std::vector<float> after = download(device(), search.population().genomes<float>().flat());
+  const std::vector<double> after =
+      download(device(), search.population().genomes<double>().flat());
   for (std::size_t i = 0; i < marks.size(); ++i) {
     CHECK((after[i] == before[i]) ==
           (marks[i] > 2 || settings.at("strategy").texts.front() != "pbt"));

@@ -104,8 +104,10 @@ TEST_CASE("No operator leaves its space, at any size or setting", "[operators][d
   check_every_operator(Integers{size, -2, 5});
   check_every_operator(Integers{size, INT_MIN, INT_MAX});
   check_every_operator(Reals{size, 0, 1});
-  check_every_operator(Reals{size, 0.1F, 0.1F});
-  check_every_operator(Reals{size, -1e30F, 1e30F});
+  check_every_operator(Reals{size, 0.1, 0.1});
+  check_every_operator(Reals{size, 1420405700, 1420405800});
+  check_every_operator(Reals{size, -1e300, 1e300});
+  check_every_operator(Floats{size, -1e30F, 1e30F});
   check_every_operator(Permutations{size});
 }
 

@@ -14,7 +14,7 @@ struct Logged {
   std::string log = "calls.txt";
 
   [[nodiscard]] brood::Reals space() const { return {2}; }
-  double host_fitness(std::span<const float> x, brood::Rng& rng) const {
+  double host_fitness(std::span<const double> x, brood::Rng& rng) const {
     if (std::filesystem::exists("fail")) throw std::runtime_error("the simulator is down");
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);

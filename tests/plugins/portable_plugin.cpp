@@ -10,16 +10,16 @@ namespace portable {
 /// Least on every variable's lower bound.
 struct Slope {
   static constexpr auto direction = brood::Direction::minimize;
-  brood::Array<float> lowers;
+  brood::Array<double> lowers;
 
-  void setup(brood::Data& data) { lowers = data.place(std::vector{-1.5F, 0.25F}); }
-  [[nodiscard]] brood::Reals space() const { return {.size = 2, .upper = 1.5F, .lowers = lowers}; }
-  [[nodiscard]] BROOD_HD float fitness(std::span<const float> x) const { return x[0] + x[1]; }
+  void setup(brood::Data& data) { lowers = data.place(std::vector{-1.5, 0.25}); }
+  [[nodiscard]] brood::Reals space() const { return {.size = 2, .upper = 1.5, .lowers = lowers}; }
+  [[nodiscard]] BROOD_HD double fitness(std::span<const double> x) const { return x[0] + x[1]; }
 };
 
 struct Noise {
   [[nodiscard]] brood::Reals space() const { return {3}; }
-  BROOD_HD float fitness(std::span<const float> /*x*/, brood::Rng& rng) const {
+  BROOD_HD double fitness(std::span<const double> /*x*/, brood::Rng& rng) const {
     return rng.normal();
   }
 };
@@ -42,15 +42,15 @@ struct Trade {
 
 struct Zeros {
   using Space = brood::Reals;
-  BROOD_HD void initialize(brood::Rng& /*rng*/, const Space& space, std::span<float> x) const {
-    for (std::size_t i = 0; i < x.size(); ++i) x[i] = space.clamp(i, 0.F);
+  BROOD_HD void initialize(brood::Rng& /*rng*/, const Space& space, std::span<double> x) const {
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = space.clamp(i, 0.0);
   }
 };
 
 struct Midpoint {
   using Space = brood::Reals;
-  BROOD_HD void cross(brood::Rng& /*rng*/, const Space& /*space*/, std::span<float> child,
-                      std::span<const float> mate) const {
+  BROOD_HD void cross(brood::Rng& /*rng*/, const Space& /*space*/, std::span<double> child,
+                      std::span<const double> mate) const {
     for (std::size_t i = 0; i < child.size(); ++i) child[i] = (child[i] + mate[i]) / 2;
   }
 };

@@ -6,11 +6,11 @@ struct Twin {
   int size = 30;
 
   void options(brood::Options& options) { options.add("size", size, "variables"); }
-  [[nodiscard]] brood::Reals space() const { return {size, -5.12F, 5.12F}; }
-  [[nodiscard]] BROOD_HD double fitness(std::span<const float> x) const {
+  [[nodiscard]] brood::Reals space() const { return {size, -5.12, 5.12}; }
+  [[nodiscard]] BROOD_HD double fitness(std::span<const double> x) const {
     double sum = 0;
-    for (const float value : x) {
-      const float sine = brood::math::sin_pi(value);
+    for (const double value : x) {
+      const double sine = brood::math::sin_pi(value);
       sum += value * value + 20 * sine * sine;
     }
     return sum;

@@ -25,22 +25,22 @@ std::vector<double> score(std::string name, const std::vector<Gene>& genome,
 
 TEST_CASE("The test functions have their textbook values", "[problems][device]") {
   const Settings three{{"size", "3"}};
-  const std::vector x{0.25F, -2.F, 3.5F};
+  const std::vector x{0.25, -2.0, 3.5};
   CHECK(score("sphere", x, three) == std::vector{16.3125});
-  CHECK(std::abs(score("rastrigin", x, three)[0] - (16.3125 + 10 + 0 + 20)) < 1e-5);
-  CHECK(score("rastrigin", std::vector{0.F, 0.F, 0.F}, three)[0] == 0);
+  CHECK(std::abs(score("rastrigin", x, three)[0] - (16.3125 + 10 + 0 + 20)) < 1e-13);
+  CHECK(score("rastrigin", std::vector{0.0, 0.0, 0.0}, three)[0] == 0);
   CHECK(score("rosenbrock", x, three)[0] == 100 * 2.0625 * 2.0625 + 0.5625 + 25 + 9);
-  CHECK(score("zdt1", std::vector{0.25F, 0.F, 0.F}, three) == std::vector{0.25, 0.5});
-  CHECK(std::abs(score("zdt1", std::vector{0.4F, 1.F, 1.F}, three)[1] - 8) < 1e-6);
+  CHECK(score("zdt1", std::vector{0.25, 0.0, 0.0}, three) == std::vector{0.25, 0.5});
+  CHECK(std::abs(score("zdt1", std::vector{0.4, 1.0, 1.0}, three)[1] - 8) < 1e-14);
   CHECK(score("onemax", std::vector{0xFFU, 1U}, {{"size", "33"}})[0] == 9);
 }
 
 TEST_CASE("Every problem on vectors gives the same bits on every device", "[problems][device]") {
   const std::string name = GENERATE("onemax", "sphere", "rastrigin", "rosenbrock", "zdt1", "tsp");
   const auto digest = [&](Context& context) {
-    Search search(
-        context, registry(), name,
-        {{"population", "99"}, {"data", (source_folder() / "examples/grid.tsp").string()}});
+    Settings settings{{"population", "99"}};
+    if (name == "tsp") settings["data"] = (source_folder() / "examples/grid.tsp").string();
+    Search search(context, registry(), name, settings);
     search.run(generations(5));
     return search.population().digest();
   };

@@ -28,9 +28,9 @@ class Toy final : public Problem {
     programs.max_size = size_;
     const Networks networks =
         parse_network("in:sign-h=3:step/byte-2/sign,h~h", static_cast<std::uint32_t>(size_));
-    for (const Space& space :
-         std::initializer_list<Space>{programs, Bits{4 * size_}, Integers{size_, -3, 900},
-                                      Reals{size_, -1, 2}, Permutations{size_}, networks}) {
+    for (const Space& space : std::initializer_list<Space>{
+             programs, Bits{4 * size_}, Integers{size_, -3, 900}, Reals{size_, -1, 2},
+             Floats{size_, -1, 2}, Permutations{size_}, networks}) {
       if (space.name() == genome_) space_ = space;
     }
     return {.space = space_,
@@ -130,10 +130,12 @@ std::vector<Settings> methods(bool few) {
     for (const Registry::Entry& entry : registry().entries()) {
       const bool varies = entry.kind == Crossover::kKind || entry.kind == Mutation::kKind;
       if (few || !varies || entry.space == Programs::kName) continue;
+      if (entry.space == Floats::kName && strategy.name != "ga") continue;
       all.push_back(
           {{"strategy", strategy.name}, {"genome", entry.space}, {entry.kind, entry.name}});
     }
   }
+  for (Settings& method : all) method = configured(method);
   return all;
 }
 

@@ -27,6 +27,12 @@ std::vector<std::string> names_of(std::string_view kind, std::string_view space 
 /// every crossover and mutation of the fixed-length genomes.
 std::vector<Settings> methods(bool few = false);
 
+/// The same settings as a config gives them, so that a search need not use them all.
+inline Settings configured(Settings settings) {
+  for (auto& [name, setting] : settings) setting.origin = "test.toml";
+  return settings;
+}
+
 /// A method's settings on one line.
 std::string describe(const Settings& settings);
 

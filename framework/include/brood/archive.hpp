@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <functional>
@@ -18,6 +19,9 @@ namespace brood {
 /// Named arrays of numbers: the content of a checkpoint or a champion file.
 class Archive {
  public:
+  /// The format version that this release writes. It reads the earlier ones too.
+  static constexpr std::uint32_t kVersion = 2;
+
   /// Reads a file. Throws InputError if it is missing, damaged or from a later release.
   static Archive read(const std::filesystem::path& file);
   /// Writes a compressed, checksummed, versioned file. A failure leaves an earlier one untouched.
@@ -27,6 +31,8 @@ class Archive {
   static Archive from_bytes(std::string_view content, const std::string& name);
   [[nodiscard]] std::string to_bytes() const;
 
+  /// Of the file that it was read from. Whoever reads a section migrates its older forms.
+  [[nodiscard]] std::uint32_t version() const { return version_; }
   [[nodiscard]] bool has(std::string_view name) const { return sections_.contains(name); }
 
   template <class T>
@@ -35,6 +41,7 @@ class Archive {
     put(name, std::span<const T>(&value, 1));
   }
   void put(std::string_view name, std::string_view text) { put(name, std::span(text)); }
+  void put_texts(std::string_view name, std::span<const std::string> texts);
   template <class T>
   void put(std::string_view name, std::span<T> values) {
     const auto bytes = std::as_bytes(values);
@@ -58,6 +65,7 @@ class Archive {
     const auto letters = array<char>(name);
     return {letters.begin(), letters.end()};
   }
+  [[nodiscard]] std::vector<std::string> texts(std::string_view name) const;
   template <class T>
   [[nodiscard]] std::span<const T> array(std::string_view name) const {
     const auto bytes = section(name, sizeof(T), std::dynamic_extent);
@@ -73,6 +81,7 @@ class Archive {
   [[nodiscard]] std::span<const std::byte> section(std::string_view name, std::size_t item_bytes,
                                                    std::size_t count) const;
 
+  std::uint32_t version_ = kVersion;
   std::map<std::string, std::vector<std::byte>, std::less<>> sections_;
 };
 

@@ -142,7 +142,7 @@ struct Networks {
   }
 
   /// If every weight is a float, a genome is also one of these.
-  [[nodiscard]] std::optional<Reals> alias() const;
+  [[nodiscard]] std::optional<Floats> alias() const;
 
   void check() const;
   void check(std::span<const Gene> genome) const;

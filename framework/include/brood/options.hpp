@@ -2,6 +2,7 @@
 // help text and the entry in a run's resolved config.
 #pragma once
 
+#include <brood/detail/text.hpp>
 #include <concepts>
 #include <cstdint>
 #include <deque>
@@ -55,6 +56,7 @@ struct Declaration {
   std::vector<std::string> choices;
   bool required = false;
   bool budget = false;
+  bool executable = false;
   std::function<std::optional<Value>()> get;
   std::function<void(const Value&)> set;
 
@@ -97,6 +99,8 @@ class Option {
   Option& required();
   /// It only decides when a run ends, so `brood resume` may change it.
   Option& budget();
+  /// Its text is run as a command, so a folder that holds it needs the user's consent.
+  Option& executable();
 
  private:
   detail::Declaration* declaration_;
@@ -151,14 +155,12 @@ class Options {
   template <class Stored, class T>
   static detail::Value widen(const T& value) {
     if constexpr (std::same_as<T, float>) {
-      return shortest_double(value);
+      return detail::as_written(value);
     } else {
       return static_cast<Stored>(value);
     }
   }
 
-  /// 0.1 for 0.1F, where a cast gives 0.10000000149.
-  static double shortest_double(float value);
   detail::Declaration& declare(std::string name, std::string help, detail::Value type);
 
   std::deque<detail::Declaration> declarations_;

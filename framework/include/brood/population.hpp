@@ -51,8 +51,10 @@ class Population {
 
   // Like a span's, a population's constness does not reach what it holds.
 
+  /// `Gene` is the space's, or std::byte. Throws InputError for a type of another size.
   template <class Gene>
   [[nodiscard]] Rows<Gene> genomes() const {
+    if (sizeof(Gene) > 1 && sizeof(Gene) != layout_.space.gene_bytes()) refuse_gene(sizeof(Gene));
     return column<Gene>(kGenome);
   }
   /// A value for each objective, in the problem's own units and direction.
@@ -96,6 +98,8 @@ class Population {
     Buffer<std::byte> memory;
     Rows<std::byte> rows;
   };
+
+  [[noreturn]] void refuse_gene(std::size_t bytes) const;
 
   template <class T>
   [[nodiscard]] Rows<T> column(std::size_t index) const {

@@ -31,6 +31,8 @@ struct Task {
   bool solution_is_final = false;
   /// The evaluations that assessing the champion takes at the end of a run, out of its budget.
   std::uint64_t validations = 0;
+  /// Whether Problem::evaluate_rest() can stop in the middle of a batch.
+  bool interruptible = false;
   /// How many words of Layout::miss_words the problem can fill, if asked.
   std::uint32_t miss_words = 0;
   /// Whether the problem needs a Layout::cohort, to give each its own cases.
@@ -71,6 +73,14 @@ class Interrupted : public Error {
   Interrupted() : Error("interrupted") {}
 };
 
+/// How far the scoring of a batch has come.
+struct Backlog {
+  /// For each candidate, whether its fitness is there.
+  std::span<std::uint8_t> scored;
+  /// May be empty, and may be asked from any thread.
+  ShouldStop stop{};
+};
+
 struct Assessment {
   Step step;
   /// Whether review() has accepted this champion as a final solution.
@@ -79,6 +89,10 @@ struct Assessment {
   bool afresh = false;
   /// Other cases to score it on, in a file like the one that the problem read.
   std::optional<std::filesystem::path> data{};
+  /// Fewer than Task::validations, where the budget is small.
+  std::optional<std::uint64_t> validations{};
+  /// If given and true, the verdict is due: it rests on what is known by then, and says so.
+  ShouldStop out_of_time{};
 
   /// For a problem that reads no such file.
   void refuse_data() const { detail::require(!data, "this problem takes no --data"); }
@@ -92,10 +106,28 @@ class Problem : public Component {
 
   /// Loads the problem's data, takes any parts from `assembly`, and describes the search.
   virtual Task setup(Context& context, Assembly& assembly) = 0;
+  /// Stands in for setup() and load_model() without reading any input file, so that a champion can
+  /// be shared alone. All that takes a champion works afterwards, but assess() only with other
+  /// data.
+  virtual Task setup_model(Context& context, Assembly& assembly, const Archive& champion) {
+    Task task = setup(context, assembly);
+    load_model(champion);
+    return task;
+  }
+
   /// Allocates what evaluating `candidates` will need.
   virtual void reserve(const Population& /*candidates*/) {}
   /// Fills the fitness, sizes and misses of `candidates`.
   virtual void evaluate(Population& candidates, Step step) = 0;
+
+  /// The same for the candidates that `backlog` has not scored, and marks them. It may stop early
+  /// by throwing Interrupted. A search calls it in place of evaluate() if Task::interruptible.
+  virtual void evaluate_rest(Population& candidates, Step step, const Backlog& /*backlog*/) {
+    evaluate(candidates, step);
+  }
+  /// Throws Error if a fitness given so far turns out to be wrong. It is called before any is
+  /// stored, with `last` at the end of a search.
+  virtual void settle(bool /*last*/) {}
 
   /// Gives evaluate() and assess() a way to notice a signal, if they can take long.
   virtual void watch(const ShouldStop& /*interrupted*/) {}
@@ -130,7 +162,7 @@ class Problem : public Component {
     throw InputError("this problem's champion has no rows to --pick from");
   }
 
-  /// The champion's answer for each row of a table, a line each.
+  /// The champion's answer for each row of a table, a line each. It is empty where there is none.
   virtual std::string predict(const Population& /*champion*/,
                               const std::filesystem::path& /*table*/) {
     throw InputError("this problem's champion makes no predictions");

@@ -162,6 +162,11 @@ class Assembly {
   /// Adds values for the options that the user's settings leave open.
   void prefer(const Settings& defaults);
 
+  /// Keeps a line for the user, such as what a reader left out. A component may call it for as long
+  /// as it lives. The same line is kept once.
+  void note(std::string line);
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::deque<Part>& parts() const { return parts_; }
 
@@ -171,6 +176,7 @@ class Assembly {
   bool on_gpu_;
   const Registry* registry_;
   Settings settings_;
+  std::vector<std::string> notes_;
   std::deque<Part> parts_;
 };
 

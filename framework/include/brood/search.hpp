@@ -28,8 +28,11 @@ struct Limits {
   /// Generations without a new best fitness.
   std::optional<std::uint64_t> patience{};
   bool stop_when_solved = true;
-  /// Asked between generations and during proofs.
+  /// Asked between generations, and from any thread during slow ones and proofs.
   ShouldStop interrupted{};
+
+  /// The task's validations, or fewer where they would take much of the budget.
+  [[nodiscard]] std::uint64_t validations(const Task& task) const;
 };
 
 enum class StopReason : std::uint8_t {
@@ -46,7 +49,8 @@ enum class StopReason : std::uint8_t {
 /// The enumerator's name.
 std::string_view to_string(StopReason reason);
 
-/// One generation's first objective. NaN fitness counts in `invalid` and nowhere else.
+/// One generation's first objective. NaN fitness counts in `invalid` and nowhere else, and the
+/// mean and deviation leave out infinite fitness unless there is no other.
 struct Statistics {
   double best = std::numeric_limits<double>::quiet_NaN();
   double mean = std::numeric_limits<double>::quiet_NaN();
@@ -87,8 +91,10 @@ class Search {
   using Observer = std::function<void(const Progress&)>;
 
   /// Sets up `problem` and the strategy that `settings` names. Besides their options, `settings`
-  /// may hold "seed" and "strategy". `context` and `registry` must outlive the search.
-  Search(Context& context, const Registry& registry, std::string problem, Settings settings = {});
+  /// may hold "seed" and "strategy". Any other name throws InputError. A default population
+  /// shrinks to fit the evaluations in `limits`. `context` and `registry` must outlive the search.
+  Search(Context& context, const Registry& registry, std::string problem, Settings settings = {},
+         const Limits& limits = {});
   /// A search whose caller scores the candidates, between ask() and tell().
   Search(Context& context, const Registry& registry, Task task, Settings settings = {});
   Search(const Search&) = delete;

@@ -32,6 +32,7 @@ class Space {
   Space(const S& space)  // NOLINT(google-explicit-constructor): type erasure
       : space_(space),
         name_(S::kName),
+        gene_bytes_(sizeof(typename S::Gene)),
         genome_bytes_(space.genes() * sizeof(typename S::Gene)),
         check_([](const Space& self, const std::byte* genome) {
           const S& typed = self.as<S>();
@@ -48,6 +49,7 @@ class Space {
   [[nodiscard]] bool is(std::string_view name) const {
     return name == name_ || (alias_ && alias_->is(name));
   }
+  [[nodiscard]] std::size_t gene_bytes() const { return gene_bytes_; }
   [[nodiscard]] std::size_t genome_bytes() const { return genome_bytes_; }
 
   template <GenomeSpace S>
@@ -67,6 +69,7 @@ class Space {
   std::any space_;
   std::shared_ptr<const Space> alias_;
   std::string_view name_;
+  std::size_t gene_bytes_ = 0;
   std::size_t genome_bytes_ = 0;
   void (*check_)(const Space&, const std::byte*) = nullptr;
 };

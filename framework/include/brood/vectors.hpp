@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -68,7 +69,14 @@ struct Bits {
 template <class T>
 struct Bounded {
   using Gene = T;
-  static constexpr std::string_view kName = std::is_integral_v<T> ? "integers" : "reals";
+  static constexpr std::string_view kName =
+      std::is_integral_v<T> ? "integers" : (std::is_same_v<T, float> ? "floats" : "reals");
+
+  /// No bound lies further from 0, since operators take differences of genes.
+  static constexpr T kFarthest = [] {
+    if constexpr (std::is_integral_v<T>) return std::numeric_limits<T>::max();
+    return static_cast<T>(std::is_same_v<T, float> ? 1e30 : 1e300);
+  }();
 
   int size = 1;
   T lower = 0;
@@ -96,7 +104,9 @@ struct Bounded {
 };
 
 using Integers = Bounded<int>;
-using Reals = Bounded<float>;
+using Reals = Bounded<double>;
+/// For genes that need no more than seven digits, as a network's weights: half the memory.
+using Floats = Bounded<float>;
 
 /// Orders of the numbers from 0 to `size` - 1.
 struct Permutations {

@@ -76,7 +76,7 @@ class Dqn final : public EpisodeProblem {
     if (max_episodes_) settings_.max_episodes = *max_episodes_;
     work_ = Buffer<DqnWork>(context, 1);
 
-    task.space = Reals{Sweep::kGenes, 0, 1};
+    task.space = Floats{Sweep::kGenes, 0, 1};
     task.state = learner_columns(settings_, space_.genes(), *kernels_);
     task.defaults = {{"strategy", "independent"}, {"generations", max_episodes_ ? "1e9" : "400"},
                      {"crossover-rate", "0"},     {"mutation", "gaussian"},

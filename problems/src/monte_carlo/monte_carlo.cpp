@@ -65,7 +65,7 @@ class MonteCarlo final : public Problem {
     trials_ = Trials(context, "episodes", validations_, traits.threshold);
     counts_ = Buffer<MonteCarloCounts>(context, 1);
     const auto epsilon = epsilon_.value_or(0);
-    return {.space = Reals{1, epsilon, highest_epsilon_.value_or(epsilon)},
+    return {.space = Floats{1, epsilon, highest_epsilon_.value_or(epsilon)},
             .noisy = true,
             .validations = 1,
             .state = TableTrainer::columns(entries_),

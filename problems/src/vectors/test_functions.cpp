@@ -22,11 +22,11 @@ struct OneMax {
 /// A function to minimise over a cube.
 struct Cube {
   static constexpr Direction direction = Direction::minimize;
-  float lower;
-  float upper;
+  double lower;
+  double upper;
   int size = 30;
 
-  constexpr Cube(float low, float high) : lower(low), upper(high) {}
+  constexpr Cube(double low, double high) : lower(low), upper(high) {}
 
   void options(Options& options, int fewest = 1) {
     options.add("size", size, "variables").at_least(fewest);
@@ -37,9 +37,9 @@ struct Cube {
 };
 
 struct Sphere : Cube {
-  Sphere() : Cube(-5.12F, 5.12F) {}
+  Sphere() : Cube(-5.12, 5.12) {}
 
-  [[nodiscard]] BROOD_HD double fitness(std::span<const float> x) const {
+  [[nodiscard]] BROOD_HD double fitness(std::span<const double> x) const {
     double sum = 0;
     for (const double value : x) sum += value * value;
     return sum;
@@ -47,13 +47,13 @@ struct Sphere : Cube {
 };
 
 struct Rastrigin : Cube {
-  Rastrigin() : Cube(-5.12F, 5.12F) {}
+  Rastrigin() : Cube(-5.12, 5.12) {}
 
-  [[nodiscard]] BROOD_HD double fitness(std::span<const float> x) const {
+  [[nodiscard]] BROOD_HD double fitness(std::span<const double> x) const {
     double sum = 0;
-    for (const float value : x) {
+    for (const double value : x) {
       // 10 - 10 cos(2 pi x), without the subtraction that would lose its digits near the optimum.
-      const float sine = math::sin_pi(value);
+      const double sine = math::sin_pi(value);
       sum += value * value + 20 * sine * sine;
     }
     return sum;
@@ -65,7 +65,7 @@ struct Rosenbrock : Cube {
 
   void options(Options& options) { Cube::options(options, 2); }
 
-  [[nodiscard]] BROOD_HD double fitness(std::span<const float> x) const {
+  [[nodiscard]] BROOD_HD double fitness(std::span<const double> x) const {
     double sum = 0;
     for (std::size_t i = 0; i + 1 < x.size(); ++i) {
       const double value = x[i];
@@ -82,9 +82,9 @@ struct Zdt1 {
 
   void options(Options& options) { options.add("size", size, "variables").at_least(2); }
   [[nodiscard]] Reals space() const { return {size, 0, 1}; }
-  [[nodiscard]] BROOD_HD std::array<double, 2> fitness(std::span<const float> x) const {
+  [[nodiscard]] BROOD_HD std::array<double, 2> fitness(std::span<const double> x) const {
     double sum = 0;
-    for (const float value : x.subspan(1)) sum += value;
+    for (const double value : x.subspan(1)) sum += value;
     const double g = 1 + 9 * sum / (size - 1);
     return {x[0], g * (1 - std::sqrt(x[0] / g))};
   }

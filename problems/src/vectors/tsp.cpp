@@ -46,6 +46,7 @@ class Tsp final : public ProblemOf<TourLength> {
   }
 
   std::vector<Figure> illustrate(const Population& champion) override {
+    if (plain_.cities.size() == 0) return {};  // A champion alone has no coordinates.
     const std::span<const int> tour = champion.genomes<int>()[0];
     Chart::Series route{"", {}, {}};
     for (std::size_t i = 0; i <= tour.size(); ++i) {

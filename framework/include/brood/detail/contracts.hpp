@@ -69,15 +69,16 @@ consteval bool check_struct() {
 template <class T>
 consteval bool check_problem() {
   static_assert(HasSpace<T>,
-                "Brood: a problem needs 'space() const' that returns brood::Bits, Integers, Reals "
-                "or Permutations");
+                "Brood: a problem needs 'space() const' that returns brood::Bits, Integers, Reals, "
+                "Floats or Permutations");
   if constexpr (HasSpace<T>) {
     constexpr bool kScored = HasFitness<T> || Noisy<T> || HostOnly<T>;
     static_assert(
         kScored,
         "Brood: a problem needs 'BROOD_HD fitness(genome) const' or 'host_fitness(genome) const' "
         "that returns a number or a std::array. The genome is a brood::BitView for Bits, a "
-        "std::span<const float> for Reals, and otherwise a std::span<const int>");
+        "std::span<const double> for Reals, a std::span<const float> for Floats, and otherwise a "
+        "std::span<const int>");
     if constexpr (kScored) return check_struct<T, HostOnly<T>>();
   }
   return false;
@@ -108,7 +109,7 @@ consteval bool check_initialization() {
   constexpr bool kHas = Initializes<T> || Initializes<T, Team>;
   static_assert(kHas || !check_variation<T>(),
                 "Brood: an initialization needs 'BROOD_HD void initialize(brood::Rng&, const "
-                "Space&, genome) const'");
+                "Space&, genome) const'. The genes of Reals are doubles");
   return check_variation<T>() && kHas;
 }
 
@@ -117,7 +118,7 @@ consteval bool check_crossover() {
   constexpr bool kHas = Crosses<T> || Crosses<T, Team>;
   static_assert(kHas || !check_variation<T>(),
                 "Brood: a crossover needs 'BROOD_HD void cross(brood::Rng&, const Space&, child, "
-                "mate) const'");
+                "mate) const'. The genes of Reals are doubles");
   return check_variation<T>() && kHas;
 }
 
@@ -126,7 +127,8 @@ consteval bool check_mutation() {
   constexpr bool kHas = Mutates<T> || Mutates<T, Team>;
   static_assert(
       kHas || !check_variation<T>(),
-      "Brood: a mutation needs 'BROOD_HD void mutate(brood::Rng&, const Space&, genome) const'");
+      "Brood: a mutation needs 'BROOD_HD void mutate(brood::Rng&, const Space&, genome) const'. "
+      "The genes of Reals are doubles");
   return check_variation<T>() && kHas;
 }
 

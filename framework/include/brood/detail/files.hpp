@@ -20,6 +20,8 @@ class File {
   /// Returns 0 at the end.
   std::size_t read(char* to, std::size_t bytes);
   void write(std::string_view bytes);
+  /// Gives it the permissions and, where allowed, the owner of `other`, if that is a regular file.
+  void take_permissions_of(const std::filesystem::path& other);
   /// Returns once what was written would survive a power cut.
   void sync();
   /// Takes the advisory lock until this process ends; false if another has it.
@@ -32,7 +34,8 @@ class File {
   int descriptor_;
 };
 
-/// Replaces a file in one step: until commit() succeeds, the old content stays.
+/// Replaces a file in one step: until commit() succeeds, the old content stays. So do the old
+/// permissions, and no link is followed.
 class Replacement {
  public:
   explicit Replacement(std::filesystem::path path);

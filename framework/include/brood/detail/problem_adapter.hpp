@@ -79,7 +79,7 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
     if constexpr (requires { plain.setup(*data_); }) plain.setup(*data_);
     space_ = plain.space();
 
-    Task task{.space = space_, .noisy = Noisy<Plain>};
+    Task task{.space = space_, .noisy = Noisy<Plain>, .interruptible = !context.on_gpu()};
     using Scores = decltype(score_on_host(plain, std::declval<ConstViewOf<Genomes>>(), Rng(0)));
     task.objectives = std::vector(std::tuple_size_v<Scores>, Direction::maximize);
     if constexpr (requires { Direction{plain.direction}; }) {
@@ -95,7 +95,7 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
     return this->described(std::move(task));
   }
 
-  void evaluate(Population& candidates, Step step) override {
+  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override {
     const auto genomes = candidates.genomes<const typename Genomes::Gene>();
     const Rows<double> fitness = candidates.fitness();
     const Streams streams = step.streams("fitness");
@@ -106,17 +106,13 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
                         Scoring<Plain>{plain, space_, genomes, fitness, streams});
       }
     }
-    try {
-      // One call may take long, so the work splits down to single genomes.
-      Engine::parallel_for(
-          candidates.context(), genomes.count, 1, [&](std::size_t i, std::size_t end) {
-            for (; i < end; ++i)
-              store_score(score_on_host(plain, view_of(space_, genomes[i]), streams[i]),
-                          fitness[i]);
-          });
-    } catch (...) {
-      fitness_failed(step);
-    }
+    this->score_each(candidates.context(), step, backlog, [&](std::size_t i, std::size_t end) {
+      for (; i < end; ++i) {
+        if (backlog.scored[i] != 0) continue;
+        store_score(score_on_host(plain, view_of(space_, genomes[i]), streams[i]), fitness[i]);
+        backlog.scored[i] = 1;
+      }
+    });
   }
 
   bool review(const Population& champion, Step /*step*/, const ShouldStop& /*stop*/) override {
@@ -125,7 +121,8 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
 
   Verdict assess(const Population& champion, const Assessment& assessment) override {
     Verdict verdict = VectorProblem::assess(champion, assessment);
-    verdict.solved = passes(verdict.fitness);
+    // A few noisy scores prove nothing.
+    verdict.solved = verdict.evidence.empty() && passes(verdict.fitness);
     return verdict;
   }
 

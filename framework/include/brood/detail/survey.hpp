@@ -12,7 +12,9 @@ namespace brood::detail {
 
 /// Part of a population, summed up. Parts merge in a fixed order, so every device gets the same.
 struct Tally {
-  std::uint64_t valid = 0;
+  /// Those whose fitness is not NaN, and of them those that the sums cover: the finite ones.
+  std::uint32_t valid = 0;
+  std::uint32_t finite = 0;
   std::uint64_t total_size = 0;
   /// The sums are of fitness less `origin`, a typical value, which keeps their squares precise.
   double origin = 0;

@@ -27,11 +27,17 @@ std::optional<T> parse_number(std::string_view text) {
   return value;
 }
 
+/// The double that is written as `value` is: 0.1 for 0.1F, where a cast gives 0.10000000149.
+double as_written(float value);
+
 /// Whether `text` is letters, digits and underscores, and does not start with a digit.
 bool is_identifier(std::string_view text);
 
 /// A user's text in quotes for a one-line message: cut short, with control characters escaped.
 std::string quote(std::string_view text);
+
+/// A cell of a CSV file. A text that a spreadsheet would run as a formula gets an apostrophe.
+std::string csv_cell(std::string_view text);
 
 /// "a, b or c".
 std::string alternatives(std::span<const std::string> names);

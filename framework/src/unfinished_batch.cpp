@@ -1,0 +1,61 @@
+#include "unfinished_batch.hpp"
+
+#include <algorithm>
+
+#include <brood/operator.hpp>
+
+namespace brood::detail {
+
+void UnfinishedBatch::finish(Problem& problem, Population& candidates, Step step,
+                             const ShouldStop& stop) {
+  const std::span fitness = candidates.fitness().flat();
+  if (scored_.size() == candidates.size() && fitness_.size() == fitness.size()) {
+    copy(candidates.context(), fitness, fitness_);
+  } else {
+    scored_.assign(candidates.size(), 0);
+  }
+  try {
+    problem.evaluate_rest(candidates, step, {scored_, stop});
+  } catch (const Interrupted&) {
+    fitness_ = download(candidates.context(), fitness);
+    throw;
+  } catch (...) {
+    clear();
+    throw;
+  }
+  clear();
+}
+
+std::size_t UnfinishedBatch::count() const {
+  return scored_.size() - static_cast<std::size_t>(std::ranges::count(scored_, 0));
+}
+
+std::optional<std::pair<std::uint32_t, double>> UnfinishedBatch::best(Direction direction) const {
+  std::optional<std::pair<std::uint32_t, double>> found;
+  double merit = kNoMerit;
+  for (std::uint32_t i = 0; i < scored_.size(); ++i) {
+    const double fitness = fitness_[i * (fitness_.size() / scored_.size())];
+    if (scored_[i] == 0 || merit_of(fitness, direction) <= merit) continue;
+    merit = merit_of(fitness, direction);
+    found = {i, fitness};
+  }
+  return found;
+}
+
+void UnfinishedBatch::save(Archive& archive) const {
+  if (scored_.empty()) return;
+  archive.put("unfinished.scored", std::span(scored_));
+  archive.put("unfinished.fitness", std::span(fitness_));
+}
+
+void UnfinishedBatch::load(const Archive& archive) {
+  clear();
+  if (!archive.has("unfinished.scored")) return;
+  const auto scored = archive.array<std::uint8_t>("unfinished.scored");
+  const auto fitness = archive.array<double>("unfinished.fitness");
+  require(fitness.size() >= scored.size(), "the saved run lacks scores of its last generation");
+  scored_.assign(scored.begin(), scored.end());
+  fitness_.assign(fitness.begin(), fitness.end());
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <brood/archive.hpp>
+#include <brood/problem.hpp>
+
+namespace brood::detail {
+
+/// The scores of a generation that a stop has cut short. A strategy asks for the same candidates
+/// again, and only the others are then scored.
+class UnfinishedBatch {
+ public:
+  /// Scores what is left of `candidates`. If that throws Interrupted, their scores so far are kept.
+  void finish(Problem& problem, Population& candidates, Step step, const ShouldStop& stop);
+  void clear() { scored_.clear(); }
+
+  /// How many are scored.
+  [[nodiscard]] std::size_t count() const;
+  /// The place and first objective of the best of them, unless all are NaN.
+  [[nodiscard]] std::optional<std::pair<std::uint32_t, double>> best(Direction direction) const;
+
+  void save(Archive& archive) const;
+  void load(const Archive& archive);
+
+ private:
+  std::vector<std::uint8_t> scored_;
+  std::vector<double> fitness_;
+};
+
+}  // namespace brood::detail

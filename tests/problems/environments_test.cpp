@@ -28,7 +28,8 @@ template <class Env>
 void check_transitions(const std::string& name, double tolerance) {
   const detail::Table table(source_folder() / "tests/data/gymnasium" / (name + ".csv"));
   const auto column = [&table](const std::string& title) {
-    return table.numbers(std::array{table.column(title)});
+    const std::vector<double> numbers = table.numbers(std::array{table.column(title)});
+    return std::vector<float>(numbers.begin(), numbers.end());
   };
   const auto columns = [&](char letter, std::size_t count) {
     std::vector<std::vector<float>> all(count);

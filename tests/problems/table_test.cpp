@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <cmath>
 #include <numeric>
 
 #include "support/catch.hpp"
@@ -13,7 +15,7 @@ namespace {
 using namespace std::string_literals;
 using detail::Table;
 using Names = std::vector<std::string>;
-using Values = std::vector<float>;
+using Values = std::vector<double>;
 using Indices = std::vector<std::uint32_t>;
 using Faults = std::vector<std::pair<std::string, std::string>>;
 
@@ -121,15 +123,15 @@ TEST_CASE("A column is found by its exact name first", "[problems]") {
 
 TEST_CASE("Columns that are not asked for may hold anything", "[problems]") {
   CHECK(x_of("note,x,note\n\"a\nb, \"\"c\"\"\",1.234,\"1,5\"\nNA,2,2.5\n#3;4,3,\n") ==
-        Values{1.234F, 2, 3});
+        Values{1.234, 2, 3});
   CHECK(x_of("x,tags\n1,a;b;c\n2,d;e;f\n") == Values{1, 2});
 }
 
 TEST_CASE("Other numbers tell decimals from thousands", "[problems]") {
-  CHECK(x_of("x,y\n1.234,1\n") == Values{1.234F});
-  CHECK(x_of("x;y\n1,234;1\n0,125;1\n") == Values{1.234F, 0.125});
-  CHECK(x_of("x;y\n1,234;0,5\n") == Values{1.234F});
-  CHECK(x_of("x;y\n1.234;0.5\n") == Values{1.234F});
+  CHECK(x_of("x,y\n1.234,1\n") == Values{1.234});
+  CHECK(x_of("x;y\n1,234;1\n0,125;1\n") == Values{1.234, 0.125});
+  CHECK(x_of("x;y\n1,234;0,5\n") == Values{1.234});
+  CHECK(x_of("x;y\n1.234;0.5\n") == Values{1.234});
   CHECK(x_of("x;y\n1.234;0,5\n") == Values{1234});
   CHECK(x_of("x,y\n\"1,234\",0.5\n") == Values{1234});
   CHECK(x_of("x,y\n\"1,234\",1\n\"1,234,567\",1\n") == Values{1234, 1234567});
@@ -143,20 +145,33 @@ TEST_CASE("Other numbers tell decimals from thousands", "[problems]") {
   }
 }
 
-TEST_CASE("A cell that is no float is refused with its line and column", "[problems]") {
-  CHECK(x_of("x\n1e-60\n3.4028235e38\n.5\n007\n") == Values{0, 3.4028235e38F, 0.5, 7});
+TEST_CASE("A cell that is no double is refused with its line and column", "[problems]") {
+  CHECK(x_of("x\n1e-400\n1.7e308\n.5\n007\n") == Values{0, 1.7e308, 0.5, 7});
   const Faults faults{{"", "the cell is empty"},
                       {"NA", "'NA' marks a missing value"},
                       {"NaN", "'NaN' marks a missing value"},
                       {"?", "'?' marks a missing value"},
                       {"-inf", "'-inf' is not a finite number"},
-                      {"1e39", "'1e39' is out of the range of a float"},
+                      {"1e309", "'1e309' is out of the range of a double"},
                       {"2,5", "'2,5' does not fit the decimal point"}};
   const std::string head = "note;x\r\n\"two\nlines\";0.5\r\n\r\na;";
   for (const auto& fault : faults)
     CHECK_REFUSED("t.csv:5: column 2 ('x'): " + fault.second, x_of(head + fault.first));
   for (const char* cell : {"abc", "5%", "0x10", "1.2.3", "1,23,456", "1 2", "--1", "1e", ".", "-"})
     CHECK_REFUSED(fmt::format("'{}' is not a number", cell), x_of(head + cell));
+}
+
+TEST_CASE("A missing or infinite value can be read as a gap", "[problems]") {
+  const auto gap_of = [](std::string_view cell) {
+    return table_of(fmt::format("x,y\n{},1\n", cell)).numbers_or_gaps(std::array{0UL}).front();
+  };
+  for (const char* cell : {"", "\"\"", "NA", "nan", "-nan", "-nan(ind)", "inf", "+Inf", "-Infinity",
+                           "\u2212\u221E", "-1.#IND00", ".inf", "#DIV/0!", "1e999"}) {
+    INFO(cell);
+    CHECK(std::isnan(gap_of(cell)));
+  }
+  CHECK(gap_of("1700000000.25") == 1700000000.25);
+  CHECK_REFUSED("t.csv:2: column 1 ('x'): 'info' is not a number", gap_of("info"));
 }
 
 TEST_CASE("Labels have an order of their own", "[problems]") {

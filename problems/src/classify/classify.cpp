@@ -112,7 +112,8 @@ class Classify final : public NeuralProblem {
       surroundings_.input_names.push_back(table.names()[column]);
     surroundings_.output_names = std::move(labels.names);
     note_lone_class(labels.indices);
-    return {input_numbers(table, columns), std::move(labels.indices)};
+    const std::vector<double> numbers = input_numbers(table, columns);
+    return {{numbers.begin(), numbers.end()}, std::move(labels.indices)};
   }
 
   /// A class of one row is most often a slip of the pen.
@@ -129,7 +130,8 @@ class Classify final : public NeuralProblem {
     std::vector<std::size_t> columns;
     columns.reserve(surroundings_.input_names.size());
     for (const std::string& name : surroundings_.input_names) columns.push_back(table.column(name));
-    return table.numbers(columns);
+    const std::vector<double> numbers = table.numbers(columns);
+    return {numbers.begin(), numbers.end()};
   }
 
   [[nodiscard]] Examples examples_in(const Table& table) const {

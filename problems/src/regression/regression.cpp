@@ -188,7 +188,8 @@ class Regression final : public Problem {
   /// Exports and predictions do without it.
   const Split& split() const {
     if (split_) return *split_;
-    const std::vector<float> numbers = input_numbers(*table_, places_);
+    const std::vector<double> wide = input_numbers(*table_, places_);
+    const std::vector<float> numbers(wide.begin(), wide.end());
     table_.reset();
     return split_.emplace(*context_, rows(std::span(numbers), places_.size()), held_out_rows_,
                           Step{split_seed_.value_or(0)}.streams("split")[0]);
@@ -212,7 +213,8 @@ class Regression final : public Problem {
       wanted.push_back(k);
       found.push_back(table.column(k < space_.inputs ? columns_.inputs[k] : columns_.target));
     }
-    const std::vector<float> numbers = table.numbers(found);
+    const std::vector<double> wide = table.numbers(found);
+    const std::vector<float> numbers(wide.begin(), wide.end());
     std::vector<float> all(table.rows() * used.size());
     for (std::size_t i = 0; i < numbers.size(); ++i)
       all[i / wanted.size() * used.size() + wanted[i % wanted.size()]] = numbers[i];

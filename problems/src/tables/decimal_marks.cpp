@@ -6,7 +6,7 @@ void DecimalMarks::observe(std::size_t column, std::string_view cell) {
   Evidence& evidence = columns_[column];
   const auto numeral = scan_numeral(cell);
   if (!numeral) {
-    evidence.reliable = evidence.reliable && means_missing(cell);
+    evidence.reliable = evidence.reliable && means_gap(cell);
   } else if (numeral->mark != 0 && !numeral->ambiguous) {
     if (evidence.first_mark == 0) evidence.first_mark = numeral->mark;
     if (evidence.first_mark != numeral->mark) evidence.reliable = false;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include <brood/error.hpp>
@@ -28,13 +29,23 @@ std::vector<std::size_t> input_columns(const Table& table, std::size_t target,
   return columns;
 }
 
-std::vector<float> input_numbers(const Table& table, std::span<const std::size_t> columns) {
+std::vector<double> input_numbers(const Table& table, std::span<const std::size_t> columns) {
   try {
     return table.numbers(columns);
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("{}\nTo learn without a column, name it in --ignore", error.what()));
   }
+}
+
+std::string answer_lines(std::span<const std::string> answers, Assembly& assembly) {
+  std::string lines;
+  for (const std::string& answer : answers) lines.append(answer).push_back('\n');
+  if (const auto empty = std::ranges::count(answers, std::string()); empty > 0) {
+    assembly.note(fmt::format("{} of {} rows {} no answer, and so an empty line", empty,
+                              answers.size(), empty == 1 ? "has" : "have"));
+  }
+  return lines;
 }
 
 }  // namespace brood::detail

@@ -117,13 +117,13 @@ Numeral as_thousands(const Numeral& numeral) {
   return thousands;
 }
 
-std::optional<float> to_float(const Numeral& numeral) {
+std::optional<double> to_double(const Numeral& numeral) {
   thread_local std::string plain;  // Saves an allocation for each long numeral.
   spell_plainly(numeral, plain);
-  if (const auto value = parse_number<float>(plain)) return value;
+  if (const auto value = parse_number<double>(plain)) return value;
   // from_chars also refuses what is merely too near to zero.
   const auto wide = parse_number<long double>(plain);
-  if (wide && std::abs(*wide) < 1) return static_cast<float>(*wide);
+  if (wide && std::abs(*wide) < 1) return static_cast<double>(*wide);
   return std::nullopt;
 }
 
@@ -160,6 +160,20 @@ bool means_missing(std::string_view text) {
       "",     "?",    "NA",   "N/A",   "n/a", "<NA>",    "NaN",     "nan",  "NAN",
       "NULL", "null", "#N/A", "#NUM!", "\\N", "#VALUE!", "#DIV/0!", "#REF!"};
   return std::ranges::find(kMarks, text) != kMarks.end();
+}
+
+bool means_gap(std::string_view text) {
+  if (means_missing(text)) return true;
+  take_sign(text);
+  // As Microsoft's C library, YAML and spreadsheets write them.
+  for (const std::string_view start :
+       {"1.#INF", "1.#IND", "1.#QNAN", "1.#SNAN", "1,#INF", "1,#IND"}) {
+    if (text.starts_with(start)) return true;
+  }
+  if (text == "\u221E") return true;
+  take(text, ".");
+  const auto value = parse_number<double>(text);
+  return value && !std::isfinite(*value);
 }
 
 }  // namespace brood::detail

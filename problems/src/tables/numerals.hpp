@@ -29,8 +29,8 @@ std::optional<Numeral> scan_numeral(std::string_view text);
 /// The other reading of an ambiguous numeral.
 Numeral as_thousands(const Numeral& numeral);
 
-/// The nearest float; nothing if it is out of range.
-std::optional<float> to_float(const Numeral& numeral);
+/// The nearest double; nothing if it is out of range.
+std::optional<double> to_double(const Numeral& numeral);
 
 /// One spelling for all numerals of the same value, without rounding: "-1.5" for "-1,50". Nothing
 /// for what is more likely a code than a quantity, such as 007, 1E3 or 10.100.200.
@@ -38,5 +38,8 @@ std::optional<std::string> canonical_spelling(const Numeral& numeral);
 
 /// Whether `text` is empty or stands for a missing value, as NA does.
 bool means_missing(std::string_view text);
+
+/// Whether `text` means_missing(), or spells an infinity or a NaN.
+bool means_gap(std::string_view text);
 
 }  // namespace brood::detail

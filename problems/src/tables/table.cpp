@@ -55,7 +55,7 @@ struct Table::Label {
   TableCell cell;
 };
 
-Table::Table(const std::filesystem::path& file, MarksInUse precedent)
+Table::Table(const std::filesystem::path& file, MarksInUse precedent, TableUse /*use*/)
     : source_(file), layout_(find_layout(source_)) {
   TableRecords header(source_, layout_.header, layout_.delimiter);
   header.next();
@@ -115,12 +115,20 @@ std::size_t Table::column(std::string_view name) const {
   return found.front();
 }
 
-std::vector<float> Table::numbers(std::span<const std::size_t> columns) const {
-  std::vector<float> values;
+std::vector<double> Table::numbers(std::span<const std::size_t> columns) const {
+  return read_numbers(columns, false);
+}
+
+std::vector<double> Table::numbers_or_gaps(std::span<const std::size_t> columns) const {
+  return read_numbers(columns, true);
+}
+
+std::vector<double> Table::read_numbers(std::span<const std::size_t> columns, bool gaps) const {
+  std::vector<double> values;
   values.reserve(rows_ * columns.size());
   for (TableRecords row = records(); row.next();) {
     for (const std::size_t column : columns)
-      values.push_back(number_in(column, row.cells().at(column)));
+      values.push_back(number_in(column, row.cells().at(column), gaps));
   }
   return values;
 }
@@ -191,20 +199,23 @@ Numeral Table::settled(const Numeral& numeral, std::size_t column, const TableCe
   return numeral;
 }
 
-float Table::number_in(std::size_t column, const TableCell& cell) const {
+double Table::number_in(std::size_t column, const TableCell& cell, bool gaps) const {
+  constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
   if (const auto numeral = scan_numeral(cell.text)) {
-    if (const auto value = to_float(settled(*numeral, column, cell))) return *value;
+    if (const auto value = to_double(settled(*numeral, column, cell))) return *value;
+    if (gaps) return kGap;
     fail_in(
         column, cell,
-        fmt::format("{} is out of the range of a float, which ends at 3.4e38", quote(cell.text)));
+        fmt::format("{} is out of the range of a double, which ends at 1.8e308", quote(cell.text)));
   }
+  if (gaps && means_gap(cell.text)) return kGap;
   if (cell.text.empty()) fail_in(column, cell, "the cell is empty; fill it in or remove the row");
   if (means_missing(cell.text)) {
     fail_in(
         column, cell,
         fmt::format("{} marks a missing value; fill it in or remove the row", quote(cell.text)));
   }
-  const bool infinite = parse_number<double>(cell.text).has_value();
+  const bool infinite = means_gap(cell.text);
   fail_in(column, cell,
           fmt::format("{} is not a {}number", quote(cell.text), infinite ? "finite " : ""));
 }

@@ -34,6 +34,7 @@ brood_enable_cuda(${BROOD_CUDA})
 set_property(GLOBAL PROPERTY BROOD_BUILT_WITH_CUDA ${BROOD_HAS_CUDA})
 
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(Eigen3 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)

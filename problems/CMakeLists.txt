@@ -38,8 +38,16 @@ brood_add_library(problems STATIC
   src/neural/onnx_graph.cpp
   src/regression/calculator.cpp
   src/regression/dataset.cpp
+  src/regression/digits.cpp
   src/regression/export.cpp
+  src/regression/forms.cpp
+  src/regression/frame.cpp
+  src/regression/least_squares.cpp
+  src/regression/refinement.cpp
   src/regression/regression.cpp
+  src/regression/rounding.cpp
+  src/regression/samples.cpp
+  src/regression/schema.cpp
   src/regression/scoreboard.cpp
   src/regression/shortlist.cpp
   src/regression/simplify.cpp
@@ -77,5 +85,6 @@ if(BROOD_HAS_CUDA)
   brood_portable_sources(brood_problems src/monte_carlo/grid_async.cu)
   brood_relocatable_sources(brood_problems src/monte_carlo/grid_async.cu)
 endif()
-target_include_directories(brood_problems SYSTEM PRIVATE ${BROOD_PROTOZERO_FOLDER})
+target_include_directories(brood_problems SYSTEM PRIVATE
+  ${BROOD_PROTOZERO_FOLDER} $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY})

@@ -66,7 +66,7 @@ TEST_CASE_METHOD(Regression, "A run starts from given formulas, and fits their c
   CHECK(
       json(fit(brief + "--formulas 'a; sin(2.1*a + b)/sqrt(c + 0.5) + exp(0.31*a*c)'"))["solved"] ==
       true);
-  check_refused(fit("--formulas 'tanh(a)'"), "needs tanh");
+  check_refused(fit("--formulas 'a*b + c' --max-size 3"), "passes --max-size");
   check_refused(fit("--formulas 'y + 1'"), "no input");
 }
 
@@ -83,12 +83,18 @@ TEST_CASE_METHOD(Regression, "A degenerate table gives a constant, and no NaN", 
   CHECK(run("brood export a") == "y = 3\n");
 }
 
-TEST_CASE_METHOD(Regression, "Predictions follow IEEE, and need only the formula's columns",
+TEST_CASE_METHOD(Regression, "Predictions keep in line with their rows, and need only the champion",
                  "[cli][device]") {
   tabulate("t.csv", "log(a)", 100);
   run(fit("--generations 20"));
-  write("new.csv", "a\n1\n0\n-1\n");
-  CHECK(run("brood predict a --data new.csv" + on_device()) == "0\n-inf\nnan\n");
+  const std::string exported = run("brood export a --format c");
+  run("rm -r t.csv a/inputs");
+  CHECK(run("brood export a --format c") == exported);
+  write("new.csv", GENERATE("a\n1\n0\n\"\"\n-1\nnan\ninf\n1\n",
+                            "b,a\n,1\n1,0\n1,\n1,-1\n1,NA\n1,-inf\n1,1\n"));
+  const Outcome outcome = attempt("brood predict a --data new.csv" + on_device());
+  CHECK(outcome.out == "0\n\n\n\n\n\n0\n");
+  CHECK_THAT(outcome.err, mentions("5 of"));
 }
 
 TEST_CASE_METHOD(Regression, "A table of 1,000 columns works", "[cli][device]") {

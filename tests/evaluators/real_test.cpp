@@ -207,7 +207,7 @@ TEST_CASE("A faulty formula is refused with its place", "[evaluators]") {
   CHECK_REFUSED("no function; did you mean sqrt?", formula("sqr(a)"));
   CHECK_REFUSED("'d', which is no input", formula("a*d"));
   CHECK_REFUSED("min takes two operands", formula("min(a)"));
-  CHECK_REFUSED("does not fit a float", formula("1e99"));
+  CHECK_REFUSED("does not fit a double", formula("1e999"));
   CHECK_REFUSED("closing quote", formula("\"a"));
   CHECK_REFUSED("too deep", formula(std::string(100'000, '(')));
   CHECK_REFUSED("too many nodes",

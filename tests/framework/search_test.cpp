@@ -169,7 +169,7 @@ TEST_CASE("The elite is never lost", "[framework][device]") {
   settings["minimize"] = minimize ? "true" : "false";
   settings["elites"] = std::to_string(elites);
 
-  Search search(device(), registry(), "toy", settings);
+  Search search(device(), registry(), "toy", configured(settings));
   std::vector<double> earlier(elites, kNoMerit);
   search.run(generations(8), [&](const Progress& progress) {
     std::vector<double> merit = fitness_of(search.population());

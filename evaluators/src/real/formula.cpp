@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <set>
 #include <utility>
 
+#include <brood/detail/text.hpp>
 #include <brood/evaluators/real_text.hpp>
 
 namespace brood {
@@ -14,7 +18,8 @@ namespace {
 Formula subtree_of(const Programs& space, std::span<const Node> genome, const Node*& place,
                    std::span<const Formula> arguments) {
   const Node* own = place++;
-  if (own->is_constant()) return Formula::constant(space.values(genome, {own, 1})[0].number);
+  if (own->is_constant())
+    return Formula::constant(as_written(space.values(genome, {own, 1})[0].number));
   if (own->is_evolved() && !own->is_call()) return arguments[own->index()];
   Formula formula{*own};
   for (std::uint32_t k = 0; k < own->arity(); ++k)
@@ -25,6 +30,14 @@ Formula subtree_of(const Programs& space, std::span<const Node> genome, const No
   }
   require(formula.size() <= Formula::kMostNodes, "the program is too long to write out");
   return formula;
+}
+
+void take_constants(Formula& formula, std::span<const double>& values) {
+  if (formula.node.is_constant()) {
+    formula.value = values.front();
+    values = values.subspan(1);
+  }
+  for (Formula& operand : formula.operands) take_constants(operand, values);
 }
 
 std::vector<std::string> input_names(const Programs& space, std::vector<std::string> inputs) {
@@ -62,6 +75,34 @@ std::size_t Formula::size() const {
   return nodes;
 }
 
+std::size_t Formula::depth() const {
+  std::size_t edges = 0;
+  for (const Formula& operand : operands) edges = std::max(edges, operand.depth() + 1);
+  return edges;
+}
+
+std::vector<double> Formula::constants() const {
+  std::vector<double> values;
+  walk([&values](const Formula& part) {
+    if (part.node.is_constant()) values.push_back(part.value);
+  });
+  return values;
+}
+
+Formula Formula::with_constants(std::span<const double> values) const {
+  Formula changed = *this;
+  take_constants(changed, values);
+  return changed;
+}
+
+std::vector<std::size_t> Formula::inputs() const {
+  std::set<std::size_t> read;
+  walk([&read](const Formula& part) {
+    if (part.operands.empty() && !part.node.is_constant()) read.insert(part.node.index());
+  });
+  return {read.begin(), read.end()};
+}
+
 Formula formula_of(const Programs& space, std::span<const Node> genome) {
   const Node* root = space.tree(genome, space.adfs).data();
   return subtree_of(space, genome, root, {});
@@ -76,6 +117,8 @@ std::vector<Node> genome_of(const Programs& space, const Formula& formula) {
       throw InputError(fmt::format("a formula needs {}, which is not among the functions",
                                    arithmetic::names().at(part.node.index())));
     }
+    if (std::isinf(static_cast<float>(part.value)))
+      throw InputError(fmt::format("in a formula, the number {} does not fit a float", part.value));
     nodes.push_back(part.node);
     values.push_back({static_cast<float>(part.value)});
   });

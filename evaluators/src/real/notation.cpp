@@ -37,7 +37,7 @@ std::string formula_name(std::string_view name) {
 Notation Notation::plain(const std::vector<std::string>& inputs) {
   Notation notation{
       {},
-      [](float value) { return fmt::format("{}", value); },
+      [](double value) { return fmt::format("{}", value); },
       {"{} + {}", "{} - {}", "{}*{}", "{}/{}", "pow({}, {})", "min({}, {})", "max({}, {})", "{}^2",
        "sqrt({})", "exp({})", "log({})", "sin({})", "cos({})", "tanh({})", "abs({})"}};
   for (const std::string& name : inputs) notation.inputs.push_back(formula_name(name));
@@ -46,7 +46,7 @@ Notation Notation::plain(const std::vector<std::string>& inputs) {
 
 std::string Notation::write(const Formula& formula) const {
   const Node node = formula.node;
-  if (node.is_constant()) return number(static_cast<float>(formula.value));
+  if (node.is_constant()) return number(formula.value);
   if (node.arity() == 0) return inputs.at(node.index());
 
   const Bond own = bond_of(formula);

@@ -132,10 +132,10 @@ class Parser {
       expect(')');
       return inner;
     }
-    float value = 0;
+    double value = 0;
     const auto [end, error] =
         std::from_chars(text_.data() + place_, text_.data() + text_.size(), value);
-    if (error == std::errc::result_out_of_range) fail("the number does not fit a float");
+    if (error == std::errc::result_out_of_range) fail("the number does not fit a double");
     if (error != std::errc()) fail("a number, a name or '(' is expected");
     place_ = static_cast<std::size_t>(end - text_.data());
     return Formula::constant(value);

@@ -1,35 +1,20 @@
+// Formulas in doubles, with the C library's functions: the arithmetic of results and exports.
 #pragma once
 
-#include <span>
+#include <cstdint>
 #include <vector>
 
 #include <brood/detail/formula.hpp>
 
 namespace brood::detail {
 
-/// The evaluator, for formulas on the host.
-class Calculator {
- public:
-  Calculator(Context& context, std::uint32_t inputs, RealScoring scoring = {});
+/// The formula's value for each row of inputs.
+std::vector<double> values_of(const Formula& formula, Rows<const double> table);
 
-  /// Holds every function, and long formulas.
-  [[nodiscard]] const Programs& space() const { return space_; }
-  /// Whether the calls below take it.
-  [[nodiscard]] bool takes(const Formula& formula) const;
+enum class By : std::uint8_t { constants, inputs };
 
-  std::vector<RealScore> score(std::span<const Formula> formulas, const RealCases& cases);
-  std::vector<RealScore> fit(std::span<Formula> formulas, const RealCases& cases,
-                             std::uint32_t steps);
-  std::vector<float> values(const Formula& formula, const RealCases& cases);
-
-  /// The genomes, one after another.
-  [[nodiscard]] std::vector<Node> pack(std::span<const Formula> formulas) const;
-  /// Throws InputError for what pack() cannot have made.
-  [[nodiscard]] std::vector<Formula> unpack(std::span<const Node> genomes) const;
-
- private:
-  Programs space_;
-  RealEvaluator evaluator_;
-};
+/// The derivatives by each of Formula::constants() or Formula::inputs(): for the first of those on
+/// every row, then for the next. Where there is none, it is 0.
+std::vector<double> derivatives_of(const Formula& formula, Rows<const double> table, By by);
 
 }  // namespace brood::detail

@@ -31,7 +31,7 @@ std::string latex_name(const std::string& name) {
   return letter ? name : fmt::format("\\textit{{{}}}", latex_text(name));
 }
 
-std::string latex_number(float value) {
+std::string latex_number(double value) {
   std::string digits = fmt::format("{}", value);
   const std::size_t mark = digits.find('e');
   if (mark == std::string::npos) return digits;
@@ -59,7 +59,7 @@ std::size_t add_dot_nodes(const Formula& formula, const Columns& columns, std::s
   const std::size_t own = count++;
   const Node node = formula.node;
   const std::string label =
-      node.is_constant() ? fmt::format("{}", static_cast<float>(formula.value))
+      node.is_constant() ? fmt::format("{}", formula.value)
                          : (node.arity() > 0 ? arithmetic::names() : columns.inputs)[node.index()];
   text += fmt::format("  n{} [label={}{}];\n", own, dot_string(label),
                       node.arity() == 0 ? ", shape=box" : "");
@@ -81,10 +81,10 @@ std::string to_dot(const Formula& formula, const Columns& columns) {
 std::string to_c(const Formula& formula, const Columns& columns) {
   const Notation notation{
       each_input(columns, [](std::size_t i) { return fmt::format("x[{}]", i); }),
-      c_float,
-      {"{} + {}", "{} - {}", "{} * {}", "{} / {}", "powf({}, {})", "fminf({}, {})", "fmaxf({}, {})",
-       "square({})", "sqrtf({})", "expf({})", "logf({})", "sinf({})", "cosf({})", "tanhf({})",
-       "fabsf({})"}};
+      [](double value) { return fmt::format("{:#}", value); },
+      {"{} + {}", "{} - {}", "{} * {}", "{} / {}", "pow({}, {})", "fmin({}, {})", "fmax({}, {})",
+       "square({})", "sqrt({})", "exp({})", "log({})", "sin({})", "cos({})", "tanh({})",
+       "fabs({})"}};
   const std::string body = notation.write(formula);
   return fmt::format(
       R"(/* A formula, evolved by Brood. x holds the inputs in the order of their names. */
@@ -92,7 +92,7 @@ std::string to_c(const Formula& formula, const Columns& columns) {
 
 {}const char *const brood_target_name = {};
 
-{}float brood_predict(const float *x) {{
+{}double brood_predict(const double *x) {{
 {}  return {};
 }}
 )",
@@ -101,14 +101,14 @@ std::string to_c(const Formula& formula, const Columns& columns) {
       c_string(columns.target),
       body.find("square(") == std::string::npos
           ? ""
-          : "static float square(float value) { return value * value; }\n\n",
+          : "static double square(double value) { return value * value; }\n\n",
       body.find("x[") == std::string::npos ? "  (void)x;\n" : "", body);
 }
 
 std::string to_python(const Formula& formula, const Columns& columns) {
   const Notation notation{
       each_input(columns, [](std::size_t i) { return fmt::format("X[:, {}]", i); }),
-      [](float value) { return fmt::format("f({:#})", value); },
+      [](double value) { return fmt::format("f({:#})", value); },
       {"{} + {}", "{} - {}", "{} * {}", "{} / {}", "np.power({}, {})", "np.fmin({}, {})",
        "np.fmax({}, {})", "np.square({})", "np.sqrt({})", "np.exp({})", "np.log({})", "np.sin({})",
        "np.cos({})", "np.tanh({})", "np.abs({})"}};
@@ -123,7 +123,7 @@ TARGET = {}
 
 def predict(X):
     """X has a row for each case, and a column for each of INPUTS."""
-    f = np.float32
+    f = np.float64
     X = np.asarray(X, dtype=f)
     if X.ndim != 2 or X.shape[1] != len(INPUTS):
         raise ValueError(f"X needs rows of {{len(INPUTS)}} columns, and has the shape {{X.shape}}")

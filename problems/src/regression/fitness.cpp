@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include <brood/launch.hpp>
@@ -84,13 +85,20 @@ void FormulaFitness::evaluate(Population& candidates, Step step) {
   for_each(context, scores.size(), [=] BROOD_HD(std::size_t i) {
     sizes[i] = std::min(written_size(space, genomes[i]), space.max_cost + 1);
     losses[i] =
-        sizes[i] > space.max_cost ? std::numeric_limits<double>::quiet_NaN() : scores[i].loss;
+        sizes[i] > space.max_size ? std::numeric_limits<double>::quiet_NaN() : scores[i].loss;
   });
 
   if (cases.rows < training_->rows()) records_.rescore(evaluator_, cases);
   records_.update(candidates);
   if (misses_)
     misses_->mark(candidates, evaluator_, training_->window(NearMisses::kRows, draws[2]), scores);
+
+  // The records stay in the search's units.
+  if (const double factor = training_->loss_factor(); factor != 1) {
+    for_each(context, losses.size(), [=] BROOD_HD(std::size_t i) {
+      if (!std::isnan(losses[i])) losses[i] *= factor;
+    });
+  }
 }
 
 }  // namespace brood::detail

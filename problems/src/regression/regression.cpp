@@ -10,9 +10,10 @@
 #include <brood/detail/search_options.hpp>
 #include <brood/detail/text.hpp>
 
-#include "calculator.hpp"
 #include "catalog.hpp"
 #include "fitness.hpp"
+#include "refinement.hpp"
+#include "schema.hpp"
 #include "scoreboard.hpp"
 #include "tables/inputs.hpp"
 
@@ -22,7 +23,7 @@ namespace {
 class Regression final : public Problem {
  public:
   void options(Options& options) override {
-    options.add("data", file_, "a CSV or TSV file with a header").required();
+    options.add("data", file_, "a table, such as a CSV file").required();
     options.add("target", target_, "the column to find a formula for").required();
     options.add("ignore", ignored_, "columns not to learn from");
     options
@@ -35,10 +36,16 @@ class Regression final : public Problem {
     options.add("loss", loss_, "the mean squared or absolute error").choices({"mse", "mae"});
     options.add("linear-scaling", scoring_.linear_scaling,
                 "give each formula its best offset and slope");
-    options.add("tolerance", tolerance_, "solved once 1 - R2 is this small on the held-out rows")
+    options
+        .add("tolerance", tolerance_,
+             "if given, a 1 - R2 this small on the held-out rows solves it too")
         .range(0, 1);
-    options.add("max-size", space_.max_size, "the most nodes in a formula").range(1, 511);
-    options.add("max-depth", space_.max_depth, "the most edges from a root to a leaf").range(1, 60);
+    options.add("max-size", max_size_, "the most nodes in a formula; 63, or what --formulas need")
+        .range(1, 511);
+    options
+        .add("max-depth", max_depth_,
+             "the most edges from a root to a leaf; 17, or what --formulas need")
+        .range(1, 60);
     options.add("adfs", space_.adfs, "automatically defined functions")
         .range(0, Programs::kMostAdfs);
     options.add("adf-arguments", space_.adf_arguments, "arguments of each ADF")
@@ -48,16 +55,15 @@ class Regression final : public Problem {
   }
 
   Task setup(Context& context, Assembly& assembly) override {
-    context_ = &context;
-    scoring_.loss = loss_ == "mse" ? RealLoss::mse : RealLoss::mae;
-    split_seed_ = split_seed_.value_or(read<SearchOptions>(assembly.settings()).seed);
-    open_table();
-    choose_space();
-    for (const Formula& formula : read_formulas(formulas_, columns_.inputs))
-      starts_.push_back(genome_of(space_, formula));
+    begin(context, assembly);
+    read_table();
+    frame_ = Frame(split_->training);
+    rounding_ = std::make_unique<Rounding>(split_->training);
+    given_ = read_formulas(formulas_, schema_.columns.inputs);
+    make_room_for_formulas();
     return {.space = space_,
             .objectives = {Direction::minimize},
-            .noisy = table_->rows() - held_out_rows_ > plan_.sample_rows,
+            .noisy = split_->training.count() > plan_.sample_rows,
             .validations = 1,
             .miss_words = NearMisses::kRows / 32,
             .defaults = {{"strategy", "size-pareto"},
@@ -72,9 +78,21 @@ class Regression final : public Problem {
                          {"mutation", "subtree:2,point:3,insert:3,hoist:1"}}};
   }
 
+  Task setup_model(Context& context, Assembly& assembly, const Archive& champion) override {
+    begin(context, assembly);
+    schema_ = Schema::load(champion);
+    load_model(champion);
+    // The search's own program is of no use without its table, and is only loaded.
+    max_size_ = champion.get<std::uint32_t>("max_size");
+    max_depth_ = champion.get<std::uint32_t>("max_depth");
+    resolve_space(arithmetic::names());
+    return {.space = space_, .objectives = {Direction::minimize}};
+  }
+
   void reserve(const Population& candidates) override {
     require(starts_.size() <= candidates.size(), "there are more --formulas than --population");
-    fitness_ = std::make_unique<FormulaFitness>(candidates, split().training, scoring_, plan_);
+    dataset_ = Dataset(*context_, split_->training, frame_, scoring_.loss);
+    fitness_ = std::make_unique<FormulaFitness>(candidates, dataset_, scoring_, plan_);
   }
 
   void evaluate(Population& candidates, Step step) override {
@@ -84,22 +102,24 @@ class Regression final : public Problem {
   }
 
   bool review(const Population& champion, Step /*step*/, const ShouldStop& /*stop*/) override {
-    const auto within = [this](const Dataset& data, double loss) {
-      return (scoring_.loss == RealLoss::mse ? loss : loss * loss) <=
-             data.negligible_error(tolerance_);
-    };
-    if (held_out_rows_ == 0 || !within(split().training, champion_fitness(champion))) return false;
     // A quick look first, since a shortlist takes a while.
-    RealScore score;
-    RealEvaluator(*context_, space_, scoring_)
-        .evaluate(champion.genomes<Node>()[0], split().held_out.cases(), {&score, 1});
-    return within(split().held_out, score.loss) &&
-           board(split().held_out).verdict(tolerance_).solved;
+    const Samples& training = split_->training;
+    const bool squared = scoring_.loss == RealLoss::mse;
+    const double loss = champion_fitness(champion) / frame_.loss_factor(scoring_.loss);
+    const double error =
+        (squared ? std::sqrt(loss) : loss) * frame_.target_scale() / training.unit();
+    const double promising =
+        rounding_->most_error() + frame_.float_error(training) + tolerance_.value_or(0);
+    return split_->held_out.count() > 0 && error * error <= promising &&
+           assess(champion, {}).solved;
   }
 
   Verdict assess(const Population& /*champion*/, const Assessment& assessment) override {
-    if (!assessment.data) return board(split().held_out).verdict(tolerance_);
-    return board(read_other(*assessment.data, shortlist().formulas, true)).verdict(tolerance_);
+    if (!assessment.data) return board(split_->held_out).verdict(split_->all, tolerance_);
+    const std::vector<double> cells =
+        schema_.read_examples(*assessment.data, shortlist().formulas, *assembly_);
+    const Samples other(rows(std::span(cells), schema_.columns.inputs.size() + 1));
+    return board(other).verdict(other, tolerance_);
   }
 
   std::map<std::string, double> work() override {
@@ -107,11 +127,13 @@ class Regression final : public Problem {
   }
 
   [[nodiscard]] std::vector<std::string> formats() const override { return formula_formats(); }
+
   std::string export_champion(const Population& /*champion*/, std::string_view format) override {
-    return export_formula(chosen(), columns_, format);
+    return export_formula(chosen(), schema_.columns, format);
   }
+
   std::vector<Figure> illustrate(const Population& /*champion*/) override {
-    return board(split().held_out).figures();
+    return board(split_ ? split_->held_out : Samples()).figures();
   }
 
   void pick(std::size_t number) override {
@@ -122,54 +144,99 @@ class Regression final : public Problem {
   }
 
   std::string predict(const Population& /*champion*/, const std::filesystem::path& table) override {
-    const Dataset data = read_other(table, {&chosen(), 1}, false);
-    std::string lines;
-    for (const float value : calculator().values(chosen(), data.cases()))
-      fmt::format_to(std::back_inserter(lines), "{}\n", std::isnan(value) ? NAN : value);
-    return lines;
+    return schema_.predict(table, chosen(), *assembly_);
   }
 
   void save_model(Archive& archive) const override {
-    const std::vector<Node> genomes = calculator().pack(shortlist().formulas);
-    archive.put("formulas", std::span(genomes));
-    archive.put<std::uint64_t>("formulas.chosen", shortlist().chosen);
+    schema_.save(archive);
+    shortlist().save(archive);
+    archive.put("max_size", space_.max_size);
+    archive.put("max_depth", space_.max_depth);
   }
   void load_model(const Archive& archive) override {
-    Shortlist saved{calculator().unpack(archive.array<Node>("formulas")),
-                    archive.get<std::uint64_t>("formulas.chosen")};
-    require(saved.chosen < saved.formulas.size(), "the champion lacks its chosen formula");
-    shortlist_ = std::move(saved);
+    shortlist_ =
+        Shortlist::load(archive, static_cast<std::uint32_t>(schema_.columns.inputs.size()));
   }
-  void save(Archive& archive) const override { fitness_->records().save(archive); }
+
+  void save(Archive& archive) const override {
+    frame_.save(archive);
+    fitness_->records().save(archive);
+  }
   void load(const Archive& archive) override {
+    const Frame own = frame_;
+    frame_.load(archive);
+    if (frame_ != own) dataset_ = Dataset(*context_, split_->training, frame_, scoring_.loss);
     fitness_->records().load(archive);
     shortlist_.reset();
   }
 
  private:
-  void open_table() {
-    constexpr std::size_t kFewestToSplit = 20;
-    table_ = std::make_unique<Table>(file_);
-    marks_ = table_->marks();
-    const std::size_t target = table_->column(target_);
-    places_ = input_columns(*table_, target, ignored_);
-    for (const std::size_t place : places_) columns_.inputs.push_back(table_->names()[place]);
-    places_.push_back(target);
-    columns_.target = table_->names()[target];
-
-    const std::size_t rows = table_->rows();
-    const double share = *(holdout_ = holdout_.value_or(rows < kFewestToSplit ? 0 : 0.25));
-    held_out_rows_ = std::min(
-        static_cast<std::size_t>(std::llround(share * static_cast<double>(rows))), rows - 1);
+  void begin(Context& context, Assembly& assembly) {
+    context_ = &context;
+    assembly_ = &assembly;
+    scoring_.loss = loss_ == "mse" ? RealLoss::mse : RealLoss::mae;
+    split_seed_ = split_seed_.value_or(read<SearchOptions>(assembly.settings()).seed);
   }
 
-  void choose_space() {
+  void read_table() {
+    constexpr std::size_t kFewestToSplit = 20;
+    const Table table(file_);
+    const std::size_t target = table.column(target_);
+    std::vector<std::size_t> places = input_columns(table, target, ignored_);
+    schema_ = {{{}, table.names()[target]}, table.marks()};
+    for (const std::size_t place : places) schema_.columns.inputs.push_back(table.names()[place]);
+    places.push_back(target);
+    for (const std::string& note : table.notes()) assembly_->note(note);
+
+    const double share = *(holdout_ = holdout_.value_or(table.rows() < kFewestToSplit ? 0 : 0.25));
+    const auto held_out =
+        static_cast<std::size_t>(std::llround(share * static_cast<double>(table.rows())));
+    split_ = std::make_unique<Split>(input_numbers(table, places), places.size(),
+                                     std::min(held_out, table.rows() - 1),
+                                     Step{split_seed_.value_or(0)}.streams("split")[0]);
+  }
+
+  /// The space takes the functions and sizes of the given formulas, so any export can be one.
+  void make_room_for_formulas() {
+    constexpr std::size_t kLargest = 511;
+    constexpr std::size_t kDeepest = 60;
+    std::size_t size = space_.max_size;
+    std::size_t depth = space_.max_depth;
+    std::vector<std::string> functions = functions_;
+    std::vector<Formula> starts;
+    for (const Formula& formula : given_) {
+      size = std::max(size, formula.size());
+      depth = std::max(depth, formula.depth());
+      starts.emplace_back(frame_.for_search(formula)).walk([&functions](const Formula& part) {
+        if (part.node.arity() > 0) functions.push_back(arithmetic::names().at(part.node.index()));
+      });
+    }
+    max_size_ = max_size_.value_or(static_cast<std::uint32_t>(std::min(size, kLargest)));
+    max_depth_ = max_depth_.value_or(static_cast<std::uint32_t>(std::min(depth, kDeepest)));
+    resolve_space(functions);
+
+    const auto fits = [this](const Formula& formula) {
+      return formula.size() <= space_.max_size && formula.depth() <= space_.max_depth;
+    };
+    require(std::ranges::all_of(given_, fits),
+            "one of --formulas passes --max-size or --max-depth");
+    // One that the search's floats cannot hold still competes for the result.
+    const auto is_float = [](double constant) { return std::abs(constant) < 1e38; };
+    for (const Formula& start : starts) {
+      if (fits(start) && std::ranges::all_of(start.constants(), is_float))
+        starts_.push_back(genome_of(space_, start));
+    }
+  }
+
+  void resolve_space(const std::vector<std::string>& functions) {
     constexpr std::uint32_t kCostWithAdfs = 255;
     const Programs usual =
-        real_programs(static_cast<std::uint32_t>(columns_.inputs.size()), functions_);
+        real_programs(static_cast<std::uint32_t>(schema_.columns.inputs.size()), functions);
     space_.inputs = usual.inputs;
     space_.functions = usual.functions;
     space_.function_count = usual.function_count;
+    space_.max_size = max_size_.value_or(usual.max_size);
+    space_.max_depth = max_depth_.value_or(usual.max_depth);
     space_.max_cost = std::max(space_.max_size, space_.adfs == 0 ? 0 : kCostWithAdfs);
   }
 
@@ -185,52 +252,24 @@ class Regression final : public Problem {
     copy(*context_, candidates.genomes<Node>().slice(0, count).flat(), genomes);
   }
 
-  /// Exports and predictions do without it.
-  const Split& split() const {
-    if (split_) return *split_;
-    const std::vector<double> wide = input_numbers(*table_, places_);
-    const std::vector<float> numbers(wide.begin(), wide.end());
-    table_.reset();
-    return split_.emplace(*context_, rows(std::span(numbers), places_.size()), held_out_rows_,
-                          Step{split_seed_.value_or(0)}.streams("split")[0]);
-  }
-
-  /// Another table needs only the columns that `formulas` use. The rest are taken as 0.
-  [[nodiscard]] Dataset read_other(const std::filesystem::path& file,
-                                   std::span<const Formula> formulas, bool with_target) const {
-    std::vector<bool> used(places_.size());
-    used.back() = with_target;
-    for (const Formula& formula : formulas) {
-      formula.walk([&used](const Formula& part) {
-        if (part.operands.empty() && !part.node.is_constant()) used[part.node.index()] = true;
-      });
-    }
-    const Table table(file, marks_);
-    std::vector<std::size_t> wanted;
-    std::vector<std::size_t> found;
-    for (std::size_t k = 0; k < used.size(); ++k) {
-      if (!used[k]) continue;
-      wanted.push_back(k);
-      found.push_back(table.column(k < space_.inputs ? columns_.inputs[k] : columns_.target));
-    }
-    const std::vector<double> wide = table.numbers(found);
-    const std::vector<float> numbers(wide.begin(), wide.end());
-    std::vector<float> all(table.rows() * used.size());
-    for (std::size_t i = 0; i < numbers.size(); ++i)
-      all[i / wanted.size() * used.size() + wanted[i % wanted.size()]] = numbers[i];
-    return {*context_, rows(std::span(all), used.size())};
-  }
-
   Shortlist& shortlist() const {
     if (shortlist_) return *shortlist_;
     require(fitness_ != nullptr, "there are no formulas yet");
-    return shortlist_.emplace(make_shortlist(*context_, fitness_->records().formulas(),
-                                             split().training, scoring_, tolerance_));
+    std::vector<Formula> found = given_;
+    for (const Formula& record : fitness_->records().formulas()) {
+      const Formula formula = frame_.with_user_inputs(record);
+      found.push_back(scoring_.linear_scaling ? formula : frame_.with_user_target(formula));
+    }
+    return shortlist_.emplace(refine(*context_, std::move(found), split_->training,
+                                     {scoring_, space_.max_size, space_.max_depth,
+                                      tolerance_.value_or(0), &frame_, rounding_.get()}));
   }
+
   [[nodiscard]] const Formula& chosen() const { return shortlist().formulas[shortlist().chosen]; }
-  [[nodiscard]] Calculator calculator() const { return {*context_, space_.inputs}; }
-  [[nodiscard]] Scoreboard board(const Dataset& validation) const {
-    return {*context_, shortlist(), columns_, scoring_.loss, split().training, validation};
+
+  [[nodiscard]] Scoreboard board(const Samples& validation) const {
+    return {shortlist(), schema_.columns, scoring_.loss, split_ ? split_->training : Samples(),
+            validation};
   }
 
   std::filesystem::path file_;
@@ -243,22 +282,25 @@ class Regression final : public Problem {
   std::string formulas_;
   std::string loss_ = "mse";
   RealScoring scoring_{.linear_scaling = true};
-  double tolerance_ = 1e-9;
+  std::optional<double> tolerance_;
+  std::optional<std::uint32_t> max_size_;
+  std::optional<std::uint32_t> max_depth_;
   Programs space_ = real_programs(1);
   RowPlan plan_;
 
   Context* context_ = nullptr;
-  Columns columns_;
-  /// The table's columns: the inputs, and then the target.
-  std::vector<std::size_t> places_;
-  MarksInUse marks_;
-  std::size_t held_out_rows_ = 0;
+  Assembly* assembly_ = nullptr;
+  Schema schema_;
+  /// Null for a champion alone.
+  std::unique_ptr<Split> split_;
+  Frame frame_;
+  std::unique_ptr<Rounding> rounding_;
+  std::vector<Formula> given_;
   std::vector<std::vector<Node>> starts_;
-  // Worked out when they are first needed. The split takes the table's place.
-  mutable std::unique_ptr<Table> table_;
-  mutable std::optional<Split> split_;
-  mutable std::optional<Shortlist> shortlist_;
+  Dataset dataset_;
   std::unique_ptr<FormulaFitness> fitness_;
+  /// Worked out when it is first needed after a generation.
+  mutable std::optional<Shortlist> shortlist_;
 };
 
 }  // namespace

@@ -1,28 +1,29 @@
 // A shortlist with its scores, as a verdict and as pictures.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <brood/problem.hpp>
 
-#include "dataset.hpp"
 #include "export.hpp"
+#include "samples.hpp"
 #include "shortlist.hpp"
 
 namespace brood::detail {
 
 /// It refers to all that it is given.
 struct Scoreboard {
-  Context& context;
   const Shortlist& list;
   const Columns& columns;
   RealLoss loss;
-  const Dataset& training;
-  /// May have no rows.
-  const Dataset& validation;
+  /// Either may have no rows.
+  Samples training;
+  Samples validation;
 
-  /// Solved, if the chosen formula leaves at most `tolerance` of the validation's variance.
-  [[nodiscard]] Verdict verdict(double tolerance) const;
+  /// Solved if there is a validation, and the chosen formula leaves only the rounding of `all` rows
+  /// or, with a `tolerance`, at most that share of the validation's variance.
+  [[nodiscard]] Verdict verdict(const Samples& all, std::optional<double> tolerance) const;
   [[nodiscard]] std::vector<Figure> figures() const;
 };
 

@@ -3,9 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include <brood/archive.hpp>
 #include <brood/detail/formula.hpp>
-
-#include "dataset.hpp"
 
 namespace brood::detail {
 
@@ -13,11 +12,10 @@ namespace brood::detail {
 struct Shortlist {
   std::vector<Formula> formulas;
   std::size_t chosen = 0;
-};
 
-/// Fits, prunes and simplifies what a search has found. A loss that leaves less than `tolerance` of
-/// the variance counts as none.
-Shortlist make_shortlist(Context& context, std::vector<Formula> found, const Dataset& training,
-                         RealScoring scoring, double tolerance);
+  void save(Archive& archive) const;
+  /// Throws InputError unless the archive holds formulas of so many inputs.
+  static Shortlist load(const Archive& archive, std::uint32_t inputs);
+};
 
 }  // namespace brood::detail

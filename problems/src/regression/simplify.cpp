@@ -216,8 +216,7 @@ class FormulaSimplifier {
 };
 
 bool is_finite(const Formula& formula) {
-  return std::isfinite(static_cast<float>(formula.value)) &&
-         std::ranges::all_of(formula.operands, is_finite);
+  return std::isfinite(formula.value) && std::ranges::all_of(formula.operands, is_finite);
 }
 
 }  // namespace
@@ -225,17 +224,6 @@ bool is_finite(const Formula& formula) {
 Formula simplified(const Formula& formula, bool expand) {
   Formula result = written(FormulaSimplifier(expand).normal(formula));
   return is_finite(result) ? result : formula;
-}
-
-Formula rounded(Formula formula) {
-  for (Formula& operand : formula.operands) operand = rounded(std::move(operand));
-  if (formula.value == 0) return formula;
-  for (const auto& [digits, nearness] : {std::pair(3, 1e-4), std::pair(5, 1e-6)}) {
-    const double scale = std::pow(10, digits - 1 - std::floor(std::log10(std::abs(formula.value))));
-    const double shorter = std::round(formula.value * scale) / scale;
-    if (std::abs(shorter / formula.value - 1) < nearness) return Formula::constant(shorter);
-  }
-  return formula;
 }
 
 }  // namespace brood::detail

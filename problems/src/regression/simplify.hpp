@@ -8,7 +8,4 @@ namespace brood::detail {
 /// short sums. This is algebra: the rounding may change, and x/x becomes 1 where x is 0 too.
 Formula simplified(const Formula& formula, bool expand);
 
-/// With three or five digits for each constant that is very near to having no more.
-Formula rounded(Formula formula);
-
 }  // namespace brood::detail

@@ -28,6 +28,14 @@ struct Formula {
   static Formula power(const Formula& base, int exponent);
 
   [[nodiscard]] std::size_t size() const;
+  /// The most edges from the root to a leaf.
+  [[nodiscard]] std::size_t depth() const;
+  /// Their values, in prefix order.
+  [[nodiscard]] std::vector<double> constants() const;
+  /// With each constant's value replaced by the one at its place in `values`.
+  [[nodiscard]] Formula with_constants(std::span<const double> values) const;
+  /// The inputs that it reads, in ascending order.
+  [[nodiscard]] std::vector<std::size_t> inputs() const;
   /// Calls `visit` on each node, in prefix order.
   template <class Visit>
   void walk(const Visit& visit) const {
@@ -36,7 +44,8 @@ struct Formula {
   }
 };
 
-/// With its ADFs written out. Throws InputError if that passes kMostNodes.
+/// With its ADFs written out, and each float as the double that is written alike.
+/// Throws InputError if that passes kMostNodes.
 Formula formula_of(const Programs& space, std::span<const Node> genome);
 /// Throws InputError unless `formula` belongs to `space`.
 std::vector<Node> genome_of(const Programs& space, const Formula& formula);
@@ -47,7 +56,7 @@ std::vector<Formula> read_formulas(std::string_view text, const std::vector<std:
 /// How a language writes formulas. Brackets keep the order of all operations.
 struct Notation {
   std::vector<std::string> inputs;
-  std::string (*number)(float value);
+  std::string (*number)(double value);
   /// By Node::index(), with {} for each operand.
   std::array<std::string_view, arithmetic::kAbs.index() + 1> functions;
   std::string_view brackets = "({})";

@@ -1,0 +1,159 @@
+#include "forms.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "calculator.hpp"
+#include "digits.hpp"
+#include "least_squares.hpp"
+#include "simplify.hpp"
+
+namespace brood::detail {
+namespace {
+
+using namespace arithmetic;
+
+/// Rows enough to tell how many digits a constant needs.
+constexpr std::size_t kTellingRows = 1024;
+
+class FormMaker {
+ public:
+  FormMaker(const Samples& samples, const FormulaRules& rules, std::uint32_t steps)
+      : samples_(&samples), rules_(&rules), steps_(steps), origins_(rules.frame->origins()) {}
+
+  std::vector<Form> make(const Formula& formula) {
+    if (!rules_->scoring.linear_scaling) {
+      add(fit(formula));
+      return forms_;
+    }
+    constexpr double kSmallLoss = 1e-4;
+    const Formula full = fit(scaled(formula, true));
+    const bool within_limits = add(full);
+    const Formula& inner = full.operands[0].operands[1];
+    const Formula sloped = scaled(inner, false);
+    // An offset that does little may do nothing, once the rest is fitted without it.
+    if (!within_limits || loss_of(sloped) <= 2 * loss_of(full) + kSmallLoss) add(fit(sloped));
+    if (!within_limits) {
+      add(fit(Formula::of(kAdd, inner, full.operands[1])));
+      add(fit(inner));
+    }
+    return forms_;
+  }
+
+ private:
+  [[nodiscard]] double loss_of(const Formula& formula) const {
+    return samples_->loss(values_of(formula, samples_->table()), rules_->scoring.loss);
+  }
+
+  [[nodiscard]] Formula fit(const Formula& formula) const {
+    return fitted(formula, *samples_, rules_->scoring.loss, steps_, origins_);
+  }
+
+  [[nodiscard]] Formula scaled(const Formula& formula, bool with_offset) const {
+    const Line line = best_line(values_of(formula, samples_->table()), *samples_, with_offset);
+    const Formula sloped = Formula::of(kMul, Formula::constant(line.slope), formula);
+    return with_offset ? Formula::of(kAdd, sloped, Formula::constant(line.offset)) : sloped;
+  }
+
+  /// Returns whether some form of it is within the limits.
+  bool add(const Formula& formula) {
+    const std::size_t before = forms_.size();
+    for (const bool expand : {false, true}) {
+      const Formula simple = simplified(formula, expand);
+      offer(simple);
+      offer(simplified(rounded(rounded(simple, 3, 1e-4), 5, 1e-6), expand));
+    }
+    // For where simplifying has done harm. Rounding alone must not decide that.
+    offer(formula, 1.001);
+    return forms_.size() > before;
+  }
+
+  void offer(const Formula& formula, double handicap = 1) {
+    const auto same = [&](const Formula& other) {
+      return other.size() == formula.size() && other.constants() == formula.constants();
+    };
+    if (std::ranges::any_of(offered_, same)) return;
+    offered_.push_back(formula);
+
+    // An exact formula may shrink into the limits once its constants are round.
+    FormulaRules unlimited = *rules_;
+    unlimited.max_size = unlimited.max_depth = Formula::kMostNodes;
+    std::optional<Form> form = scored(formula, *samples_, unlimited);
+    if (form && form->exact) {
+      for (const Formula& tidy : tidied(*form)) {
+        if (auto shorter = scored(tidy, *samples_, *rules_)) forms_.push_back(std::move(*shorter));
+      }
+    }
+    if (!form || formula.size() > rules_->max_size || formula.depth() > rules_->max_depth) return;
+    form->loss *= handicap;
+    forms_.push_back(std::move(*form));
+  }
+
+  /// Holds the constants that are round but for the last digits, and fits the others anew.
+  [[nodiscard]] std::vector<Formula> tidied(const Form& exact) const {
+    constexpr int kRoundDigits = 6;
+    const Formula snapped = rounded(exact.formula, kRoundDigits, 1e-9);
+    std::vector<double> held = snapped.constants();
+    std::erase_if(held, [](double constant) { return digits_of(constant) > kRoundDigits; });
+    held.insert(held.end(), origins_.begin(), origins_.end());
+    std::vector<Formula> all;
+    for (const Formula& start : {exact.formula, fitted(snapped, samples_->first(kTellingRows),
+                                                       rules_->scoring.loss, 2, held)}) {
+      const Formula simple = simplified(readable({start, 0, true}, *samples_, *rules_), false);
+      all.push_back(readable({simple, 0, true}, *samples_, *rules_));
+    }
+    return all;
+  }
+
+  const Samples* samples_;
+  const FormulaRules* rules_;
+  std::uint32_t steps_;
+  std::vector<double> origins_;
+  std::vector<Formula> offered_;
+  std::vector<Form> forms_;
+};
+
+}  // namespace
+
+std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
+                           const FormulaRules& rules, std::uint32_t steps) {
+  return FormMaker(samples, rules, steps).make(formula);
+}
+
+std::optional<Form> scored(Formula formula, const Samples& samples, const FormulaRules& rules) {
+  const auto finite = [](double constant) { return std::isfinite(constant); };
+  if (formula.size() > rules.max_size || formula.depth() > rules.max_depth ||
+      !std::ranges::all_of(formula.constants(), finite))
+    return std::nullopt;
+  const std::vector<double> values = values_of(formula, samples.table());
+  const double loss = samples.loss(values, rules.scoring.loss);
+  if (std::isnan(loss)) return std::nullopt;
+  const bool exact = samples.loss(values, RealLoss::mse) <=
+                         rules.rounding->most_error() + rules.frame->float_error(samples) &&
+                     rules.rounding->is_exact(formula, samples);
+  return Form{std::move(formula), loss, exact};
+}
+
+Formula readable(const Form& form, const Samples& samples, const FormulaRules& rules) {
+  const Samples some = samples.first(kTellingRows);
+  if (form.exact) {
+    return shortened(form.formula,
+                     [&](const Formula& other) { return rules.rounding->is_exact(other, some); });
+  }
+  const std::vector<double> values = values_of(form.formula, some.table());
+  const double error = rules.scoring.loss == RealLoss::mse ? form.loss : form.loss * form.loss;
+  // A law's constants may move within their standard errors. On noise, a score must hardly change.
+  const auto doubt = static_cast<double>(6 + 2 * form.formula.constants().size()) /
+                     static_cast<double>(samples.count());
+  const bool law = rules.rounding->is_within_digits(form.formula, some);
+  return shortened(form.formula, [&](const Formula& other) {
+    const std::vector<double> others = values_of(other, some.table());
+    double change = 0;
+    for (std::size_t row = 0; row < some.count(); ++row)
+      change += std::pow((others[row] - values[row]) / some.unit(), 2);
+    return change <= (law ? doubt : 1e-4) * error * static_cast<double>(some.count()) &&
+           (!law || rules.rounding->is_within_digits(other, some));
+  });
+}
+
+}  // namespace brood::detail

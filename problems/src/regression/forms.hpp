@@ -1,0 +1,43 @@
+// The ways to write one formula that a search has found, each fitted and scored in doubles.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "frame.hpp"
+#include "rounding.hpp"
+
+namespace brood::detail {
+
+/// What a result must keep to, and is judged by.
+struct FormulaRules {
+  RealScoring scoring;
+  /// Of a formula as it is shown.
+  std::size_t max_size;
+  std::size_t max_depth;
+  /// A share of the variance that counts as no error.
+  double tolerance;
+  const Frame* frame;
+  const Rounding* rounding;
+};
+
+struct Form {
+  Formula formula;
+  /// In the samples' units.
+  double loss;
+  bool exact;
+};
+
+/// Fits `formula`, with an offset and a slope if the rules scale, and then simplifies and rounds it
+/// in several ways. Gives those that are finite and within the limits.
+std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
+                           const FormulaRules& rules, std::uint32_t steps);
+
+/// The formula as it stands, unless it breaks the rules.
+std::optional<Form> scored(Formula formula, const Samples& samples, const FormulaRules& rules);
+
+/// Without the digits that the rows give no reason for.
+Formula readable(const Form& form, const Samples& samples, const FormulaRules& rules);
+
+}  // namespace brood::detail

@@ -1,0 +1,48 @@
+// What "solved" means for a table: all that a formula leaves is the rounding of the table's own
+// numbers. Those come from arithmetic in doubles or floats, and may be cut to fewer digits.
+#pragma once
+
+#include <vector>
+
+#include <brood/detail/formula.hpp>
+
+#include "samples.hpp"
+
+namespace brood::detail {
+
+class Rounding {
+ public:
+  /// Tells from the first rows how each column was written.
+  explicit Rounding(const Samples& samples);
+
+  /// Whether the formula's errors are those of computing it.
+  [[nodiscard]] bool is_exact(const Formula& formula, const Samples& samples) const;
+  /// Whether they are those of the digits that were cut off: as large, and with no pattern.
+  [[nodiscard]] bool is_within_digits(const Formula& formula, const Samples& samples) const;
+  /// Either, on enough distinct rows that its constants cannot have been bent through them.
+  [[nodiscard]] bool explains(const Formula& formula, const Samples& samples) const;
+
+  /// About the largest mean squared error that could pass, in the samples' units.
+  [[nodiscard]] double most_error() const { return most_error_; }
+
+ private:
+  struct Column {
+    explicit Column(std::span<const double> values);
+    /// The worth of a cell's last digit, whether the column has fixed decimals or fixed digits.
+    [[nodiscard]] double step_at(double value) const;
+
+    int last_decade;
+    int digits = 0;
+    /// The relative error of the arithmetic that it seems to come from.
+    double precision;
+    /// The root mean square of its steps, in deviations.
+    double coarseness = 0;
+    /// Whole numbers and short ones, such as those of a grid, are taken at their word.
+    bool may_be_cut = false;
+  };
+
+  std::vector<Column> columns_;
+  double most_error_ = 0;
+};
+
+}  // namespace brood::detail

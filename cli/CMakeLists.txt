@@ -3,11 +3,14 @@ add_executable(brood
   arguments.cpp
   champion.cpp
   config.cpp
+  consent.cpp
   curves.cpp
   draw_chart.cpp
   drawing.cpp
+  folder.cpp
   help.cpp
   history.cpp
+  hypervolume.cpp
   islands.cpp
   main.cpp
   one_search.cpp
@@ -29,6 +32,7 @@ add_executable(brood
   study.cpp
   study_plan.cpp
   study_results.cpp
+  study_share.cpp
   topology.cpp
   workers.cpp)
 target_link_libraries(brood PRIVATE

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -37,7 +39,8 @@ Population joined(const std::vector<Archive>& parts, std::string_view name,
 
 }  // namespace
 
-Archipelago::Archipelago(SearchMaker make, const IslandOptions& options, Ranks ranks)
+Archipelago::Archipelago(SearchMaker make, const IslandOptions& options, Ranks ranks,
+                         const Limits& limits)
     : make_(std::move(make)),
       ranks_(ranks),
       migrants_(options.migrants),
@@ -46,15 +49,30 @@ Archipelago::Archipelago(SearchMaker make, const IslandOptions& options, Ranks r
     throw InputError(
         fmt::format("{} ranks need as many --islands, not {}", ranks.size(), options.islands));
   }
-  while (number_of(own_.size()) < options.islands) {
-    const std::size_t number = number_of(own_.size());
-    own_.emplace_back(make_())->become_island(number);
-  }
+  // The first island shows what is wrong with all, before the others take their time and memory.
+  const auto start = std::chrono::steady_clock::now();
+  own_.emplace_back(make_())->become_island(number_of(0));
   const std::size_t most = std::ranges::max(sources_, {}, &std::vector<std::size_t>::size).size();
   if (most * migrants_ >= any().population().size()) {
     throw InputError(fmt::format(
         "{} --migrants from {} islands would replace an island's whole --population of {}",
         migrants_, most, any().population().size()));
+  }
+  const Context& context = any().population().context();
+  const std::size_t others = (options.islands - ranks.rank() - 1) / ranks.size();
+  context.require_memory(static_cast<double>(context.peak_bytes()) * static_cast<double>(others),
+                         fmt::format("--islands {}", options.islands));
+
+  constexpr double kLeastSeconds = 1;
+  const std::chrono::duration<double> allowed(
+      std::max(limits.time_limit.value_or(HUGE_VAL), kLeastSeconds));
+  while (own_.size() <= others) {
+    if (std::chrono::steady_clock::now() - start > allowed) {
+      throw InputError(fmt::format("--time-limit passed with only {} of {} --islands set up",
+                                   own_.size(), others + 1));
+    }
+    const std::size_t number = number_of(own_.size());
+    own_.emplace_back(make_())->become_island(number);
   }
 }
 
@@ -113,6 +131,10 @@ std::uint64_t Archipelago::migrate() {
     if (!arriving.empty()) own_[k]->admit(joined(arriving, "migrants", any().population()));
   }
   return bytes;
+}
+
+void Archipelago::settle(bool last) {
+  for (const auto& island : own_) island->problem().settle(last);
 }
 
 std::optional<Standing> Archipelago::gather(std::size_t best, Archive* checkpoint) {

@@ -20,7 +20,7 @@ class Archipelago {
     StopReason reason = StopReason::generations;
   };
 
-  Archipelago(SearchMaker make, const IslandOptions& options, Ranks ranks);
+  Archipelago(SearchMaker make, const IslandOptions& options, Ranks ranks, const Limits& limits);
 
   [[nodiscard]] const Search& any() const { return *own_.front(); }
 
@@ -29,6 +29,7 @@ class Archipelago {
   /// Returns the bytes that the islands of this rank have received.
   std::uint64_t migrate();
 
+  void settle(bool last);
   /// As Evolution::gather(), where island `best` has the champion.
   std::optional<Standing> gather(std::size_t best, Archive* checkpoint);
   void load(const Archive& checkpoint);

@@ -8,6 +8,7 @@
 
 #include "commands.hpp"
 #include "config.hpp"
+#include "consent.hpp"
 #include "plugins.hpp"
 #include "result.hpp"
 #include "run_folder.hpp"
@@ -76,14 +77,16 @@ Declarations predict_options() {
 Declarations export_options() { return declared<ExportOptions, PickOptions, PluginOptions>(); }
 
 int evaluate(Registry& registry, const Words& words) {
-  const Arguments arguments = parse_arguments(words, evaluate_options());
+  Words rest = words;
+  take_named_commands(registry, rest);
+  const Arguments arguments = parse_arguments(rest, evaluate_options());
   const auto options = read<EvaluateOptions>(arguments.flags);
-  const RunFolder folder = RunFolder::open(arguments.folder());
+  const RunFolder folder = RunFolder::open_champion(arguments.folder());
   return on_device(
       read<DeviceOptions>(arguments.flags), [&](Context& context, const Words& /*notes*/) {
         PickedChampion champion(
             registry, folder, context, arguments.flags,
-            options.data ? SavedChampion::Need::inputs_if_kept : SavedChampion::Need::inputs);
+            options.data ? SavedChampion::Need::other_data : SavedChampion::Need::fitness);
         champion.individual.resize(1);
         // No run has a generation 0, so these cases are fresh even with the run's seed.
         const Step step{
@@ -93,6 +96,7 @@ int evaluate(Registry& registry, const Words& words) {
             champion.problem.assess(champion.individual,
                                     {.step = step, .afresh = true, .data = options.data})};
         const bool json = read<OutputOptions>(arguments.flags).json;
+        champion.print_notes();
         fmt::print("{}", json ? to_json(evaluation) : to_summary(evaluation));
         return 0;
       });
@@ -100,13 +104,14 @@ int evaluate(Registry& registry, const Words& words) {
 
 int predict(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, predict_options());
-  const RunFolder folder = RunFolder::open(arguments.folder());
+  const RunFolder folder = RunFolder::open_champion(arguments.folder());
   const auto options = read<PredictOptions>(arguments.flags);
   return on_device(read<DeviceOptions>(arguments.flags),
                    [&](Context& context, const Words& /*notes*/) {
                      PickedChampion champion(registry, folder, context, arguments.flags);
                      champion.individual.resize(1);
                      fmt::print("{}", champion.problem.predict(champion.individual, options.data));
+                     champion.print_notes();
                      return 0;
                    });
 }
@@ -115,8 +120,11 @@ int export_champion(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, export_options());
   auto options = read<ExportOptions>(arguments.flags);
   Context context("cpu");
-  const RunFolder folder = RunFolder::open(arguments.folder());
-  if (options.output && folder.owns(*options.output)) {
+  const RunFolder folder = RunFolder::open_champion(arguments.folder());
+  if (std::error_code missing;
+      options.output &&
+      (is_kept_in(folder.path(), *options.output) ||
+       std::filesystem::equivalent(folder.champion(), *options.output, missing))) {
     throw InputError(fmt::format("--output {} would replace one of the run's own files",
                                  options.output->string()));
   }
@@ -130,6 +138,7 @@ int export_champion(Registry& registry, const Words& words) {
                                  detail::quote(options.format)));
   }
   const std::string text = champion.problem.export_champion(champion.individual, options.format);
+  champion.print_notes();
   if (options.output) {
     detail::write_output(*options.output, text);
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,6 +47,7 @@ Declarations export_options();
 
 /// The problem and the settings that flags and a config ask for. Loads the config's plugins.
 Config read_request(Registry& registry, const Words& words, const Declarations& own);
-int start_run(const Registry& registry, const Config& request);
+using OnSetUp = std::function<void(const Context&)>;
+int start_run(const Registry& registry, const Config& request, const OnSetUp& on_set_up = {});
 
 }  // namespace brood::cli

@@ -22,10 +22,9 @@ std::string scalar_text(const toml::node& node, const std::string& where) {
   throw InputError(where + " must be a text, a number, true, false or a list of them");
 }
 
-toml::table parse(const std::filesystem::path& file) {
-  constexpr std::size_t kMostBytes = 1'000'000;
+toml::table parse(std::string_view text, const std::filesystem::path& file) {
   try {
-    return toml::parse(detail::read_text(file, kMostBytes));
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw InputError(
         fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()));
@@ -57,7 +56,12 @@ std::string toml_value(const detail::Value& value) {
 }  // namespace
 
 Config read_config(const std::filesystem::path& file) {
-  const toml::table table = parse(file);
+  constexpr std::size_t kMostBytes = 1'000'000;
+  return parse_config(detail::read_text(file, kMostBytes), file);
+}
+
+Config parse_config(std::string_view text, const std::filesystem::path& file) {
+  const toml::table table = parse(text, file);
   if (table.contains("format") && table["format"] != kConfigFormat) {
     throw InputError(fmt::format("{}:{}: this release reads only format = {}", file.string(),
                                  table["format"].node()->source().begin.line, kConfigFormat));
@@ -82,14 +86,12 @@ Config read_config(const std::filesystem::path& file) {
   return config;
 }
 
-Config read_config(const std::filesystem::path& file, const Declarations& known) {
-  Config config = read_config(file);
+void check_names(const Config& config, const Declarations& known) {
   for (const auto& [name, setting] : config.settings) {
     if (find(known, name) != nullptr) continue;
     throw InputError(fmt::format("{}: there is no option {}{}", setting.origin, detail::quote(name),
                                  detail::suggestion(name, names_of(known))));
   }
-  return config;
 }
 
 std::string config_text(const std::string& problem, const Declarations& options) {

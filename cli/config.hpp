@@ -17,8 +17,10 @@ struct Config {
 
 /// Throws InputError, with the line, for a file that is not a flat TOML table.
 Config read_config(const std::filesystem::path& file);
-/// The same, and also for a key that is not `known`.
-Config read_config(const std::filesystem::path& file, const Declarations& known);
+/// The same for the text that `file` holds.
+Config parse_config(std::string_view text, const std::filesystem::path& file);
+/// Throws InputError, with the line, for a key that is not `known`.
+void check_names(const Config& config, const Declarations& known);
 
 /// A config that sets every option that has a value.
 std::string config_text(const std::string& problem, const Declarations& options);

@@ -38,6 +38,8 @@ class Evolution {
   [[nodiscard]] virtual const Progress& progress() const = 0;
 
   virtual StopReason run(const Limits& limits, const Search::Observer& observer) = 0;
+  /// As Problem::settle().
+  virtual void settle(bool last) = 0;
   /// Also fills `checkpoint`, unless that is null. Every rank calls it, and the leader gets it.
   virtual std::optional<Standing> gather(Archive* checkpoint) = 0;
   virtual void load(const Archive& checkpoint) = 0;
@@ -59,6 +61,8 @@ struct IslandOptions {
   void options(Options& options);
 };
 
-std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, Ranks ranks);
+/// Throws InputError if setting them up would pass the time limit or the memory.
+std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, Ranks ranks,
+                                   const Limits& limits);
 
 }  // namespace brood::cli

@@ -30,7 +30,7 @@ std::uintmax_t bytes_to_keep(const std::filesystem::path& file, std::uint64_t ge
 }  // namespace
 
 History::History(const std::filesystem::path& file, std::uint64_t generation)
-    : file_(file, O_WRONLY | O_CREAT | O_APPEND) {
+    : file_(file, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW) {
   const std::uintmax_t kept = bytes_to_keep(file, generation);
   std::filesystem::resize_file(file, kept);
   if (kept == 0) file_.write(kHeader);

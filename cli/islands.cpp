@@ -20,8 +20,7 @@ using Reports = std::vector<Archipelago::Report>;
 Progress total_of(const Reports& reports) {
   Progress total;
   Statistics& all = total.latest;
-  all.mean = all.diversity = 0;
-  double squares = 0;
+  all.diversity = 0;
   const double share = 1.0 / static_cast<double>(reports.size());
   for (const auto& [own, reason] : reports) {
     total.generation = std::max(total.generation, own.generation);
@@ -29,22 +28,34 @@ Progress total_of(const Reports& reports) {
     total.timings.breeding += own.timings.breeding;
     total.timings.evaluation += own.timings.evaluation;
     total.timings.review += own.timings.review;
-    all.mean += share * own.latest.mean;
     all.mean_size += share * own.latest.mean_size;
     all.diversity += share * own.latest.diversity;
     all.invalid += own.latest.invalid;
   }
-  for (const auto& [own, reason] : reports)
+  // As within an island, infinite fitness counts only where there is no other.
+  Reports finite = reports;
+  std::erase_if(finite,
+                [](const auto& report) { return !std::isfinite(report.progress.latest.mean); });
+  if (finite.empty()) {
+    all.mean = reports.front().progress.latest.mean;
+    all.deviation = reports.front().progress.latest.deviation;
+    return total;
+  }
+  const double weight = 1.0 / static_cast<double>(finite.size());
+  double squares = 0;
+  all.mean = 0;
+  for (const auto& [own, reason] : finite) all.mean += weight * own.latest.mean;
+  for (const auto& [own, reason] : finite)
     squares +=
-        share * (std::pow(own.latest.deviation, 2) + std::pow(own.latest.mean - all.mean, 2));
+        weight * (std::pow(own.latest.deviation, 2) + std::pow(own.latest.mean - all.mean, 2));
   all.deviation = std::sqrt(squares);
   return total;
 }
 
 class Islands final : public Evolution {
  public:
-  Islands(SearchMaker make, const IslandOptions& options, Ranks ranks)
-      : options_(options), ranks_(ranks), archipelago_(std::move(make), options, ranks) {}
+  Islands(SearchMaker make, const IslandOptions& options, Ranks ranks, const Limits& limits)
+      : options_(options), ranks_(ranks), archipelago_(std::move(make), options, ranks, limits) {}
 
   [[nodiscard]] const Search& search() const override { return archipelago_.any(); }
   [[nodiscard]] const Progress& progress() const override { return progress_; }
@@ -78,6 +89,8 @@ class Islands final : public Evolution {
     }
   }
 
+  void settle(bool last) override { archipelago_.settle(last); }
+
   std::optional<Standing> gather(Archive* checkpoint) override {
     for (const std::string& bytes : ranks_.share(fmt::format("{:20}", std::exchange(received_, 0))))
       migration_bytes_ += std::stoull(bytes);
@@ -105,10 +118,12 @@ class Islands final : public Evolution {
     limits.patience.reset();
     if (limits.time_limit) *limits.time_limit += island.progress().seconds - seconds;
     if (limits.max_evaluations) {
-      // Only one champion is validated.
-      const std::uint64_t validations = island.task().validations;
+      // Only one champion is validated, but each island keeps up to a quarter of its own for that.
+      const Task& task = island.task();
+      const std::uint64_t share =
+          (*limits.max_evaluations - limits.validations(task)) / options_.islands;
       limits.max_evaluations =
-          (*limits.max_evaluations - validations) / options_.islands + validations;
+          share + std::min(task.validations, std::max<std::uint64_t>(share / 3, 1));
     }
     return limits;
   }
@@ -189,8 +204,9 @@ void IslandOptions::options(Options& options) {
   options.add("migrants", migrants, "the best individuals that an island sends along each link");
 }
 
-std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, Ranks ranks) {
-  return std::make_unique<Islands>(std::move(make), options, ranks);
+std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, Ranks ranks,
+                                   const Limits& limits) {
+  return std::make_unique<Islands>(std::move(make), options, ranks, limits);
 }
 
 }  // namespace brood::cli

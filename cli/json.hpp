@@ -1,11 +1,24 @@
 #pragma once
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <string>
 
 namespace brood::cli {
 
 using Json = nlohmann::ordered_json;
+
+/// JSON has no infinite number, so that is the text "inf" or "-inf".
+inline Json json_of(double number) {
+  if (std::isinf(number)) return number > 0 ? "inf" : "-inf";
+  return number;
+}
+
+/// The reverse; NaN for anything else.
+inline double number_of(const Json& json) {
+  if (json.is_number()) return json.get<double>();
+  return json == "inf" ? HUGE_VAL : (json == "-inf" ? -HUGE_VAL : NAN);
+}
 
 inline std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

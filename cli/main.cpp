@@ -75,13 +75,16 @@ int fail(const char* message, int status) {
   Ranks::yield_to_leader();
   // If standard error is broken too, the status is all that is left.
   static_cast<void>(std::fprintf(stderr, "brood: %s\n", message));
+  Ranks::abort(status);
   return status;
 }
 
 }  // namespace
 }  // namespace brood::cli
 
-int main(int argc, char** argv) {
+namespace {
+
+int exit_status_of(int argc, char** argv) {
   using brood::cli::fail;
   try {
     brood::cli::report_write_failures();
@@ -98,4 +101,12 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const int status = exit_status_of(argc, argv);
+  if (const int signal = brood::cli::stop_signal()) brood::cli::die_of(signal);
+  return status;
 }

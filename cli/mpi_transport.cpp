@@ -25,6 +25,8 @@ Place start() {
 
 void finish() { MPI_Finalize(); }
 
+void abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
+
 std::vector<std::string> exchange(const std::vector<std::string>& messages) {
   // MPI counts in ints, so a long message goes in pieces.
   static constexpr std::size_t kPiece = std::size_t{1} << 30U;

@@ -16,6 +16,7 @@ namespace {
 Place start() { refuse(); }
 
 void finish() {}
+void abort(int /*status*/) {}
 
 std::vector<std::string> exchange(const std::vector<std::string>& /*messages*/) { refuse(); }
 

@@ -14,6 +14,8 @@ class OneSearch final : public Evolution {
     return search_->run(limits, observer);
   }
 
+  void settle(bool last) override { search_->problem().settle(last); }
+
   std::optional<Standing> gather(Archive* checkpoint) override {
     if (checkpoint != nullptr) search_->save(*checkpoint);
     const bool has_front = search_->task().objectives.size() > 1 && search_->champion() != nullptr;

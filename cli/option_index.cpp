@@ -11,7 +11,7 @@ Declarations declared(const Options& options, const std::string& owner) {
                    std::holds_alternative<bool>(option.type),
                    std::holds_alternative<std::filesystem::path>(option.type) ||
                        std::holds_alternative<detail::Paths>(option.type),
-                   option.required, option.budget, option.get(), owner});
+                   option.required, option.budget, option.executable, option.get(), owner});
   }
   return all;
 }
@@ -42,6 +42,12 @@ std::vector<std::string> names_of(const Declarations& declarations) {
   std::vector<std::string> names(declarations.size());
   std::ranges::transform(declarations, names.begin(), &Declared::name);
   return names;
+}
+
+Declarations operator-(Declarations first, const Declarations& second) {
+  std::erase_if(first,
+                [&](const Declared& option) { return find(second, option.name) != nullptr; });
+  return first;
 }
 
 Declarations operator+(Declarations first, const Declarations& second) {

@@ -19,10 +19,16 @@ struct Declared {
   bool is_path;
   bool required;
   bool budget;
+  bool executable;
   /// The value when the options were looked at.
   std::optional<detail::Value> value;
   /// Such as "the selection tournament".
   std::string owner;
+
+  /// Null unless its value is an input file.
+  [[nodiscard]] const std::filesystem::path* input_file() const {
+    return value ? std::get_if<std::filesystem::path>(&*value) : nullptr;
+  }
 };
 
 using Declarations = std::vector<Declared>;
@@ -47,6 +53,8 @@ Declarations declared(const Registry& registry);
 const Declared* find(const Declarations& declarations, const std::string& name);
 std::vector<std::string> names_of(const Declarations& declarations);
 
+/// Those of `first` whose name `second` does not have.
+Declarations operator-(Declarations first, const Declarations& second);
 Declarations operator+(Declarations first, const Declarations& second);
 
 }  // namespace brood::cli

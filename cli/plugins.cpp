@@ -1,17 +1,25 @@
 #include "plugins.hpp"
 
-#include "config.hpp"
+#include "consent.hpp"
 
 namespace brood::cli {
 
 void load_flagged_plugins(Registry& registry, Words& words) {
-  for (const std::string& file : take_flag(words, "plugin")) registry.load(file);
+  for (const std::string& file : take_flag(words, "plugin")) {
+    registry.load(file);
+    Executable::plugin(file).allow();
+  }
 }
 
-void load_configured_plugins(Registry& registry, const std::filesystem::path& config) {
+void load_configured_plugins(Registry& registry, const Config& config,
+                             const std::optional<std::filesystem::path>& folder) {
   if (!registry.plugins().empty()) return;
-  for (const auto& file : read<PluginOptions>(read_config(config).settings).files)
-    registry.load(file);
+  const auto files = read<PluginOptions>(config.settings).files;
+  for (const auto& file : files) {
+    if (folder)
+      Executable::plugin(file).require_consent(*folder, config.settings.at("plugin").origin);
+  }
+  for (const auto& file : files) registry.load(file);
 }
 
 }  // namespace brood::cli

@@ -30,7 +30,7 @@ std::optional<int> launched_rank() {
 
 Ranks Ranks::join() {
   Ranks ranks;
-  if (detached || !launched_rank()) return ranks;
+  if (!launched()) return ranks;
   if (!place) place = transport::start();
   ranks.rank_ = place->rank;
   ranks.size_ = place->size;
@@ -38,6 +38,12 @@ Ranks Ranks::join() {
 }
 
 void Ranks::detach() { detached = true; }
+
+bool Ranks::launched() { return !detached && launched_rank(); }
+
+void Ranks::abort(int status) {
+  if (place && place->size > 1) transport::abort(status);
+}
 
 void Ranks::leave() {
   if (place) transport::finish();

@@ -13,8 +13,12 @@ class Ranks {
   static Ranks join();
   /// For a forked process: from now on join() leaves it alone.
   static void detach();
-  /// Ends this process's part. After a failure, the launcher ends the other ranks.
+  /// Whether join() would start MPI. A process must not fork after that.
+  static bool launched();
+  /// Ends this process's part.
   static void leave();
+  /// After a failure, ends all ranks, which would otherwise wait for this one.
+  static void abort(int status);
   /// Gives rank 0 the time to report a fault that all ranks have, and to end the job.
   static void yield_to_leader();
 

@@ -9,21 +9,16 @@
 #include "commands.hpp"
 
 namespace brood::cli {
-namespace {
 
-std::string identify(const detail::Value& value) {
-  const auto* file = std::get_if<std::filesystem::path>(&value);
-  if (file == nullptr) return detail::to_text(value);
-  if (!std::filesystem::is_regular_file(*file)) {
-    throw InputError(file->string() + " must be a regular file, since the run folder keeps a copy");
+std::string identify_content(const std::filesystem::path& file) {
+  if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
+    throw InputError(file.string() + " must be a regular file, since the run folder keeps a copy");
   }
-  const std::string content = detail::read_file(*file);
+  const std::string content = detail::read_file(file);
   boost::crc_32_type crc;
   crc.process_bytes(content.data(), content.size());
   return fmt::format("a file of {} bytes with CRC-32 {:08x}", content.size(), crc.checksum());
 }
-
-}  // namespace
 
 Declarations recipe_of(const Assembly& assembly) {
   const Declarations reserved = reserved_options();
@@ -53,7 +48,10 @@ Declarations recipe_of(const Search& search) {
 
 Fingerprint::Fingerprint(const Declarations& recipe) {
   for (const Declared& option : recipe) {
-    if (option.value && !option.budget) values_[option.name] = identify(*option.value);
+    if (!option.value || option.budget) continue;
+    const std::filesystem::path* file = option.input_file();
+    values_[option.name] =
+        file != nullptr ? identify_content(*file) : detail::to_text(*option.value);
   }
 }
 

@@ -17,6 +17,9 @@ namespace brood::cli {
 Declarations recipe_of(const Assembly& assembly);
 Declarations recipe_of(const Search& search);
 
+/// Its size and checksum.
+std::string identify_content(const std::filesystem::path& file);
+
 /// What identifies a recipe: its values, with each input file's content in place of its name.
 class Fingerprint {
  public:

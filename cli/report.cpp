@@ -29,7 +29,7 @@ void add_champion(Page& page, Registry& registry, const fs::path& folder) {
   try {
     Context context("cpu");
     SavedChampion champion(registry, RunFolder::open(folder), context,
-                           SavedChampion::Need::inputs_if_kept);
+                           SavedChampion::Need::pictures);
     const std::vector<Figure> figures = champion.problem.illustrate(champion.individual);
     const Words formats = champion.problem.formats();
     if (!figures.empty() || formats.empty()) return page.figures(figures);
@@ -73,7 +73,7 @@ Json phases_so_far(const fs::path& checkpoint) {
 
 Sheet outcome_sheet(const Json& result) {
   Sheet sheet{{{}, {}}};
-  for (const char* key : {"best_fitness", "validation", "generations", "evaluations", "seconds",
+  for (const char* key : {"validation", "best_fitness", "generations", "evaluations", "seconds",
                           "stop_reason", "hardware"}) {
     if (!result.contains(key) || result[key].is_null()) continue;
     std::string name = key;
@@ -119,9 +119,9 @@ Page run_page(Registry& registry, const RunFolder& folder) {
 /// Solved first, then by the training fitness, so that the validation stays a fair score.
 auto merit_of_run(const Json& run) {
   const double sign = run["direction"] == "maximize" ? 1 : -1;
-  return std::tuple(run["solved"] == true, run["best_fitness"].is_number()
-                                               ? sign * run["best_fitness"].get<double>()
-                                               : -HUGE_VAL);
+  const double merit = run["hypervolume"].is_null() ? sign * number_of(run["best_fitness"])
+                                                    : number_of(run["hypervolume"]);
+  return std::tuple(run["solved"] == true, std::isnan(merit) ? -HUGE_VAL : merit);
 }
 
 Page study_page(Registry& registry, const fs::path& folder) {

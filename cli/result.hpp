@@ -5,8 +5,11 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <brood/search.hpp>
+
+#include "json.hpp"
 
 namespace brood::cli {
 
@@ -19,7 +22,8 @@ struct Origin {
 
 struct RunResult {
   Origin origin;
-  Direction direction;
+  std::vector<Direction> directions;
+  bool noisy;
   Progress progress;
   StopReason stop_reason;
   /// None if no individual ever had a valid fitness.
@@ -30,6 +34,7 @@ struct RunResult {
   std::map<std::string, std::uint64_t> counts;
   std::optional<double> joules;
   std::string folder;
+  std::vector<std::string> notes;
 };
 
 struct Evaluation {
@@ -38,7 +43,11 @@ struct Evaluation {
 };
 
 std::string to_json(const RunResult& result);
-std::string to_summary(const RunResult& result);
+/// Without the first notes, which the user has seen.
+std::string to_summary(const RunResult& result, std::size_t notes_shown);
+/// The result.json of the run in `folder`; null unless that has ended.
+Json finished_result(const std::filesystem::path& folder);
+
 std::string to_json(const Evaluation& evaluation);
 std::string to_summary(const Evaluation& evaluation);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 #include <brood/detail/search_options.hpp>
 #include "commands.hpp"
@@ -16,16 +17,30 @@ namespace brood::cli {
 namespace {
 
 std::unique_ptr<Evolution> evolution_of(const SearchMaker& make, const IslandOptions& options,
-                                        Ranks ranks) {
-  return options.islands > 1 ? islands(make, options, ranks) : one_search(make);
+                                        Ranks ranks, const Limits& limits) {
+  return options.islands > 1 ? islands(make, options, ranks, limits) : one_search(make);
 }
 
-Settings for_search(Settings settings) {
-  const Declarations own = declared<detail::SearchOptions>();
-  for (const Declared& option : run_options()) {
-    if (find(own, option.name) == nullptr) settings.erase(option.name);
-  }
-  return settings;
+/// Makes one of the run's searches. Throws InputError if the budget allows them no generation.
+SearchMaker search_maker(Context& context, const Registry& registry, const std::string& problem,
+                         Settings settings) {
+  const Limits limits = read<LimitOptions>(settings).limits;
+  const std::uint64_t count = island_options(settings).islands;
+  for (const Declared& option : run_options() - declared<detail::SearchOptions>())
+    settings.erase(option.name);
+  return [=, &context, &registry] {
+    Limits own = limits;
+    if (own.max_evaluations) *own.max_evaluations /= count;
+    auto search = std::make_unique<Search>(context, registry, problem, settings, own);
+    const std::uint64_t population = search->population().size() * count;
+    const std::uint64_t validations = limits.validations(search->task());
+    if (limits.max_evaluations && *limits.max_evaluations < population + validations) {
+      throw InputError(
+          fmt::format("--max-evaluations must allow for one generation of {}{}", population,
+                      validations > 0 ? fmt::format(" and {} validations", validations) : ""));
+    }
+    return search;
+  };
 }
 
 Declarations recipe_with(IslandOptions islands, const Search& search) {
@@ -34,14 +49,31 @@ Declarations recipe_with(IslandOptions islands, const Search& search) {
   return recipe_of(search) + declared(options, kIslandModel);
 }
 
+/// A run that gains nothing keeps the model that it had, even if this release would make another.
+void keep_model(Problem& problem, const RunFolder& folder) {
+  try {
+    problem.load_model(Archive::read(folder.champion()));
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the checkpoint gives a new one
+  }
+}
+
 /// Changes `reason` if a signal cuts it short.
-std::optional<Verdict> assess(Search& search, StopReason& reason) {
+std::optional<Verdict> assess(Search& search, const Limits& limits, double seconds_spent,
+                              StopReason& reason) {
   if (search.champion() == nullptr) return std::nullopt;
   const Progress& progress = search.progress();
+  // However late it is, a verdict gets a moment.
+  constexpr double kLeastSeconds = 1;
+  const std::chrono::duration<double> allowed(
+      std::max(limits.time_limit.value_or(HUGE_VAL) - seconds_spent, kLeastSeconds));
+  const auto start = std::chrono::steady_clock::now();
   try {
-    return search.problem().assess(*search.champion(),
-                                   {.step = {search.seed(), progress.generation},
-                                    .solved = progress.solved && search.task().solution_is_final});
+    return search.problem().assess(
+        *search.champion(),
+        {.step = {search.seed(), progress.generation},
+         .solved = progress.solved && search.task().solution_is_final,
+         .validations = limits.validations(search.task()),
+         .out_of_time = [=] { return std::chrono::steady_clock::now() - start > allowed; }});
   } catch (const Interrupted&) {
     reason = StopReason::interrupted;
     return Verdict{.fitness = progress.best_fitness};
@@ -64,23 +96,11 @@ Run::Run(Context& context, const Registry& registry, std::string problem, const 
       islands_(island_options(settings)),
       context_(&context),
       ranks_(ranks),
-      evolution_(evolution_of(
-          [&context, &registry, name = problem_, settings = for_search(settings)] {
-            return std::make_unique<Search>(context, registry, name, settings);
-          },
-          islands_, ranks)),
+      evolution_(evolution_of(search_maker(context, registry, problem_, settings), islands_, ranks,
+                              limits_.limits)),
       recipe_(recipe_with(islands_, evolution_->search())),
       fingerprint_(recipe_) {
-  const Search& search = evolution_->search();
-  limits_.bound(search.task().defaults);
-  const std::size_t population = search.population().size() * islands_.islands;
-  const std::uint64_t validations = search.task().validations;
-  const std::uint64_t least = population + validations;
-  if (limits_.limits.max_evaluations.value_or(least) < least) {
-    throw InputError(
-        fmt::format("--max-evaluations must allow for one generation of {}{}", population,
-                    validations > 0 ? fmt::format(" and {} validations", validations) : ""));
-  }
+  limits_.bound(evolution_->search().task().defaults);
 }
 
 Declarations Run::config() {
@@ -91,10 +111,13 @@ Declarations Run::config() {
   return declared(options) + recipe_;
 }
 
-void Run::restore(const std::filesystem::path& checkpoint) {
-  const Archive archive = Archive::read(checkpoint);
-  fingerprint_.check(archive, checkpoint);
+void Run::restore(const RunFolder& folder) {
+  const Archive archive = Archive::read(folder.checkpoint());
+  fingerprint_.check(archive, folder.checkpoint());
   evolution_->load(archive);
+  const Json result = finished_result(folder.path());
+  if (!result.is_null() && result.value("generations", Json()) == evolution_->progress().generation)
+    ended_at_ = evolution_->progress().evaluations;
   for (const auto& [name, done] : evolution_->search().problem().work()) {
     if (archive.has("work." + name)) earlier_work_[name] = archive.get<double>("work." + name);
   }
@@ -102,14 +125,15 @@ void Run::restore(const std::filesystem::path& checkpoint) {
 }
 
 int Run::finish(const RunFolder* folder, const Words& notes) {
-  catch_stop_signals();
+  config_text_ = RunFolder::config_of(problem_, config());
   std::unique_ptr<History> history;
   if (folder != nullptr) {
-    folder->write_config(problem_, config());
     history = std::make_unique<History>(folder->history(), evolution_->progress().generation);
+    detail::replace_file(folder->config(), config_text_);
   }
   meter_at_start_ = context_->joules();
   StopReason reason = evolve(folder, history.get(), notes);
+  evolution_->settle(true);
   const std::optional<Standing> standing = save(folder, history.get());
   if (standing && folder != nullptr) announce(*standing, *folder, reason);
   const int signal = ranks_.largest(reason == StopReason::interrupted ? stop_signal() : 0);
@@ -121,10 +145,12 @@ void Run::announce(const Standing& standing, const RunFolder& folder, StopReason
   // The validation's work is left out, as its time is.
   std::map<std::string, double> done = standing.work;
   done["evaluations"] = static_cast<double>(progress.evaluations);
-  const std::optional<Verdict> verdict = assess(*standing.best, reason);
+  const std::optional<Verdict> verdict =
+      assess(*standing.best, limits_.limits, progress.seconds, reason);
   if (verdict) progress.evaluations += verdict->evaluations;
   const RunResult result{{problem_, context_, standing.best->seed()},
-                         standing.best->task().objectives.front(),
+                         standing.best->task().objectives,
+                         standing.best->task().noisy,
                          progress,
                          reason,
                          verdict,
@@ -132,9 +158,10 @@ void Run::announce(const Standing& standing, const RunFolder& folder, StopReason
                          done,
                          standing.counts,
                          joules_,
-                         folder.path().string()};
+                         folder.path().string(),
+                         standing.best->assembly().notes()};
   detail::replace_file(folder.result(), to_json(result));
-  fmt::print("{}", output_.json ? to_json(result) : to_summary(result));
+  fmt::print("{}", output_.json ? to_json(result) : to_summary(result, notes_shown_));
 }
 
 StopReason Run::evolve(const RunFolder* folder, History* history, const Words& notes) {
@@ -146,7 +173,9 @@ StopReason Run::evolve(const RunFolder* folder, History* history, const Words& n
       fmt::format("{} on {}{}", problem_, context_->description(),
                   ranks_.size() > 1 ? fmt::format(", the first of {} ranks", ranks_.size()) : ""));
   for (const std::string& note : notes) display.note(note);
-  for (const std::string& note : evolution_->search().assembly().notes()) display.note(note);
+  const Words& own_notes = evolution_->search().assembly().notes();
+  for (const std::string& note : own_notes) display.note(note);
+  notes_shown_ = output_.quiet ? 0 : own_notes.size();
   Clock::time_point saved_at = Clock::now();
   return evolution_->run(limits, [&](const Progress& progress) {
     if (history != nullptr) history->add(progress);
@@ -154,6 +183,7 @@ StopReason Run::evolve(const RunFolder* folder, History* history, const Words& n
     const bool due =
         Clock::now() - saved_at >= std::chrono::duration<double>(limits_.checkpoint_every);
     if (ranks_.largest(due ? 1 : 0) == 0) return;
+    evolution_->settle(false);
     save(folder, history);
     saved_at = Clock::now();
   });
@@ -179,6 +209,7 @@ std::optional<Standing> Run::save(const RunFolder* folder, History* history) {
 
 void Run::save_champion(const Standing& standing, const RunFolder& folder) const {
   const Search& search = *standing.best;
+  if (ended_at_ == evolution_->progress().evaluations) keep_model(search.problem(), folder);
   const std::string table = search.problem().tabulate(search.population());
   if (!table.empty()) detail::replace_file(folder.individuals(), table);
 
@@ -187,6 +218,7 @@ void Run::save_champion(const Standing& standing, const RunFolder& folder) const
   if (champion.size() == 0) return;
   Archive archive;
   fingerprint_.save(archive);
+  archive.put("config", config_text_);
   champion.save(archive, "champion");
   search.problem().save_model(archive);
   archive.write(folder.champion());

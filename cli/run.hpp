@@ -30,7 +30,7 @@ class Run {
   /// Everything that a config needs to repeat this run.
   Declarations config();
 
-  void restore(const std::filesystem::path& checkpoint);
+  void restore(const RunFolder& folder);
   /// Runs to a limit, and returns the exit status. Only the leading rank has a folder.
   int finish(const RunFolder* folder, const Words& notes);
 
@@ -54,6 +54,10 @@ class Run {
   std::unique_ptr<Evolution> evolution_;
   Declarations recipe_;
   Fingerprint fingerprint_;
+  std::string config_text_;
+  std::size_t notes_shown_ = 0;
+  /// The evaluations of a restored run that had come to its end.
+  std::optional<std::uint64_t> ended_at_;
   std::map<std::string, double> earlier_work_;
   std::optional<double> earlier_joules_;
   std::optional<double> meter_at_start_;

@@ -8,8 +8,10 @@
 
 #include "commands.hpp"
 #include "config.hpp"
+#include "consent.hpp"
 #include "plugins.hpp"
 #include "run.hpp"
+#include "signals.hpp"
 #include "study.hpp"
 
 namespace brood::cli {
@@ -17,16 +19,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Finds the settings that no part of the run took. A flag is then a mistake, but a config may well
-/// hold options for an operator that a flag has replaced, and those only get a note.
-void note_unused(const Settings& settings, const Declarations& used, const Declarations& known,
-                 Words& notes) {
-  for (const auto& [name, setting] : settings) {
-    if (find(used, name) != nullptr) continue;
-    const std::string fault = fmt::format("{} is an option of {}, which this run does not use",
-                                          name, find(known, name)->owner);
-    if (setting.origin.empty()) throw InputError("--" + fault);
-    notes.push_back(fmt::format("{}: {}", setting.origin, fault));
+/// The island model's options are a mistake among the flags of a run that has none.
+void refuse_idle_islands(const Settings& settings) {
+  if (settings.contains("islands")) return;
+  for (const Declared& option : declared<IslandOptions>()) {
+    if (settings.contains(option.name) && settings.at(option.name).origin.empty()) {
+      throw InputError(fmt::format("--{} is an option of {}, which this run does not use",
+                                   option.name, kIslandModel));
+    }
   }
 }
 
@@ -54,39 +54,47 @@ Declarations resume_options() {
 
 Config read_request(Registry& registry, const Words& words, const Declarations& own) {
   Words scanned = words;
-  if (const Words files = take_flag(scanned, "config"); !files.empty())
-    load_configured_plugins(registry, files.back());
+  const Words files = take_flag(scanned, "config");
+  Config config = files.empty() ? Config() : read_config(files.back());
+  // A folder's config is no more the user's own for being given as a flag.
+  std::optional<fs::path> folder;
+  if (!files.empty() && is_recorded_config(files.back()))
+    folder = fs::path(files.back()).parent_path();
+  load_configured_plugins(registry, config, folder);
+
   const Declarations known = own + declared(registry);
   Arguments arguments = parse_arguments(words, known);
-  Config request{arguments.subject.value_or(""), std::move(arguments.flags)};
-  if (const auto file = read<StartOptions>(request.settings).config) {
-    Config config = read_config(*file, known);
-    if (request.problem.empty()) request.problem = config.problem;
-    if (!config.problem.empty() && config.problem != request.problem) {
-      throw InputError(fmt::format("{} is for the problem {}, not {}", file->string(),
-                                   config.problem, request.problem));
-    }
-    request.settings.merge(config.settings);
+  check_names(config, folder ? known - declared<StartOptions>() : known);
+  Config request{arguments.subject.value_or(config.problem), std::move(arguments.flags)};
+  if (!config.problem.empty() && config.problem != request.problem) {
+    throw InputError(fmt::format("{} is for the problem {}, not {}", files.back(), config.problem,
+                                 request.problem));
   }
   if (request.problem.empty()) throw InputError("a problem is needed; see 'brood list'");
+  request.settings.merge(config.settings);
+  if (folder && !read<StartOptions>(request.settings).dry_run)
+    require_consent_to_commands(registry, request.settings, *folder);
   return request;
 }
 
-int start_run(const Registry& registry, const Config& request) {
+int start_run(const Registry& registry, const Config& request, const OnSetUp& on_set_up) {
   const Settings& settings = request.settings;
   const auto start = read<StartOptions>(settings);
+  refuse_idle_islands(settings);
   const Ranks ranks = ranks_for(settings);
-  return on_device(read<DeviceOptions>(settings), [&](Context& context, Words notes) {
+  return on_device(read<DeviceOptions>(settings), [&](Context& context, const Words& notes) {
     Run run(context, registry, request.problem, settings, ranks);
-    const Declarations own = settings.contains("islands") ? run_options() : reserved_options();
-    note_unused(settings, own + run.recipe(), run_options() + declared(registry), notes);
+    if (on_set_up) on_set_up(context);
     if (start.dry_run) {
       if (ranks.leads()) fmt::print("{}", config_text(request.problem, run.config()));
       return 0;
     }
+    catch_stop_signals();
     if (!ranks.leads()) return run.finish(nullptr, notes);
-    const RunFolder folder = RunFolder::create(start.out, request.problem, start.overwrite);
-    folder.keep_inputs(run.recipe());
+    record_consent(registry, settings);
+    const RunFolder folder =
+        RunFolder::create(start.out, start.overwrite, request.problem, run.config());
+    record_consent(registry, settings, folder.path());
     return run.finish(&folder, notes);
   });
 }
@@ -95,7 +103,9 @@ int run(Registry& registry, const Words& words) {
   return start_run(registry, read_request(registry, words, run_options()));
 }
 
-int resume(Registry& registry, const Words& words) {
+int resume(Registry& registry, const Words& given) {
+  Words words = given;
+  take_named_commands(registry, words);
   if (names_study(words)) return resume_study(registry, words);
   const Declarations known = run_options() + declared(registry);
   Arguments arguments = parse_arguments(words, known);
@@ -113,6 +123,7 @@ int resume(Registry& registry, const Words& words) {
   }
   RunFolder folder = RunFolder::open(arguments.folder());
   Config config = folder.read_config(registry);
+  require_consent_to_commands(registry, config.settings, folder.path());
   const Ranks ranks = ranks_for(config.settings);
   if (ranks.leads()) folder.lock();
   if (!read<LimitOptions>(config.settings).checkpoint && !fs::exists(folder.checkpoint()) &&
@@ -125,12 +136,12 @@ int resume(Registry& registry, const Words& words) {
   }
   settings.merge(config.settings);
 
-  return on_device(read<DeviceOptions>(settings), [&](Context& context, Words notes) {
+  return on_device(read<DeviceOptions>(settings), [&](Context& context, const Words& notes) {
     Run run(context, registry, config.problem, settings, ranks);
-    note_unused(flags, allowed + run.recipe(), known, notes);
     // A run that was killed before its first checkpoint starts again, and takes the same course.
-    if (fs::exists(folder.checkpoint()) || fs::exists(folder.champion()))
-      run.restore(folder.checkpoint());
+    if (fs::exists(folder.checkpoint()) || fs::exists(folder.champion())) run.restore(folder);
+    catch_stop_signals();
+    record_consent(registry, settings, folder.path());
     return run.finish(ranks.leads() ? &folder : nullptr, notes);
   });
 }

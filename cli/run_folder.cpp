@@ -1,50 +1,24 @@
 #include "run_folder.hpp"
 
-#include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <ctime>
-#include <system_error>
+#include <brood/archive.hpp>
 
 #include "commands.hpp"
 #include "plugins.hpp"
+#include "run_options.hpp"
 
 namespace brood::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kInputs = "inputs";
-
-const fs::path* input_file(const Declared& option) {
-  return option.value ? std::get_if<fs::path>(&*option.value) : nullptr;
-}
-
 /// The extension stays, since it may say what format the file has.
-fs::path kept_name(const Declared& option, const fs::path& file) {
-  return fs::path(kInputs) / (option.name + file.extension().string());
+fs::path kept_name(const Declared& option) {
+  return fs::path("inputs") / (option.name + option.input_file()->extension().string());
 }
 
 }  // namespace
-
-bool make_folder(const fs::path& path) {
-  std::error_code error;
-  const bool made = fs::create_directories(path, error);
-  if (error) {
-    throw InputError(fmt::format("cannot make the folder {}: {}", path.string(), error.message()));
-  }
-  return made;
-}
-
-fs::path make_fresh_folder(const std::string& name) {
-  const std::string stem =
-      fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", name, fmt::localtime(std::time(nullptr)));
-  fs::path path = stem;
-  for (int copy = 2; !make_folder(path); ++copy) path = fmt::format("{}-{}", stem, copy);
-  return path;
-}
 
 RunFolder RunFolder::open(const Path& path) {
   RunFolder folder(path);
@@ -54,60 +28,45 @@ RunFolder RunFolder::open(const Path& path) {
   return folder;
 }
 
-RunFolder RunFolder::create(const std::optional<Path>& path, const std::string& problem,
-                            bool overwrite) {
-  if (path) make_folder(*path);
-  RunFolder folder(path ? *path : make_fresh_folder(problem));
-  folder.lock();
-  for (const Path& file : folder.files()) {
-    if (overwrite) {
-      fs::remove(file);
-    } else if (fs::exists(file)) {
-      throw InputError(
-          fmt::format("{} already holds {}: use 'brood resume', another --out, or --overwrite",
-                      folder.path().string(),
-                      fs::exists(folder.history()) ? "a run" : file.filename().string()));
-    }
+RunFolder RunFolder::open_champion(const Path& path) {
+  std::error_code error;
+  const bool is_file = fs::is_regular_file(path, error);
+  RunFolder folder(is_file ? fs::absolute(path).parent_path() : path);
+  if (is_file) folder.champion_ = path.filename();
+  return fs::exists(folder.champion(), error) ? std::move(folder) : open(path);
+}
+
+RunFolder RunFolder::create(const std::optional<Path>& path, bool overwrite,
+                            const std::string& problem, const Declarations& options) {
+  FirstFiles files{kRunConfig, config_of(problem, options), {}};
+  for (const Declared& option : options) {
+    if (const Path* file = option.input_file()) files.inputs[kept_name(option)] = *file;
   }
-  if (!overwrite && fs::exists(folder.path() / kInputs)) {
-    throw InputError(fmt::format("{} already holds {}: use another --out, or --overwrite",
-                                 folder.path().string(), kInputs));
-  }
+  LockedFolder locked = LockedFolder::start(path, problem, overwrite, files);
+  RunFolder folder(locked.path());
+  folder.lock_ = std::move(locked);
   return folder;
 }
 
-void RunFolder::lock() {
-  lock_ = std::make_unique<detail::File>(path_, O_RDONLY | O_DIRECTORY);
-  if (!lock_->try_lock()) {
-    throw InputError(fmt::format("another process is running in {}", path_.string()));
-  }
-}
-
-bool RunFolder::owns(const Path& file) const {
-  std::error_code missing;
-  return std::ranges::any_of(files(),
-                             [&](const Path& own) { return fs::equivalent(own, file, missing); });
-}
-
 Config RunFolder::read_config(Registry& registry) const {
-  load_configured_plugins(registry, config());
-  return cli::read_config(config(), run_options() + declared(registry));
-}
-
-void RunFolder::keep_inputs(const Declarations& recipe) const {
-  for (const Declared& option : recipe) {
-    if (const Path* file = input_file(option)) {
-      make_folder(path_ / kInputs);
-      detail::replace_file(path_ / kept_name(option, *file), detail::read_file(*file));
-    }
+  Config read;
+  if (champion_ == RunFolder(path_).champion_ && fs::exists(config())) {
+    read = cli::read_config(config());
+  } else if (const Archive archive = Archive::read(champion()); archive.has("config")) {
+    read = parse_config(archive.text("config"), champion());
+  } else {
+    throw InputError(champion().string() + " is from release 0.1, and needs its whole run folder");
   }
+  load_configured_plugins(registry, read, path_);
+  check_names(read, run_options() - declared<StartOptions>() + declared(registry));
+  return read;
 }
 
-void RunFolder::write_config(const std::string& problem, Declarations options) const {
+std::string RunFolder::config_of(const std::string& problem, Declarations options) {
   for (Declared& option : options) {
-    if (const Path* file = input_file(option)) option.value = kept_name(option, *file);
+    if (option.input_file() != nullptr) option.value = kept_name(option);
   }
-  detail::replace_file(config(), config_text(problem, options));
+  return config_text(problem, options);
 }
 
 }  // namespace brood::cli

@@ -6,17 +6,11 @@
 #include <string>
 #include <vector>
 
-#include <brood/detail/files.hpp>
-
 #include "config.hpp"
+#include "folder.hpp"
 #include "option_index.hpp"
 
 namespace brood::cli {
-
-/// Returns whether it is new. Throws InputError.
-bool make_folder(const std::filesystem::path& path);
-/// A new folder under runs/, whose name starts with `name`.
-std::filesystem::path make_fresh_folder(const std::string& name);
 
 /// Where a run keeps everything.
 class RunFolder {
@@ -25,41 +19,36 @@ class RunFolder {
 
   /// An existing run. Throws InputError if `path` holds none.
   static RunFolder open(const Path& path);
-  /// A locked folder with no run in it, at `path` or else under runs/.
-  static RunFolder create(const std::optional<Path>& path, const std::string& problem,
-                          bool overwrite);
+  /// The same for a folder that may hold no more than a champion, or for the champion's own file.
+  static RunFolder open_champion(const Path& path);
+  /// A locked folder with only the config of `options` and copies of their input files, at `path`
+  /// or else under runs/.
+  static RunFolder create(const std::optional<Path>& path, bool overwrite,
+                          const std::string& problem, const Declarations& options);
 
   /// Keeps other processes from writing here. Throws InputError if one does.
-  void lock();
+  void lock() { lock_.emplace(path_); }
 
-  /// Reads the config, after loading its plugins.
+  /// Reads the config or, failing that, the champion's copy, after loading its plugins.
   [[nodiscard]] Config read_config(Registry& registry) const;
-  /// Copies in the input files of `recipe`, so that the folder stands alone.
-  void keep_inputs(const Declarations& recipe) const;
-  /// Writes the config, with the kept copies in place of the input files.
-  void write_config(const std::string& problem, Declarations options) const;
+  /// With the kept copies in place of the input files.
+  [[nodiscard]] static std::string config_of(const std::string& problem, Declarations options);
 
   [[nodiscard]] const Path& path() const { return path_; }
-  [[nodiscard]] Path config() const { return path_ / "config.toml"; }
+  [[nodiscard]] Path config() const { return path_ / kRunConfig; }
   [[nodiscard]] Path history() const { return path_ / "history.csv"; }
   [[nodiscard]] Path result() const { return path_ / "result.json"; }
   [[nodiscard]] Path front() const { return path_ / "front.csv"; }
   [[nodiscard]] Path individuals() const { return path_ / "individuals.csv"; }
-  [[nodiscard]] Path champion() const { return path_ / "champion.brood"; }
+  [[nodiscard]] Path champion() const { return path_ / champion_; }
   [[nodiscard]] Path checkpoint() const { return path_ / "checkpoint.brood"; }
-  /// Whether `file` is one of those.
-  [[nodiscard]] bool owns(const Path& file) const;
 
  private:
-  /// In the order to remove them: while the config is there, the run can be resumed.
-  [[nodiscard]] std::vector<Path> files() const {
-    return {result(), front(), individuals(), champion(), checkpoint(), history(), config()};
-  }
-
   explicit RunFolder(Path path) : path_(std::move(path)) {}
 
   Path path_;
-  std::unique_ptr<detail::File> lock_;
+  Path champion_ = "champion.brood";
+  std::optional<LockedFolder> lock_;
 };
 
 }  // namespace brood::cli

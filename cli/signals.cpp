@@ -23,8 +23,7 @@ void on_stop(int signal) {
     caught_at = now;
   } else if (signal == SIGINT && now > caught_at + 1) {
     // Wrappers such as timeout(1) deliver one signal twice, so only a later one means "now".
-    handle(signal, SIG_DFL);
-    static_cast<void>(std::raise(signal));
+    die_of(signal);
   }
 }
 
@@ -33,9 +32,18 @@ void on_stop(int signal) {
 void catch_stop_signals() {
   handle(SIGINT, on_stop);
   handle(SIGTERM, on_stop);
+  // Under nohup, the run is meant to outlive its terminal.
+  struct sigaction hangup{};
+  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    handle(SIGHUP, on_stop);
 }
 
 int stop_signal() { return caught; }
+
+void die_of(int signal) {
+  handle(signal, SIG_DFL);
+  static_cast<void>(std::raise(signal));
+}
 
 void report_write_failures() {
   handle(SIGPIPE, SIG_IGN);

@@ -37,8 +37,11 @@ double quantile(Sample sample, double share) {
   std::ranges::sort(sample);
   const double place = share * static_cast<double>(sample.size() - 1);
   const auto below = static_cast<std::size_t>(place);
-  return std::lerp(sample[below], sample[std::min(below + 1, sample.size() - 1)],
-                   place - std::floor(place));
+  const double low = sample[below];
+  const double high = sample[std::min(below + 1, sample.size() - 1)];
+  const double part = place - std::floor(place);
+  if (std::isinf(low) || std::isinf(high)) return part > 0 && !std::isinf(low) ? high : low;
+  return std::lerp(low, high, part);
 }
 
 std::optional<double> computational_effort(Sample successes, std::size_t runs) {

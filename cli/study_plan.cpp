@@ -9,6 +9,7 @@
 #include <brood/detail/text.hpp>
 
 #include "commands.hpp"
+#include "recipe.hpp"
 #include "run_options.hpp"
 
 namespace brood::cli {
@@ -16,6 +17,31 @@ namespace {
 
 std::string anchored(const std::filesystem::path& folder, std::string_view path) {
   return std::filesystem::absolute(folder / path).lexically_normal().string();
+}
+
+struct Axis {
+  std::string name;
+  Words values;
+};
+
+Axis axis_of(std::string_view text) {
+  const std::size_t sign = std::min(text.find('='), text.size());
+  const std::string_view list = text.substr(std::min(sign + 1, text.size()));
+  const auto values = detail::split(list, list.find(';') == std::string::npos ? "," : ";");
+  return {std::string(detail::trim(text.substr(0, sign))), {values.begin(), values.end()}};
+}
+
+std::string text_of(const Axis& axis) {
+  return fmt::format("{}={};", axis.name, fmt::join(axis.values, ";"));
+}
+
+/// Its name, and its folder's where that is needed, so that a label stays when a study is moved.
+std::string label_of(const std::filesystem::path& file, const Words& all) {
+  const auto namesakes = std::ranges::count(all, file.filename(), [](const std::string& other) {
+    return std::filesystem::path(other).filename();
+  });
+  return (namesakes > 1 ? file.parent_path().filename() / file.filename() : file.filename())
+      .string();
 }
 
 }  // namespace
@@ -33,6 +59,9 @@ StudyPlan::StudyPlan(Config request, const Declarations& known)
       first_seed_(read<detail::SearchOptions>(request_.settings).seed) {
   for (const Declared& option : declared<StartOptions, OutputOptions>())
     request_.settings.erase(option.name);
+  for (const Declared& option : known) {
+    if (option.is_path && option.name != "plugin") inputs_.insert(option.name);
+  }
   // The study must find its files from any folder.
   for (auto& [name, setting] : request_.settings) {
     if (const Declared* option = find(known, name); option == nullptr || !option->is_path) continue;
@@ -44,11 +73,7 @@ StudyPlan::StudyPlan(Config request, const Declarations& known)
 }
 
 void StudyPlan::vary(const std::string& text, const Setting& given, const Declarations& known) {
-  constexpr std::size_t kMostVariants = 256;
-  const std::size_t sign = std::min(text.find('='), text.size());
-  const std::string name(detail::trim(std::string_view(text).substr(0, sign)));
-  const std::string list = text.substr(std::min(sign + 1, text.size()));
-  const auto values = detail::split(list, list.find(';') == std::string::npos ? "," : ";");
+  const auto [name, values] = axis_of(text);
   if (values.empty()) throw InputError("--vary takes NAME=A,B, not " + detail::quote(text));
   const Declared* option = find(known, name);
   if (option == nullptr) {
@@ -59,18 +84,20 @@ void StudyPlan::vary(const std::string& text, const Setting& given, const Declar
       find(declared<StartOptions, OutputOptions, StudyOptions>(), name) != nullptr)
     throw InputError("--vary cannot change " + name);
   if (variants_.front().settings.contains(name)) throw InputError("--vary has " + name + " twice");
-  if (variants_.size() * values.size() > kMostVariants)
-    throw InputError(fmt::format("a study may have at most {} settings", kMostVariants));
+  if (variants_.size() * values.size() > kMostSettings)
+    throw InputError(fmt::format("a study may have at most {} settings", kMostSettings));
 
   Words kept;
   for (const std::string_view value : values)
     kept.push_back(option->is_path ? anchored(given.folder, value) : std::string(value));
-  request_.settings["vary"].texts.push_back(fmt::format("{}={};", name, fmt::join(kept, ";")));
+  request_.settings["vary"].texts.push_back(text_of({name, kept}));
   for (const Variant& before : std::exchange(variants_, {})) {
     for (const std::string& value : kept) {
       Variant& variant = variants_.emplace_back(before);
-      variant.label += fmt::format("{}{}={}", before.label.empty() ? "" : ", ", name, value);
+      variant.label += fmt::format("{}{}={}", before.label.empty() ? "" : ", ", name,
+                                   option->is_path ? label_of(value, kept) : value);
       variant.settings[name] = value;
+      variant.settings[name].origin = given.origin;
     }
   }
 }
@@ -87,16 +114,47 @@ Config StudyPlan::request_of(std::size_t run) const {
   return request;
 }
 
+Config StudyPlan::with_inputs(const Rename& rename) const {
+  Config request = request_;
+  for (auto& [name, setting] : request.settings) {
+    for (std::string& text : setting.texts) {
+      if (inputs_.contains(name)) text = rename(name, text);
+      if (name != "vary") continue;
+      Axis axis = axis_of(text);
+      for (std::string& value : axis.values) {
+        if (inputs_.contains(axis.name)) value = rename(axis.name, value);
+      }
+      text = text_of(axis);
+    }
+  }
+  return request;
+}
+
+FirstFiles StudyPlan::first_files() const {
+  FirstFiles files{kStudyConfig, "", {}};
+  files.config = config_text(with_inputs([&files](const std::string& /*option*/, const Path& file) {
+    const Path kept = Path("inputs") / std::to_string(files.inputs.size() + 1) / file.filename();
+    files.inputs[kept] = file;
+    return kept.string();
+  }));
+  return files;
+}
+
 std::optional<std::string> StudyPlan::difference(const StudyPlan& other) const {
   constexpr std::array kFree{"seeds", "jobs", "device", "threads", "checkpoint-every", "plugin"};
   if (request_.problem != other.request_.problem) return "problem";
   const auto texts_in = [](const Config& request, const std::string& name) {
     return request.settings.contains(name) ? request.settings.at(name).texts : Words();
   };
-  for (const Config* either : {&request_, &other.request_}) {
+  const auto content = [](const std::string& /*option*/, const Path& file) {
+    return identify_content(file);
+  };
+  const Config own = with_inputs(content);
+  const Config others = other.with_inputs(content);
+  for (const Config* either : {&own, &others}) {
     for (const auto& [name, setting] : either->settings) {
       if (std::ranges::find(kFree, name) == kFree.end() &&
-          texts_in(request_, name) != texts_in(other.request_, name))
+          texts_in(own, name) != texts_in(others, name))
         return name;
     }
   }

@@ -3,11 +3,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "config.hpp"
+#include "folder.hpp"
 
 namespace brood::cli {
 
@@ -35,7 +38,7 @@ class StudyPlan {
   /// Throws InputError for a --vary that `known` does not have.
   StudyPlan(Config request, const Declarations& known);
   /// The file that makes a folder a study's.
-  static Path file_in(const Path& folder) { return folder / "study.toml"; }
+  static Path file_in(const Path& folder) { return folder / kStudyConfig; }
 
   [[nodiscard]] const Config& request() const { return request_; }
   [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
@@ -50,6 +53,12 @@ class StudyPlan {
   [[nodiscard]] Path folder_of(std::size_t run) const;
   [[nodiscard]] Config request_of(std::size_t run) const;
 
+  using Rename = std::function<std::string(const std::string& option, const Path& file)>;
+  /// The request, with each input file replaced by what `rename` gives.
+  [[nodiscard]] Config with_inputs(const Rename& rename) const;
+  /// Its config, and a copy of each input file for that to name.
+  [[nodiscard]] FirstFiles first_files() const;
+
   /// The name of a setting that would make `other`'s runs differ from these.
   [[nodiscard]] std::optional<std::string> difference(const StudyPlan& other) const;
 
@@ -60,6 +69,8 @@ class StudyPlan {
   std::size_t seeds_;
   std::uint64_t first_seed_;
   std::vector<Variant> variants_{1};
+  /// The options that name an input file.
+  std::set<std::string> inputs_;
 };
 
 }  // namespace brood::cli

@@ -9,6 +9,7 @@
 #include <brood/detail/text.hpp>
 #include <brood/version.hpp>
 
+#include "hypervolume.hpp"
 #include "statistics.hpp"
 
 namespace brood::cli {
@@ -17,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kStudyFormat = 1;
-constexpr std::array kMeasures{"best_fitness", "validation", "evaluations", "seconds"};
+constexpr std::array kMeasures{"best_fitness", "validation", "evaluations", "seconds",
+                               "hypervolume"};
 
 Json run_row(const StudyPlan& plan, std::size_t run, const fs::path& study) {
   const fs::path folder = study / plan.folder_of(run);
@@ -32,8 +34,54 @@ Json run_row(const StudyPlan& plan, std::size_t run, const fs::path& study) {
     row[key] = result[key];
   for (const char* key : kMeasures) row[key] = result[key];
   row["folder"] = plan.folder_of(run).string();
+  row["device"] = result["device"];
+  row["success"] = row["solved"] == true || row["stop_reason"] == "target_fitness";
+  if (failed) refuse_links(folder, failure_file({}));
   row["error"] = failed ? detail::trim(detail::read_file(failure_file(folder))) : "";
   return row;
+}
+
+/// Each objective's sign, with which smaller is better, and the front with those signs.
+std::pair<std::vector<double>, Front> front_in(const fs::path& folder) {
+  const Json result = finished_result(folder);
+  if (result.is_null() || !fs::exists(folder / "champion.brood") ||
+      (result.contains("directions") ? result["directions"].size() == 1
+                                     : !fs::exists(folder / "front.csv")))
+    return {};
+  const Archive champion = Archive::read(folder / "champion.brood");
+  const auto values = champion.array<double>("champion.fitness");
+  std::vector<double> signs(values.size() /
+                            std::max<std::size_t>(Population::saved_size(champion, "champion"), 1));
+  const Json directions = result.value("directions", Json::array());
+  for (std::size_t k = 0; k < signs.size(); ++k)
+    signs[k] =
+        (k < directions.size() ? directions[k] : result.value("direction", Json())) == "maximize"
+            ? -1
+            : 1;
+  Front front(signs.empty() ? 0 : values.size() / signs.size());
+  for (std::size_t i = 0; i < front.size() * signs.size(); ++i)
+    front[i / signs.size()].push_back(signs[i % signs.size()] * values[i]);
+  return {signs, front};
+}
+
+/// With several objectives, a run is as good as its front, and not as its first objective's best.
+/// Returns the reference point that all runs share.
+std::vector<double> add_hypervolumes(Json& runs, const fs::path& study) {
+  std::vector<Front> fronts;
+  std::vector<double> signs;
+  for (const Json& run : runs) {
+    auto [own_signs, front] = front_in(study / run["folder"].get<std::string>());
+    if (own_signs.size() > signs.size()) signs = own_signs;
+    fronts.push_back(std::move(front));
+  }
+  std::vector<double> reference = reference_point(fronts);
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    if (fronts[run].empty()) continue;
+    runs[run]["hypervolume"] = hypervolume(fronts[run], reference);
+    runs[run]["best_fitness"] = runs[run]["validation"] = nullptr;
+  }
+  for (std::size_t k = 0; k < reference.size(); ++k) reference[k] *= signs[k];
+  return reference;
 }
 
 /// The finished runs of one setting.
@@ -41,13 +89,24 @@ struct Group {
   Json runs = Json::array();
   std::size_t failed = 0;
 
-  [[nodiscard]] Sample sample(const char* measure, bool only_solved = false) const {
+  [[nodiscard]] Sample sample(const char* measure, bool only_successes = false) const {
     Sample values;
     for (const Json& run : runs) {
-      if (run[measure].is_number() && (!only_solved || run["solved"] == true))
-        values.push_back(run[measure]);
+      const double value = number_of(run[measure]);
+      if (!std::isnan(value) && (!only_successes || run["success"] == true))
+        values.push_back(value);
     }
     return values;
+  }
+
+  /// Whether each run's `measure` is what its limits made it.
+  [[nodiscard]] bool fixes(std::string_view measure) const {
+    return std::all_of(runs.begin(), runs.end(), [measure](const Json& run) {
+      const Json& reason = run["stop_reason"];
+      if (measure == "seconds") return reason == "time_limit";
+      return measure == "evaluations" &&
+             (reason == "generations" || reason == "max_evaluations" || reason == "exhausted");
+    });
   }
 };
 
@@ -66,9 +125,9 @@ Json setting_row(std::size_t index, const std::string& label, const Group& group
            {"effort", computational_effort(successes, group.runs.size()).value_or(NAN)}};
   for (const std::string measure : kMeasures) {
     const Sample values = group.sample(measure.c_str());
-    row[measure + "_q1"] = quantile(values, 0.25);
-    row[measure + "_median"] = quantile(values, 0.5);
-    row[measure + "_q3"] = quantile(values, 0.75);
+    row[measure + "_q1"] = json_of(quantile(values, 0.25));
+    row[measure + "_median"] = json_of(quantile(values, 0.5));
+    row[measure + "_q3"] = json_of(quantile(values, 0.75));
   }
   return row;
 }
@@ -83,6 +142,7 @@ void add_comparisons(const std::vector<Group>& groups, const char* measure, Json
   for (std::size_t a = 0; a < groups.size(); ++a) {
     for (std::size_t b = a + 1; b < groups.size(); ++b) {
       if (samples[a].empty() || samples[b].empty()) continue;
+      if (groups[a].fixes(measure) && groups[b].fixes(measure)) continue;
       const RankSum test = rank_sum_test(samples[a], samples[b]);
       p_values.push_back(test.p);
       rows.push_back({{"measure", measure},
@@ -97,25 +157,20 @@ void add_comparisons(const std::vector<Group>& groups, const char* measure, Json
 }
 
 std::string csv_cell(const Json& value) {
-  if (!value.is_string()) return value.dump() == "null" ? "" : value.dump();
-  std::string text = value;
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
+  if (value.is_string()) return detail::csv_cell(value.get<std::string>());
+  return value.dump() == "null" ? "" : value.dump();
 }
 
 /// Empty for NaN.
 std::string digits(const Json& number, int count = 4) {
-  if (number.dump() == "null") return {};
-  const double value = number;
+  const double value = number_of(number);
+  if (std::isnan(value)) return {};
   const bool is_count = std::abs(value) >= 1e3 && std::abs(value) < 1e9;
   return is_count ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, count);
 }
 
 Sheet settings_sheet(const Json& settings) {
-  Sheet sheet{{{"setting", "solved (95% interval)", "effort"}}};
+  Sheet sheet{{{"setting", "successes (95% interval)", "effort"}}};
   for (const Json& row : settings) {
     sheet.rows.push_back(
         {fmt::format("{} {}", row["setting"].dump(), row["label"].get<std::string>()),
@@ -141,30 +196,29 @@ Sheet settings_sheet(const Json& settings) {
 
 }  // namespace
 
-Json finished_result(const fs::path& folder) {
-  if (!fs::exists(folder / "result.json")) return {};
-  Json result = Json::parse(detail::read_file(folder / "result.json"), nullptr, false);
-  return result.is_object() && result["stop_reason"] != "interrupted" ? result : Json();
-}
-
 Json study_results(const StudyPlan& plan, const fs::path& folder) {
   Json runs = Json::array();
+  for (std::size_t run = 0; run < plan.runs(); ++run) runs.push_back(run_row(plan, run, folder));
+  const std::vector<double> reference = add_hypervolumes(runs, folder);
   std::vector<Group> groups(plan.variants().size());
   for (std::size_t run = 0; run < plan.runs(); ++run) {
-    runs.push_back(run_row(plan, run, folder));
     Group& group = groups[plan.variant_of(run)];
-    if (runs.back()["status"] == "finished") group.runs.push_back(runs.back());
-    if (runs.back()["status"] == "failed") ++group.failed;
+    if (runs[run]["status"] == "finished") group.runs.push_back(runs[run]);
+    if (runs[run]["status"] == "failed") ++group.failed;
   }
   Json settings = Json::array();
   for (std::size_t i = 0; i < groups.size(); ++i)
     settings.push_back(setting_row(i, plan.variants()[i].label, groups[i]));
   Json comparisons = Json::array();
   for (const char* measure : kMeasures) add_comparisons(groups, measure, comparisons);
-  return {
-      {"format", kStudyFormat},   {"version", kVersion},        {"problem", plan.request().problem},
-      {"settings", settings},     {"comparisons", comparisons}, {"runs", runs},
-      {"folder", folder.string()}};
+  return {{"format", kStudyFormat},
+          {"version", kVersion},
+          {"problem", plan.request().problem},
+          {"settings", settings},
+          {"comparisons", comparisons},
+          {"runs", runs},
+          {"folder", folder.string()},
+          {"reference_point", reference.empty() ? Json() : Json(reference)}};
 }
 
 std::string to_csv(const Json& rows) {

@@ -9,12 +9,11 @@
 #include <brood/figure.hpp>
 
 #include "json.hpp"
+#include "result.hpp"
 #include "study_plan.hpp"
 
 namespace brood::cli {
 
-/// Null unless the run in `folder` has ended.
-Json finished_result(const std::filesystem::path& folder);
 /// Holds the message of a run that failed.
 inline std::filesystem::path failure_file(const std::filesystem::path& folder) {
   return folder / "error.txt";

@@ -16,6 +16,8 @@ struct Place {
 
 Place start();
 void finish();
+/// Ends every rank.
+void abort(int status);
 
 std::vector<std::string> exchange(const std::vector<std::string>& messages);
 std::vector<std::string> share(const std::string& message, std::size_t ranks);

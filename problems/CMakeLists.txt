@@ -24,6 +24,7 @@ brood_add_library(problems STATIC
   src/dqn/export_fixed.cpp
   src/dqn/sweep.cpp
   src/external/external.cpp
+  src/external/process.cpp
   src/external/worker.cpp
   src/external/worker_pool.cpp
   src/monte_carlo/grid_map.cpp

@@ -55,6 +55,20 @@ TEST_CASE_METHOD(SolvedRun, "A champion that is damaged, or whose table changed,
   check_refused("brood eval a --device cpu", "champion.brood");
 }
 
+TEST_CASE_METHOD(CommandLine, "A champion's file is enough for its export", "[cli]") {
+  write("t.csv", "x,y\n1,2\n2,4\n3,6\n");
+  const std::string problem = GENERATE("regression --data t.csv --target y", "zdt1", "onemax",
+                                       "tsp --data \"$BROOD_SOURCE_DIR/examples/grid.tsp\"");
+  run("brood run --population 20 --generations 2 --out a " + problem);
+  const std::string exported = run("brood export a");
+  run("rm -rf t.csv a/inputs && brood report a");
+  CHECK_THAT(read("a/report.html"), !mentions("cannot be shown"));
+  run("mkdir b && cp a/champion.brood b && mv a/champion.brood shared.brood && rm -r a");
+  CHECK(run("brood export b") == exported);
+  CHECK(run("brood export shared.brood") == exported);
+  check_refused("brood export shared.brood --output shared.brood", "own files");
+}
+
 TEST_CASE_METHOD(SolvedRun, "ABC finds an evolved circuit equivalent to its table", "[tools]") {
   if (!can_run("berkeley-abc")) return;
   run("brood export a --format blif --output adder.blif");

@@ -83,6 +83,8 @@ TEST_CASE_METHOD(Islands, "Faulty islands are refused", "[cli]") {
   check_refused(islands("--topology 0-4"), "from 0 to 3");
   check_refused(islands("--topology 0-1,2-3"), "does not connect island 2");
   check_refused(islands("--topology complete --migrants 22"), "whole --population");
+  check_refused(islands("--islands 4096 --population 100000 --max-size 1023"),
+                "--islands 4096 needs");
   check_refused(search("--migrants 3"), "the island model");
   check_refused("brood run sphere --strategy openai-es --islands 2", "takes no --islands");
 }
@@ -130,6 +132,31 @@ TEST_CASE_METHOD(Islands, "When a rank dies the job fails, and resumes to the sa
   CHECK_FALSE(has("a/result.json"));
   run("flock a true");
   CHECK(digest(on_ranks(3) + "brood resume a --checkpoint-every 60") == whole);
+}
+
+TEST_CASE_METHOD(Islands, "A signal to the launcher leaves a checkpoint, and no worker",
+                 "[cli][mpi]") {
+  if (!has_mpi()) return;
+  write(
+      "worker.sh",
+      "while read x; do [ -e slow ] && flock -s busy sh -c 'touch hung; sleep 600'; echo $x; done");
+  const std::string problem =
+      " external --command 'sh worker.sh' --size 1 --lower 0 --upper 1 --workers 1 --generations "
+      "1e6 --out a";
+  const bool study = GENERATE(false, true);
+  const std::string folder = study ? "a/setting-1/seed-1/" : "a/";
+  const Outcome outcome = interrupt(
+      on_ranks(2) + (study ? "brood study --seeds 2" : "brood run --islands 2") + problem, SIGTERM,
+      [&] {
+        if (has(folder + "history.csv") && lines_of(read(folder + "history.csv")).size() > 1)
+          write("slow", "");
+        return has("hung");
+      });
+  CAPTURE(study, outcome.err);
+  CHECK(outcome.status != 0);
+  run("flock --wait 100 busy true");
+  CHECK(has(folder + "checkpoint.brood"));
+  CHECK(has(folder + "champion.brood"));
 }
 
 TEST_CASE_METHOD(Islands, "Ranks share a study, and report a fault once", "[cli][mpi]") {

@@ -40,10 +40,11 @@ TEST_CASE_METHOD(Resumable, "Ten generations and ten more are twenty, on either 
   }
 }
 
-TEST_CASE_METHOD(Resumable, "SIGINT and SIGTERM leave a checkpoint and a result", "[cli][device]") {
-  const int signal = GENERATE(SIGINT, SIGTERM);
+TEST_CASE_METHOD(Resumable, "A run dies of a stop signal, after its checkpoint and result",
+                 "[cli][device]") {
+  const int signal = GENERATE(SIGINT, SIGTERM, SIGHUP);
   const Outcome outcome = interrupt(endless, signal, [&] { return has("a/history.csv"); });
-  REQUIRE(outcome.status == 128 + signal);
+  REQUIRE(outcome.status == -signal);
   CHECK(Json::parse(read("a/result.json")).at("stop_reason").get<std::string>() == "interrupted");
   check_resumes();
 }
@@ -60,6 +61,20 @@ TEST_CASE_METHOD(Resumable, "A run that was killed before any checkpoint starts 
   REQUIRE(interrupt(endless, SIGKILL, [&] { return has("a/history.csv"); }).status == -SIGKILL);
   CHECK(digest("brood resume a --generations 5") == digest(search("--generations 5 --out whole")));
   CHECK(history("a") == history("whole"));
+}
+
+TEST_CASE_METHOD(Resumable, "A folder resumes from the moment that it is there", "[cli]") {
+  const std::string tour =
+      "brood run tsp --data \"$BROOD_SOURCE_DIR/examples/grid.tsp\" --device cpu ";
+  REQUIRE(interrupt(tour + "--generations 1e9 --out a", SIGKILL, [&] { return has("a"); }).status ==
+          -SIGKILL);
+  const std::string whole = digest(tour + "--generations 5");
+  CHECK(digest("brood resume a --generations 5") == whole);
+
+  // What a kill leaves in a folder that was there before, ahead of the config.
+  run("mkdir -p b/.partial b/inputs && touch b/inputs/data.tsp");
+  CHECK(digest(tour + "--generations 5 --out b") == whole);
+  CHECK_FALSE(has("b/.partial"));
 }
 
 TEST_CASE_METHOD(Resumable, "A full disk is a failure that leaves the last checkpoint", "[cli]") {
@@ -81,7 +96,7 @@ TEST_CASE_METHOD(Resumable, "Two processes cannot share a folder", "[cli]") {
     second = Sandbox().attempt("brood resume '" + (*this / "a").string() + "' --generations 1");
     return true;
   });
-  CHECK(first.status == 128 + SIGTERM);
+  CHECK(first.status == -SIGTERM);
   CHECK(second.status == 2);
   CHECK_THAT(second.err, mentions("another process"));
 }

@@ -63,6 +63,46 @@ TEST_CASE_METHOD(CommandLine, "A run is never overwritten unasked", "[cli]") {
   CHECK(read("project/config.toml") == "mine");
 }
 
+TEST_CASE_METHOD(CommandLine, "--overwrite leaves only the new run, and the user's own files",
+                 "[cli]") {
+  write("t.truth", "0110\n");
+  const std::string old = "circuit --table t.truth --population 20 --generations 1 --out a";
+  run(GENERATE_COPY("brood run " + old, "brood study --seeds 1 " + old));
+  run("brood report a && touch a/notes.txt");
+  run("brood run onemax --generations 1 --out a --overwrite");
+  CHECK(run("ls -A a") ==
+        "champion.brood\ncheckpoint.brood\nconfig.toml\nhistory.csv\nnotes.txt\nresult.json\n");
+
+  // The new run's table is the old run's copy.
+  run("brood run " + old + " --overwrite && touch a/inputs/mine");
+  run("brood run --config a/config.toml --out a --overwrite");
+  CHECK(read("a/inputs/table.truth") == "0110\n");
+  CHECK(has("a/inputs/mine"));
+}
+
+TEST_CASE_METHOD(CommandLine,
+                 "No file that Brood writes is more open than its source or forerunner", "[cli]") {
+  write("t.truth", "0110\n");
+  run("umask 022; touch out; chmod 600 t.truth out; "
+      "brood run circuit --table t.truth --generations 1 --out a && chmod 640 a/champion.brood && "
+      "brood export a --output out && brood resume a");
+  CHECK(run("stat -c %a out a/inputs/table.truth a/champion.brood") == "600\n600\n640\n");
+  CHECK_FALSE(read("out").empty());
+}
+
+TEST_CASE_METHOD(CommandLine, "A default population fits a small budget", "[cli][device]") {
+  const std::string search =
+      GENERATE("sphere", "sphere --strategy de", "sphere --strategy sep-cma-es", "zdt1", "parity",
+               "onemax --islands 2", "control");
+  const int budget = GENERATE(9, 40);
+  CAPTURE(search, budget);
+  const Json result = json(fmt::format(
+      "brood run {} --max-evaluations {} --stop-when-solved false{}", search, budget, on_device()));
+  CHECK(result["evaluations"] <= budget);
+  CHECK(result["evaluations"] >= budget * 3 / 4);
+  if (budget == 40) CHECK(result["generations"] >= 4);
+}
+
 TEST_CASE_METHOD(CommandLine, "Bad usage is refused with its cause, and leaves no folder",
                  "[cli]") {
   write("bad.pla", ".i 2\n.o 1\n1x 1\n");

@@ -24,7 +24,7 @@ TEST_CASE_METHOD(CommandLine, "A stored run gives its champion, and goes on", "[
   const std::string earlier =
       detail::read_file(stored / "../../exports" / (stored.filename().string() + ".txt"));
   CHECK(champion.ends_with(earlier));
-  run("brood eval a" + place);
+  run("brood eval a" + place + consent_to(stored));
   run("brood report a");
   const Json now = json("brood resume a" + place);
   CHECK(now.at("generations") == then.at("generations"));

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <csignal>
 
 #include "support/catch.hpp"
@@ -61,7 +63,7 @@ TEST_CASE_METHOD(Study, "A study goes on where a signal left it", "[cli][device]
   const int signal = GENERATE(SIGKILL, SIGTERM);
   const Outcome cut = interrupt(command + "--out s", signal,
                                 [this] { return has("s/setting-1/seed-3/checkpoint.brood"); });
-  CHECK(cut.status == (signal == SIGKILL ? -SIGKILL : 143));
+  CHECK(cut.status == -signal);
   CHECK_FALSE(has("s/setting-1/seed-6/result.json"));
   // The workers of a killed study take a moment to let go of its folder.
   run("flock s true");
@@ -82,6 +84,101 @@ TEST_CASE_METHOD(Study, "A run that fails or dies costs only itself, and is trie
   CHECK_FALSE(results["runs"][1].value("error", "").empty());
   run("cp good ./fatal");
   CHECK(json("brood resume s")["settings"][1]["finished"] == 2);
+}
+
+TEST_CASE_METHOD(Study, "A study keeps its own inputs, and can be moved", "[cli]") {
+  write("t.truth", "0110\n");
+  write("more/t.truth", "1000\n");
+  const std::string command =
+      "brood study circuit --population 20 --generations 2 --out s --seeds 1 " +
+      std::string(GENERATE("--table t.truth", "--vary table=t.truth,more/t.truth"));
+  run(command);
+  write("t.truth", "1110\n");
+  check_refused(command, "holds a study with another");
+  run("rm -r t.truth more && mv s moved");
+  CHECK(json("brood resume moved --seeds 2")["settings"][0]["finished"] == 2);
+  CHECK(read("moved/setting-1/seed-2/inputs/table.truth") == "0110\n");
+}
+
+TEST_CASE_METHOD(Study, "A study that named its inputs where they lay takes its runs' copies",
+                 "[cli]") {
+  write("t.truth", "0110\n");
+  run("brood study circuit --table t.truth --population 20 --generations 2 --out s --seeds 1");
+  run(R"(rm -r s/inputs && sed -i "s|inputs/1/|$PWD/|" s/study.toml)");
+  write("t.truth", "1110\n");
+  run("brood resume s --seeds 2");
+  CHECK(read("s/setting-1/seed-2/inputs/table.truth") == "0110\n");
+  CHECK_THAT(read("s/study.toml"), mentions("\"inputs/1/"));
+}
+
+TEST_CASE_METHOD(Study, "A study counts a reached target, and tests nothing that its limits fix",
+                 "[cli]") {
+  const std::string sphere =
+      "brood study sphere --size 2 --seeds 4 --vary population=30,70 --overwrite --out s ";
+  const Json reached = json(sphere + "--target-fitness 0.01")["settings"][0];
+  CHECK(reached["success_rate"] == 1);
+  CHECK(reached["effort"] > 0);
+
+  const auto tested = [&](const std::string& limit) {
+    std::string measures;
+    const Json results = json(sphere + limit);
+    for (const Json& row : results["comparisons"]) measures += row.value("measure", "") + " ";
+    return measures;
+  };
+  CHECK(tested("--max-evaluations 500") == "best_fitness seconds ");
+  CHECK(tested("--generations 3") == "best_fitness seconds ");
+  CHECK(tested("--time-limit 0") == "best_fitness evaluations ");
+}
+
+TEST_CASE_METHOD(Study, "Several objectives are compared by their fronts' hypervolume", "[cli]") {
+  const Json results =
+      json("brood study zdt1 --size 4 --population 20 --seeds 4 --vary generations=2,60 --out s");
+  CHECK(results["comparisons"].back()["measure"] == "hypervolume");
+  CHECK(results["comparisons"].back()["effect"] == 0);
+  CHECK(results["runs"][0]["best_fitness"].is_null());
+
+  // The front is in order of its first objective, so its area is a sum of strips.
+  const Json& reference = results["reference_point"];
+  const std::string area =
+      run(fmt::format("awk -F, -v top={} 'NR > 1 {{ area += ({} - $5) * (top - $6); top = $6 }} "
+                      "END {{ printf \"%.15g\", area }}' s/setting-2/seed-1/front.csv",
+                      reference[1].dump(), reference[0].dump()));
+  CHECK(std::abs(results["runs"][1]["hypervolume"].get<double>() - std::stod(area)) < 1e-12);
+}
+
+TEST_CASE_METHOD(Study, "The hypervolume of three objectives is the count of the cells it covers",
+                 "[cli]") {
+  const Json results = json(
+      "brood study trade --plugin \"$BROOD_LIB/libportable_plugin.so\" "
+      "--generations 20 --population 40 --seeds 1 --out s");
+  const std::vector<std::array<int, 3>> front{{9, 9, -3}, {8, 7, -2}, {7, 5, -1}, {6, 3, 0},
+                                              {4, 2, 0},  {2, 1, 0},  {0, 0, 0}};
+  // The second is minimised. Cells are a tenth wide, from the reference point on.
+  CHECK(results["reference_point"] == Json{-0.9, 9.9, -3.3});
+  int covered = 0;
+  for (int cell = 0; cell < 99 * 99 * 33; ++cell) {
+    const std::array corner{cell % 99 - 8, cell / 99 % 99, cell / 99 / 99 - 32};
+    covered += std::ranges::any_of(front,
+                                   [&](const auto& point) {
+                                     return 10 * point[0] >= corner[0] &&
+                                            10 * point[1] <= corner[1] &&
+                                            10 * point[2] >= corner[2];
+                                   })
+                   ? 1
+                   : 0;
+  }
+  CHECK(std::abs(results["runs"][0]["hypervolume"].get<double>() - covered / 1000.0) < 1e-9);
+}
+
+TEST_CASE_METHOD(Study, "All runs of a study are on one device", "[cli][device]") {
+  // One setting has no GPU code.
+  const Json results = json(
+      "brood study onemax --plugin \"$BROOD_LIB/libhost_plugin.so\" --generations 2 "
+      "--seeds 2 --vary mutation=flip,idle --out s");
+  for (const Json& one : results["runs"]) CHECK(one["device"] == "cpu");
+  CHECK_THAT(read("s/study.toml"), mentions("device = \"cpu\""));
+  run("brood study onemax --generations 2 --seeds 2 --out t");
+  CHECK_THAT(read("t/setting-1/seed-2/config.toml"), !mentions("auto"));
 }
 
 TEST_CASE_METHOD(Study, "A faulty study is refused before any run", "[cli]") {

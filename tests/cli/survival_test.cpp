@@ -32,7 +32,7 @@ TEST_CASE_METHOD(Survivor, "A run that is killed at random moments ends as an un
   CAPTURE(family);
   const std::string start =
       fmt::format("brood run --config '{}/config.toml' --generations 12 --overwrite --quiet{}",
-                  family.string(), on_device());
+                  family.string(), on_device() + consent_to(family));
   const std::string saving = start + "--checkpoint-every 0 --out a";
   run(start + "--out whole");
   const std::string whole = outcome_in("whole");
@@ -44,7 +44,7 @@ TEST_CASE_METHOD(Survivor, "A run that is killed at random moments ends as an un
   std::mt19937 random(1);
   std::uniform_int_distribution<Clock::rep> wait(0, length.count());
   for (int kills = 0; kills < wanted;) {
-    run("rm -r a; mkdir a");
+    run(kills % 2 == 0 ? "rm -r a; mkdir a" : "rm -r a");
     Outcome outcome{.status = -SIGKILL, .out = {}, .err = {}};
     for (; outcome.status == -SIGKILL; kills += outcome.status == -SIGKILL ? 1 : 0) {
       const Clock::time_point moment =

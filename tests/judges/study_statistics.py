@@ -25,7 +25,7 @@ def check(ours, theirs):
 
 for row in study["settings"]:
     own = [run for run in runs if int(run["setting"]) == row["setting"]]
-    solved = [int(run["evaluations"]) for run in own if run["solved"] == "true"]
+    solved = [int(run["evaluations"]) for run in own if run["success"] == "true"]
     interval = stats.binomtest(len(solved), len(own)).proportion_ci(method="wilson")
     check([row["success_low"], row["success_high"]], interval)
     for measure in ("best_fitness", "evaluations", "seconds"):

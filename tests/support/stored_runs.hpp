@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "support/environment.hpp"
@@ -14,6 +15,11 @@ inline std::vector<std::filesystem::path> stored_runs() {
   std::vector<std::filesystem::path> folders(begin(entries), end(entries));
   std::ranges::sort(folders);
   return folders;
+}
+
+/// The flag without which a stored run's command does not run.
+inline std::string consent_to(const std::filesystem::path& folder) {
+  return folder.filename() == "external" ? " --command 'while read x y; do echo $x; done' " : "";
 }
 
 }  // namespace brood::test

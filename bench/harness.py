@@ -15,7 +15,7 @@ TEN_SEEDS = range(1, 11)
 UNSOLVED = ("--stop-when-solved", "false")
 
 Result = dict[str, Any]
-Row = tuple[str, str, str]
+Row = tuple[str, str]
 
 
 def output_of(*command: object) -> str:

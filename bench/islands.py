@@ -23,7 +23,6 @@ def scaling(brood: Brood) -> Iterator[Row]:
         gains.append(one["seconds"] / two["seconds"])
     yield (
         "4 islands of the 20-mux: two ranks against one",
-        "1.7 times",
         f"{statistics.median(gains):.2f} times ({min(gains):.2f} to {max(gains):.2f})",
     )
 
@@ -37,4 +36,4 @@ def messages(brood: Brood) -> Iterator[Row]:
     ):
         run = brood.run(*problem, *flags)
         size = run["migration_bytes"] / run["migrations"] / 2
-        yield f"A message of 2 migrants, {problem[0]}", "", f"{size:,.0f} bytes"
+        yield f"A message of 2 migrants, {problem[0]}", f"{size:,.0f} bytes"

@@ -30,17 +30,16 @@ def dqn(brood: Brood) -> Iterator[Row]:
     episodes = statistics.median(run["training_episodes"] for run in runs)
     yield (
         "CartPole, one learner, within 300 episodes",
-        "8 of 10" + (", in 45 s" if brood.device == "cpu" else ""),
         f"{solving(runs)}, after {episodes:g} episodes",
     )
 
 
 def pbt(brood: Brood) -> Iterator[Row]:
-    for name, target in (("acrobot", -85), ("mountain-car", -110)):
+    for name in ("acrobot", "mountain-car"):
         config = f"examples/pbt-{name}.toml"
         runs = brood.solve("--config", ROOT / config, "--time-limit", 60)
         score = statistics.median(run["validation"] for run in runs)
-        yield f"`{config}`", f"{target} within 60 s", f"{score:.1f} in {solving(runs)}"
+        yield f"`{config}`", f"{score:.1f} in {solving(runs)}"
 
 
 def updates(brood: Brood) -> Iterator[Row]:
@@ -57,7 +56,6 @@ def updates(brood: Brood) -> Iterator[Row]:
         energy = f"; {runs[-1]['energy_joules']:.0f} J" if on_gpu and learners > 1 else ""
         yield (
             f"`bench/dqn-updates.toml`, population {learners}",
-            "4 times JAX" if on_gpu else "ahead of JAX",
             f"{rate:.3g} updates/s, {rate / peer:.2f} times JAX's {peer:.3g}{energy}",
         )
 
@@ -68,7 +66,6 @@ def maze(brood: Brood) -> Iterator[Row]:
     score = statistics.median(run["validation"] for run in runs)
     yield (
         f"New mazes solved by one learner after up to {limit} s",
-        "more than at random",
         f"{score:.0%}",
     )
 
@@ -83,7 +80,6 @@ def replay(brood: Brood) -> Iterator[Row]:
         )
         yield (
             f"Rebuilt replay, population {learners}",
-            "no slower than stored",
             f"{rebuilt:.3g} updates/s, {rebuilt / stored:.2f} times stored replay",
         )
         if brood.device != "cpu":
@@ -91,7 +87,6 @@ def replay(brood: Brood) -> Iterator[Row]:
             fed = json_from(program, learners, 1000)["updates_per_s"]
             yield (
                 "The same, against only building the samples on the CPU and copying them",
-                "10 times",
                 f"{rebuilt / fed:.1f} times its {fed:.3g}",
             )
 
@@ -101,7 +96,7 @@ def lakes(brood: Brood) -> Iterator[Row]:
         for slippery in ("false", "true"):
             flags = ("--map", path, "--slippery", slippery, "--tolerance", 0.02)
             runs = brood.solve("monte-carlo", *flags, "--time-limit", 30)
-            yield f"{path.stem}, `--slippery {slippery}`", "within 2% in 30 s", solving(runs)
+            yield f"{path.stem}, `--slippery {slippery}`", solving(runs)
 
 
 def sharing(brood: Brood) -> Iterator[Row]:
@@ -115,6 +110,5 @@ def sharing(brood: Brood) -> Iterator[Row]:
             )
             yield (
                 f"{agents:,} agents, `{mode}`",
-                "1e10 steps/s" if agents == 1_048_576 and mode == "sync" else "",
                 f"{rate_of(runs, 'env_steps'):.2g} steps/s; {solving(runs)}",
             )

@@ -21,7 +21,7 @@ def control(brood: Brood) -> Iterator[Row]:
         ("MountainCarContinuous-v0",),
     ):
         runs = brood.solve("control", "--env", name, *flags, "--time-limit", limit, seeds=TEN_SEEDS)
-        yield " ".join((name, *flags)), f"9 of 10 within {limit} s", solving(runs)
+        yield " ".join((name, *flags)), solving(runs)
 
 
 def rollouts(brood: Brood) -> Iterator[Row]:
@@ -38,12 +38,11 @@ def rollouts(brood: Brood) -> Iterator[Row]:
         sys.executable, ROOT / "bench/baselines/jax_neuro.py", *population, *tunings
     )
     peer = max(json.loads(line)["live_steps_per_s"] for line in printed.splitlines())
-    for fast in ("true", "false") if on_gpu else ("false",):
+    for fast in ("false", "true") if on_gpu else ("false",):
         runs = brood.solve(*config, "--fast-math", fast)
         rate = statistics.median(run["throughput"]["env_steps"] for run in runs)
         yield (
             f"`bench/cartpole-rollout.toml`, population {population[1]}, `--fast-math {fast}`",
-            ("6 times tuned JAX" if fast == "true" else "") if on_gpu else "ahead of JAX",
             f"{rate:.3g} steps/s, {rate / peer:.2f} times JAX's {peer:.3g}",
         )
 
@@ -55,17 +54,13 @@ def layers(brood: Brood) -> Iterator[Row]:
     peer = 0.0
     if brood.device != "cpu":
         peer = json_from(sys.executable, ROOT / "bench/baselines/torch_layers.py")["seconds"]
-        yield "PyTorch's batched products in bf16", "", f"{peer * 1e3:.3g} ms"
+        yield "PyTorch's batched products in bf16", f"{peer * 1e3:.3g} ms"
     for weights, values in (("float", ""), ("byte", ":sign"), ("sign", ":sign")):
         network = f"256{values}-256{values}/{weights}-256{values}/{weights}-10/{weights}"
         result = json_from(program, brood.device, network, networks, 1024)
         seconds = times[weights] = result["seconds"]
         yield (
             f"{networks} of `{network}` on 1,024 cases",
-            "; ".join(
-                ["ahead of PyTorch"] * (peer > 0 and weights != "float")
-                + ["4 times as fast as floats, in 1/32 of their memory"] * (weights == "sign")
-            ),
             f"{seconds * 1e3:.3g} ms, {times['float'] / seconds:.1f} times as fast as floats"
             + (f" and {peer / seconds:.2g} as PyTorch" if peer > 0 else "")
             + f"; {result['weight_bytes'] / 1e6:.4g} MB of weights",
@@ -78,17 +73,17 @@ def spread(scores: list[float]) -> str:
 
 def classify(brood: Brood) -> Iterator[Row]:
     if "BROOD_TEST_DATA" not in os.environ:
-        yield "Classification", "93%", "skipped: BROOD_TEST_DATA is not set"
+        yield "Classification", "skipped: BROOD_TEST_DATA is not set"
         return
     for name in ("iris", "breast_w"):
         table = Path(os.environ["BROOD_TEST_DATA"], f"tables/pmlb_{name}.tsv")
         runs = brood.solve("classify", "--data", table, "--target", "target", seeds=range(1, 21))
         seconds = statistics.median(run["seconds"] for run in runs)
         accuracy = spread([run["validation"] for run in runs])
-        yield f"PMLB's {name}, held-out accuracy", "93%", f"{accuracy} in {seconds:.2g} s"
+        yield f"PMLB's {name}, held-out accuracy", f"{accuracy} in {seconds:.2g} s"
 
 
 def reversi(brood: Brood) -> Iterator[Row]:
     runs = brood.solve("reversi")
     wins = spread([run["validation"] for run in runs])
-    yield "Reversi, wins against the greedy opponent", "85%", f"{wins}; {solving(runs)}"
+    yield "Reversi, wins against the greedy opponent", f"{wins}; {solving(runs)}"

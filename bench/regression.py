@@ -31,30 +31,47 @@ def r2_of(result: Result) -> float:
     return -math.inf if r2 is None or math.isnan(r2) else float(r2)
 
 
+def rate_table(folder: Path) -> Path:
+    """16,384 rows of random whole numbers from 1 to 99, and y = a*b/(c + d), rounded down."""
+    rng = random.Random(1)
+    rows = ([rng.randint(1, 99) for _ in "abcd"] for _ in range(16384))
+    path = folder / "rate.csv"
+    path.write_text(
+        "a,b,c,d,y\n" + "".join(f"{a},{b},{c},{d},{a * b // (c + d)}\n" for a, b, c, d in rows)
+    )
+    return path
+
+
 def rate(brood: Brood) -> Iterator[Row]:
-    runs = brood.solve("--config", ROOT / "bench/regression-gpu.toml")
-    speed = statistics.median(run["throughput"]["gp_ops"] for run in runs)
-    yield "`bench/regression-gpu.toml`", "4.6e12/s", f"{speed:.3g}/s"
+    def measured(*options: object) -> str:
+        runs = brood.solve(*options)
+        speed = statistics.median(run["throughput"]["gp_ops"] for run in runs)
+        return f"{speed:.3g}/s, for {statistics.median(run['seconds'] for run in runs):.2g} s"
+
+    if "BROOD_TEST_DATA" in os.environ:
+        table = Path(os.environ["BROOD_TEST_DATA"], "tables", TABLES[0])
+        yield "Concrete", measured("regression", "--data", table, "--target", "Y")
+    config = ("--config", ROOT / "bench/regression-gpu.toml")
+    yield "`bench/regression-gpu.toml`", measured(*config, "--data", rate_table(brood.scratch))
 
 
 def laws(brood: Brood) -> Iterator[Row]:
-    on_gpu = brood.device != "cpu"
-    limit = 10 if on_gpu else 30
-    tried = [law for law in LAWS if on_gpu or len(law.variables) <= 3]
-    times, missed = [], []
-    for law in tried:
+    limit = 30 if brood.device == "cpu" else 10
+    times, missed, solved = [], [], 0
+    for law in LAWS:
         inside = law.write(brood.scratch / "inside.csv", outside=False)
         run = brood.run("regression", "--data", inside, "--target", "y", "--time-limit", limit)
         score = scored_on(brood, law.write(brood.scratch / "outside.csv", outside=True))
+        solved += run["solved"]
         if r2_of(score) > 0.9999:
             times.append(run["seconds"])
         else:
             missed.append(law.name)
     yield (
-        f"Laws of physics recovered within {limit} s each",
-        "16 of 20" if on_gpu else "those with 3 variables and 2 constants",
-        f"{len(times)} of {len(tried)}, in {statistics.median(times):.2g} s "
-        f"(up to {max(times):.2g}); missed: {', '.join(missed) or 'none'}",
+        f"Laws of physics, within {limit} s each",
+        f"{len(times)} of {len(LAWS)} recovered and {solved} solved, in "
+        f"{statistics.median(times):.2g} s (up to {max(times):.2g}); "
+        f"missed: {', '.join(missed) or 'none'}",
     )
 
 
@@ -77,7 +94,7 @@ def medians(scores: list[Result], size: str) -> str:
 
 def tables(brood: Brood) -> Iterator[Row]:
     if "BROOD_TEST_DATA" not in os.environ:
-        yield "Regression tables", "", "skipped: BROOD_TEST_DATA is not set"
+        yield "Regression tables", "skipped: BROOD_TEST_DATA is not set"
         return
     for name in TABLES:
         ours, peers = [], []
@@ -93,5 +110,4 @@ def tables(brood: Brood) -> Iterator[Row]:
                 peer = (sys.executable, ROOT / "bench/baselines/operon_fit.py")
                 peers.append(json_from(*peer, training, held_out, SECONDS, seed))
         against = f"; Operon {medians(peers, 'size')}" if peers else ""
-        target = "within 0.02 of Operon, no larger" if peers else ""
-        yield name, target, medians(ours, "formula_size") + against
+        yield name, medians(ours, "formula_size") + against

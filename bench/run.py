@@ -39,8 +39,8 @@ BENCHMARKS: dict[str, Groups] = {
         "solving": boolean.gpu_solving,
         "record": boolean.record,
         "rate": boolean.gpu_rate,
-        "langdon-20": lambda brood: boolean.langdon(brood, 20, "10 s"),
-        "langdon-37": lambda brood: boolean.langdon(brood, 37, "120 s"),
+        "langdon-20": lambda brood: boolean.langdon(brood, 20),
+        "langdon-37": lambda brood: boolean.langdon(brood, 37),
         "de": vectors.gpu_de,
         "real-rate": regression.rate,
         "pbt": learners.pbt,
@@ -74,7 +74,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         brood = Brood(arguments.brood, arguments.device, Path(scratch))
         print(brood.run("multiplexer", "--generations", 1)["hardware"])
-        print("\n| Work | Target | Measured |\n|---|---|---|")
+        print("\n| Work | Measured |\n|---|---|")
         for name in arguments.names or benchmarks:
             for row in benchmarks[name](brood):
                 print(f"| {' | '.join(row)} |", flush=True)

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import ROOT, UNSOLVED, Brood, Row
+from harness import UNSOLVED, Brood, Row
+from regression import rate_table
 
 Work = tuple[object, ...]
 
@@ -18,7 +19,6 @@ def generation(brood: Brood) -> Iterator[Row]:
     times = sorted(run["seconds"] / run["generations"] * 1e6 for run in brood.solve(*onemax))
     yield (
         "A generation of 1,024 on 256-bit onemax",
-        "" if brood.device == "cpu" else "30 µs",
         f"{statistics.median(times):.3g} µs ({times[0]:.3g} to {times[-1]:.3g})",
     )
 
@@ -50,7 +50,6 @@ def memory(brood: Brood) -> Iterator[Row]:
         )
         yield (
             f"`{work[0]}`, 100,000 and 1,000,000 generations",
-            "flat",
             f"{short:.1f} and {long:.1f} MB",
         )
 
@@ -62,7 +61,7 @@ def populations(brood: Brood) -> Iterator[Row]:
         (("rastrigin", "--size", 100, "--strategy", "de"), 65536 if on_gpu else 4096),
         (("control", "--env", "Pendulum-v1"), 65536 if on_gpu else 256),
         (
-            ("regression", "--data", ROOT / "bench/rate.csv", "--target", "y"),
+            ("regression", "--data", rate_table(brood.scratch), "--target", "y"),
             4096 if on_gpu else 256,
         ),
     )
@@ -72,7 +71,6 @@ def populations(brood: Brood) -> Iterator[Row]:
         wait, room = (large[key] / usual[key] for key in ("seconds", "buffer_bytes"))
         yield (
             f"`{work[0]}`, ten times {size:,} individuals",
-            "linear",
             f"{wait:.1f} times the time, {room:.1f} times the memory",
         )
 
@@ -100,6 +98,5 @@ def cores(brood: Brood) -> Iterator[Row]:
         times = [brood.run(*brief, "--threads", count)["seconds"] for count in counts]
         yield (
             f"`{work[0]}` on {', '.join(map(str, counts))} threads",
-            "",
             f"{', '.join(f'{times[0] / each:.1f}' for each in times)} times one's {times[0]:.2g} s",
         )

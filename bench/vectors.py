@@ -34,7 +34,6 @@ def cpu_de(brood: Brood) -> Iterator[Row]:
         speed, peer = evaluation_rate(ours), evaluation_rate(theirs)
         yield (
             f"`bench/de-cpu.toml`, {crossover}, CR {rate}",
-            "pagmo2's rate and result",
             f"{speed:.3g}/s, {speed / peer:.1f} times its {peer:.3g}/s; "
             f"best {best_fitness(ours)} against {best_fitness(theirs)}",
         )
@@ -43,7 +42,7 @@ def cpu_de(brood: Brood) -> Iterator[Row]:
 def gpu_de(brood: Brood) -> Iterator[Row]:
     for crossover in ("exponential", "binomial"):
         result = brood.run("--config", ROOT / "bench/de-gpu.toml", "--de-crossover", crossover)
-        yield f"`bench/de-gpu.toml`, {crossover}", "2e8/s", f"{evaluation_rate([result]):.3g}/s"
+        yield f"`bench/de-gpu.toml`, {crossover}", f"{evaluation_rate([result]):.3g}/s"
 
 
 def plugin(brood: Brood) -> Iterator[Row]:
@@ -56,4 +55,4 @@ def plugin(brood: Brood) -> Iterator[Row]:
         built_in.append(brood.run("--config", config))
         loaded.append(brood.run("--config", twin, "--plugin", library))
     ratio = evaluation_rate(loaded) / evaluation_rate(built_in)
-    yield "Rastrigin from a plugin", "as fast as built in", f"{ratio:.2f} of its rate"
+    yield "Rastrigin from a plugin", f"{ratio:.2f} of its rate"

@@ -176,15 +176,25 @@ StopReason Run::evolve(const RunFolder* folder, History* history, const Words& n
   const Words& own_notes = evolution_->search().assembly().notes();
   for (const std::string& note : own_notes) display.note(note);
   notes_shown_ = output_.quiet ? 0 : own_notes.size();
+  // A launcher kills its ranks soon after a signal, perhaps before a large run could save.
+  constexpr double kSavesApart = 50;
+  const auto wait_after = [this](double saving) {
+    if (!Ranks::launched()) return limits_.checkpoint_every;
+    return std::min(limits_.checkpoint_every, std::max(kSavesApart * saving, 1.0));
+  };
+  double wait = wait_after(0);
   Clock::time_point saved_at = Clock::now();
+  const auto since = [](Clock::time_point then) {
+    return std::chrono::duration<double>(Clock::now() - then).count();
+  };
   return evolution_->run(limits, [&](const Progress& progress) {
     if (history != nullptr) history->add(progress);
     display.update(progress);
-    const bool due =
-        Clock::now() - saved_at >= std::chrono::duration<double>(limits_.checkpoint_every);
-    if (ranks_.largest(due ? 1 : 0) == 0) return;
+    if (ranks_.largest(since(saved_at) >= wait ? 1 : 0) == 0) return;
+    const Clock::time_point began = Clock::now();
     evolution_->settle(false);
     save(folder, history);
+    wait = wait_after(since(began));
     saved_at = Clock::now();
   });
 }

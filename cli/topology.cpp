@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/graph/adjacency_list.hpp>
 #include <boost/pending/disjoint_sets.hpp>
+#include <numeric>
 
 #include <brood/detail/text.hpp>
 #include <brood/error.hpp>
@@ -12,16 +12,19 @@
 namespace brood::cli {
 namespace {
 
-/// An edge leads from an island to one of its sources. Sets keep them single and in order.
-using Graph = boost::adjacency_list<boost::setS, boost::vecS, boost::directedS>;
+/// For each island, those that send to it.
+using Graph = std::vector<std::vector<std::size_t>>;
 
+/// Keeps each source once, and in order.
 void link(Graph& graph, std::size_t from, std::size_t to) {
-  if (from != to) add_edge(to, from, graph);
+  std::vector<std::size_t>& sources = graph[to];
+  const auto place = std::ranges::lower_bound(sources, from);
+  if (from != to && (place == sources.end() || *place != from)) sources.insert(place, from);
 }
 
 /// As near to a square as the number of islands allows.
 void add_torus(Graph& graph) {
-  const std::size_t islands = num_vertices(graph);
+  const std::size_t islands = graph.size();
   std::size_t rows = 1;
   for (std::size_t side = 2; side * side <= islands; ++side) {
     if (islands % side == 0) rows = side;
@@ -37,7 +40,7 @@ void add_torus(Graph& graph) {
 }
 
 void add_links(Graph& graph, std::string_view links) {
-  const std::size_t islands = num_vertices(graph);
+  const std::size_t islands = graph.size();
   boost::disjoint_sets_with_storage<> groups(islands);
   for (const std::string_view text : detail::split(links, ",")) {
     const std::size_t sign = std::min(text.find_first_of("->"), text.size() - 1);
@@ -66,19 +69,17 @@ std::vector<std::vector<std::size_t>> island_sources(const std::string& name, st
   if (name == "ring") {
     for (std::size_t own = 0; own < islands; ++own) link(graph, own, (own + 1) % islands);
   } else if (name == "complete") {
-    for (std::size_t pair = 0; pair < islands * islands; ++pair)
-      link(graph, pair / islands, pair % islands);
+    for (std::size_t own = 0; own < islands; ++own) {
+      graph[own].resize(islands);
+      std::iota(graph[own].begin(), graph[own].end(), 0);
+      std::erase(graph[own], own);
+    }
   } else if (name == "torus") {
     add_torus(graph);
   } else {
     add_links(graph, name);
   }
-  std::vector<std::vector<std::size_t>> sources(islands);
-  for (std::size_t own = 0; own < islands; ++own) {
-    const auto [first, end] = adjacent_vertices(own, graph);
-    sources[own].assign(first, end);
-  }
-  return sources;
+  return graph;
 }
 
 }  // namespace brood::cli

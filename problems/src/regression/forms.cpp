@@ -64,7 +64,11 @@ class FormMaker {
       offer(simplified(rounded(rounded(simple, 3, 1e-4), 5, 1e-6), expand));
     }
     // For where simplifying has done harm. Rounding alone must not decide that.
-    offer(formula, 1.001);
+    const bool subtracts = formula.node == kAdd && formula.operands[1].value < 0;
+    offer(subtracts ? Formula::of(kSub, formula.operands[0],
+                                  Formula::constant(-formula.operands[1].value))
+                    : formula,
+          1.001);
     return forms_.size() > before;
   }
 

@@ -52,6 +52,8 @@ TEST_CASE_METHOD(Laws, "A law is found at any offset and scale", "[cli][device]"
       Case{[](int k) { return 1e-60 * k; }, [](double x) { return 2 / x; }, "2/x"},
       Case{timestamp, [](double x) { return 2 * x + 5; }, "2*x + 5"},
       Case{timestamp, [](double x) { return std::pow(x - 1.7e9, 2); }, "(x - 1700000000)^2"},
+      Case{timestamp, [](double x) { return std::sin(0.3 * (x - 1.7e9)); },
+           "sin(0.3*(x - 1700000000))"},
       Case{plain, [](double x) { return x * x + 3 * x + 2; }, "(x + 1.5)^2 - 0.25"});
   CAPTURE(law.formula);
   tabulate("x,y", 60, [&](int k) { return fmt::format("{},{}", law.x(k), law.y(law.x(k))); });
@@ -82,6 +84,7 @@ TEST_CASE_METHOD(Laws, "Rounding is no error, and noise is", "[cli][device]") {
   const auto [format, noise] = GENERATE(values<Written>({{"{},{},{:.6g}", 0},
                                                          {"{:.6g},{:.6g},{:.6g}", 0},
                                                          {"{:.4f},{:.4f},{:.4f}", 0},
+                                                         {"{:.5f}e9,{:.5f}e9,{:.5f}e18", 0},
                                                          {"{},{},{:.2f}", 0},
                                                          {"{},{},{:.4f}", 2e-4},
                                                          {"{},{},{}", 1e-9}}));

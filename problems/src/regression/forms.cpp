@@ -59,9 +59,12 @@ class FormMaker {
   bool add(const Formula& formula) {
     const std::size_t before = forms_.size();
     for (const bool expand : {false, true}) {
-      const Formula simple = simplified(formula, expand);
-      offer(simple);
-      offer(simplified(rounded(rounded(simple, 3, 1e-4), 5, 1e-6), expand));
+      for (const std::span<const double> kept : {std::span<const double>(), {origins_}}) {
+        const Formula simple = simplified(formula, expand, kept);
+        offer(simple);
+        offer(simplified(rounded(rounded(simple, 3, 1e-4), 5, 1e-6), expand, kept));
+        if (origins_.empty()) break;
+      }
     }
     // For where simplifying has done harm. Rounding alone must not decide that.
     const bool subtracts = formula.node == kAdd && formula.operands[1].value < 0;
@@ -83,7 +86,7 @@ class FormMaker {
     FormulaRules unlimited = *rules_;
     unlimited.max_size = unlimited.max_depth = Formula::kMostNodes;
     std::optional<Form> form = scored(formula, *samples_, unlimited);
-    if (form && form->exact) {
+    if (form && form->is_exact()) {
       for (const Formula& tidy : tidied(*form)) {
         if (auto shorter = scored(tidy, *samples_, *rules_)) forms_.push_back(std::move(*shorter));
       }
@@ -103,8 +106,9 @@ class FormMaker {
     std::vector<Formula> all;
     for (const Formula& start : {exact.formula, fitted(snapped, samples_->first(kTellingRows),
                                                        rules_->scoring.loss, 2, held)}) {
-      const Formula simple = simplified(readable({start, 0, true}, *samples_, *rules_), false);
-      all.push_back(readable({simple, 0, true}, *samples_, *rules_));
+      const Formula simple =
+          simplified(readable({start, 0, exact.exactness}, *samples_, *rules_), false, origins_);
+      all.push_back(readable({simple, 0, exact.exactness}, *samples_, *rules_));
     }
     return all;
   }
@@ -132,17 +136,18 @@ std::optional<Form> scored(Formula formula, const Samples& samples, const Formul
   const std::vector<double> values = values_of(formula, samples.table());
   const double loss = samples.loss(values, rules.scoring.loss);
   if (std::isnan(loss)) return std::nullopt;
-  const bool exact = samples.loss(values, RealLoss::mse) <=
-                         rules.rounding->most_error() + rules.frame->float_error(samples) &&
-                     rules.rounding->is_exact(formula, samples);
-  return Form{std::move(formula), loss, exact};
+  const bool near = samples.loss(values, RealLoss::mse) <=
+                    rules.rounding->most_error() + rules.frame->float_error(samples);
+  const Exactness exactness = near ? rules.rounding->exactness(formula, samples) : Exactness::none;
+  return Form{std::move(formula), loss, exactness};
 }
 
 Formula readable(const Form& form, const Samples& samples, const FormulaRules& rules) {
   const Samples some = samples.first(kTellingRows);
-  if (form.exact) {
-    return shortened(form.formula,
-                     [&](const Formula& other) { return rules.rounding->is_exact(other, some); });
+  if (form.is_exact()) {
+    return shortened(form.formula, [&](const Formula& other) {
+      return rules.rounding->exactness(other, some) >= form.exactness;
+    });
   }
   const std::vector<double> values = values_of(form.formula, some.table());
   const double error = rules.scoring.loss == RealLoss::mse ? form.loss : form.loss * form.loss;

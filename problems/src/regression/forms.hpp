@@ -26,7 +26,9 @@ struct Form {
   Formula formula;
   /// In the samples' units.
   double loss;
-  bool exact;
+  Exactness exactness;
+
+  [[nodiscard]] bool is_exact() const { return exactness != Exactness::none; }
 };
 
 /// Fits `formula`, with an offset and a slope if the rules scale, and then simplifies and rounds it

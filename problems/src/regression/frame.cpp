@@ -22,7 +22,9 @@ Frame::Axis axis_of(std::vector<double> values) {
   Frame::Axis axis;
   double size = deviation;
   if (deviation > 0 && std::abs(mean) > kFarthestMean * deviation) {
-    axis.origin = with_digits(mean, decade_of(mean) - decade_of(deviation) + 1);
+    // The roundest number among the values, since formulas will show it.
+    for (int digits = 1; std::abs(axis.origin - mean) > 2 * deviation; ++digits)
+      axis.origin = with_digits(mean, digits);
   } else {
     std::erase(values, 0);
     if (values.empty()) return axis;

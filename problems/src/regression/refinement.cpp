@@ -68,12 +68,12 @@ class Front {
   /// Bayesian information criterion, with two nodes for a parameter.
   [[nodiscard]] std::size_t choice(const std::vector<Form>& forms, const Samples& samples) const {
     constexpr double kLeastGain = 0.002;  // Of a node, however many rows there are.
-    if (forms.back().exact && rules_->tolerance == 0) return forms.size() - 1;
+    if (forms.back().is_exact() && rules_->tolerance == 0) return forms.size() - 1;
     const auto law = std::ranges::find_if(forms, [&](const Form& form) {
       return squared(form.loss) <= rules_->rounding->most_error() &&
              rules_->rounding->is_within_digits(form.formula, samples);
     });
-    if (law != forms.end() && !forms.back().exact) return law - forms.begin();
+    if (law != forms.end() && !forms.back().is_exact()) return law - forms.begin();
     const auto rows = static_cast<double>(samples.count());
     const double price = std::max(std::log(rows) / (2 * rows), kLeastGain);
     const auto cost = [&](const Form& form) {
@@ -96,8 +96,10 @@ class Front {
     const auto plainness = [](const Form& own) {
       return std::tuple(description_length(own.formula), own.formula.constants().size());
     };
-    if (form.exact) {
-      if (!exact_ || plainness(form) < plainness(*exact_)) exact_ = std::move(form);
+    if (form.is_exact()) {
+      if (!exact_ || std::tuple(exact_->exactness, plainness(form)) <
+                         std::tuple(form.exactness, plainness(*exact_)))
+        exact_ = std::move(form);
       return;
     }
     const auto [held, fresh] = best_.try_emplace(form.formula.size(), form);
@@ -157,7 +159,7 @@ Shortlist refine(Context& context, std::vector<Formula> found, const Samples& tr
   }
   front.add(front.take(), [&](const Form& form) {
     auto shown = scored(readable(form, training, rules), training, rules);
-    if (!shown || shown->exact != form.exact) shown = scored(form.formula, training, rules);
+    if (!shown || shown->exactness < form.exactness) shown = scored(form.formula, training, rules);
     return shown ? std::vector{*shown} : std::vector<Form>();
   });
   const std::vector<Form> forms = front.forms();

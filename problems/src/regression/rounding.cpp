@@ -101,7 +101,7 @@ Rounding::Column::Column(std::span<const double> values)
   std::vector<double> steps;
   for (const double value : values) steps.push_back(step_at(value) / deviation);
   coarseness = root_mean_square(steps);
-  may_be_cut = !whole && coarseness <= kMostRounding;
+  may_be_cut = last_decade != 0 && coarseness <= kMostRounding;
 }
 
 double Rounding::Column::step_at(double value) const {
@@ -124,19 +124,27 @@ Rounding::Rounding(const Samples& samples) {
       std::min(steps / 4 + kSteepness * arithmetic * arithmetic, 2 * kMostRounding * kMostRounding);
 }
 
-bool Rounding::is_exact(const Formula& formula, const Samples& samples) const {
+Exactness Rounding::exactness(const Formula& formula, const Samples& samples) const {
   constexpr double kWorstRow = 8;
   const double precision = columns_.back().precision;
   const double deviation = samples.spread().deviation;
-  Errors errors(formula, samples);
-  for (std::size_t row = 0; row < samples.count(); ++row) {
-    double allowed = precision * std::abs(samples.target(row)) + precision * samples.unit();
-    for (std::size_t k = 0; k < errors.inputs.size(); ++k)
-      allowed +=
-          std::abs(precision * samples.table()[row][errors.inputs[k]] * errors.derivative(k, row));
-    errors.values[row] /= deviation > 0 ? std::min(allowed, kMostRounding * deviation) : allowed;
-  }
-  return all_within(errors.values, kWorstRow) && root_mean_square(errors.values) <= 1;
+  const Errors errors(formula, samples);
+  const auto passes = [&](double magnification) {
+    std::vector<double> scaled(samples.count());
+    for (std::size_t row = 0; row < samples.count(); ++row) {
+      const double own = precision * std::abs(samples.target(row)) + precision * samples.unit();
+      double inherited = 0;
+      for (std::size_t k = 0; k < errors.inputs.size(); ++k)
+        inherited += std::abs(precision * samples.table()[row][errors.inputs[k]] *
+                              errors.derivative(k, row));
+      const double allowed = own + std::min(inherited, magnification * own);
+      scaled[row] = errors.values[row] /
+                    (deviation > 0 ? std::min(allowed, kMostRounding * deviation) : allowed);
+    }
+    return all_within(scaled, kWorstRow) && root_mean_square(scaled) <= 1;
+  };
+  if (passes(1000)) return Exactness::strict;
+  return passes(1e12) ? Exactness::loose : Exactness::none;
 }
 
 bool Rounding::is_within_digits(const Formula& formula, const Samples& samples) const {
@@ -177,7 +185,7 @@ bool Rounding::explains(const Formula& formula, const Samples& samples) const {
   }
   const std::size_t needed = 2 * formula.constants().size() + 2;
   return distinct_rows(samples, inputs, needed).size() == needed &&
-         (is_exact(formula, samples) || is_within_digits(formula, samples));
+         (exactness(formula, samples) != Exactness::none || is_within_digits(formula, samples));
 }
 
 }  // namespace brood::detail

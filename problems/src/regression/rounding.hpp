@@ -2,6 +2,8 @@
 // numbers. Those come from arithmetic in doubles or floats, and may be cut to fewer digits.
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include <brood/detail/formula.hpp>
@@ -10,14 +12,21 @@
 
 namespace brood::detail {
 
+/// Whether a formula's errors are those of computing it.
+enum class Exactness : std::uint8_t {
+  none,
+  /// Only because it magnifies the last digit of an input, as 0.1*t - 1.7e8 does a timestamp's.
+  loose,
+  strict,
+};
+
 class Rounding {
  public:
   /// Tells from the first rows how each column was written.
   explicit Rounding(const Samples& samples);
 
-  /// Whether the formula's errors are those of computing it.
-  [[nodiscard]] bool is_exact(const Formula& formula, const Samples& samples) const;
-  /// Whether they are those of the digits that were cut off: as large, and with no pattern.
+  [[nodiscard]] Exactness exactness(const Formula& formula, const Samples& samples) const;
+  /// Whether its errors are those of the digits that were cut off: as large, and with no pattern.
   [[nodiscard]] bool is_within_digits(const Formula& formula, const Samples& samples) const;
   /// Either, on enough distinct rows that its constants cannot have been bent through them.
   [[nodiscard]] bool explains(const Formula& formula, const Samples& samples) const;

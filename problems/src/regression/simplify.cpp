@@ -139,12 +139,13 @@ double value_of(Node function, double a, double b) {
 
 class FormulaSimplifier {
  public:
-  explicit FormulaSimplifier(bool expand) : expand_(expand) {}
+  FormulaSimplifier(bool expand, std::span<const double> origins)
+      : expand_(expand), origins_(origins) {}
 
   [[nodiscard]] Sum normal(const Formula& formula) const {
     const Node node = formula.node;
     if (node.is_constant()) return sum_of({formula.value});
-    if (node.arity() == 0) return sum_of(atom(formula));
+    if (node.arity() == 0 || is_shifted_input(formula)) return sum_of(atom(formula));
     Sum a = normal(formula.operands.front());
     const Sum b = node.arity() > 1 ? normal(formula.operands.back()) : a;
     if (node == kAdd || node == kSub) {
@@ -161,6 +162,12 @@ class FormulaSimplifier {
   }
 
  private:
+  [[nodiscard]] bool is_shifted_input(const Formula& formula) const {
+    return formula.node == kSub && formula.size() == 3 && formula.operands[1].node.is_constant() &&
+           !formula.operands[0].node.is_constant() &&
+           std::ranges::find(origins_, formula.operands[1].value) != origins_.end();
+  }
+
   [[nodiscard]] Sum product(const Sum& a, const Sum& b) const {
     constexpr std::size_t kMostTerms = 16;
     // A constant goes into a sum for free if at most one term there lacks a coefficient.
@@ -213,6 +220,7 @@ class FormulaSimplifier {
   }
 
   bool expand_;
+  std::span<const double> origins_;
 };
 
 bool is_finite(const Formula& formula) {
@@ -221,8 +229,8 @@ bool is_finite(const Formula& formula) {
 
 }  // namespace
 
-Formula simplified(const Formula& formula, bool expand) {
-  Formula result = written(FormulaSimplifier(expand).normal(formula));
+Formula simplified(const Formula& formula, bool expand, std::span<const double> origins) {
+  Formula result = written(FormulaSimplifier(expand, origins).normal(formula));
   return is_finite(result) ? result : formula;
 }
 

@@ -1,3 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
+
 # brood_enable_cuda(AUTO|ON|OFF) enables the CUDA language if it can, and sets BROOD_HAS_CUDA.
 # It is a macro because enable_language() must run at file scope.
 macro(brood_enable_cuda wanted)
@@ -12,20 +14,29 @@ macro(brood_enable_cuda wanted)
     endif()
   endif()
 
-  if(BROOD_HAS_CUDA)
-    if(NOT CMAKE_CUDA_COMPILER)
-      set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "CUDA compiler")
-    endif()
-    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-      # "native" fails without a GPU. Then build for Hopper, with PTX for any card since Turing.
-      execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE _brood_no_gpu
-                      OUTPUT_QUIET ERROR_QUIET)
-      if(_brood_no_gpu)
-        set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "CUDA architectures")
-      else()
-        set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+  if(BROOD_HAS_CUDA AND NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "CUDA compiler")
+  endif()
+  set(_brood_asked "${CMAKE_CUDA_ARCHITECTURES}")
+  if(NOT _brood_asked)
+    set(_brood_asked "$ENV{CUDAARCHS}")
+  endif()
+  if(BROOD_HAS_CUDA AND (NOT _brood_asked OR _brood_asked STREQUAL "native"))
+    brood_choose_architectures(${CUDAToolkit_NVCC_EXECUTABLE} ${CUDAToolkit_VERSION}
+                               _brood_architectures _brood_obstacle)
+    if(_brood_obstacle AND _brood_wanted STREQUAL "AUTO")
+      message(WARNING "Brood builds for the CPU alone: ${_brood_obstacle}.")
+      set(BROOD_HAS_CUDA OFF)
+    else()
+      if(_brood_obstacle)
+        message(WARNING "Brood builds GPU code for other machines only: ${_brood_obstacle}.")
       endif()
+      set(CMAKE_CUDA_ARCHITECTURES "${_brood_architectures}")
+      set(CMAKE_CUDA_ARCHITECTURES "${_brood_architectures}" CACHE STRING "CUDA architectures" FORCE)
     endif()
+  endif()
+
+  if(BROOD_HAS_CUDA)
     enable_language(CUDA)
     # CMake 3.25.1 does not know how to ask nvcc for C++20.
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")

@@ -6,6 +6,7 @@ install(EXPORT brood NAMESPACE brood:: FILE brood-targets.cmake DESTINATION ${pa
 configure_file(cmake/brood-config.cmake.in brood-config.cmake @ONLY)
 write_basic_package_version_file(brood-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES
+  cmake/architectures.cmake
   cmake/cuda.cmake
   cmake/plugin.cmake
   ${PROJECT_BINARY_DIR}/brood-config.cmake

@@ -87,30 +87,17 @@ endif()
 # Never built here. clang-tidy would otherwise read it with the flags of some other file.
 add_library(pagmo_de OBJECT EXCLUDE_FROM_ALL ../bench/baselines/pagmo_de.cpp)
 
-# The time limit is only there to end a hang.
-function(brood_add_test name device tags)
-  add_test(NAME ${name} COMMAND brood_tests --device ${device} ${tags})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 LABELS ${device})
-endfunction()
-
-foreach(area framework operators evaluators problems cli)
-  brood_add_test(${area}.cpu cpu "[${area}]~[large]")
-  brood_add_test(${area}.cuda cuda "[${area}][device]")
-endforeach()
-brood_add_test(project cpu "[project]")
-brood_add_test(tools cpu "[tools]")
-brood_add_test(data cpu "[data]")
-brood_add_test(survival cpu "[survival]")
-brood_add_test(disk cpu "[disk]")
-brood_add_test(large cpu "[large]")
-brood_add_test(huge.cpu cpu "[huge]")
-brood_add_test(huge.cuda cuda "[huge]")
-
-# The longest starts first, so that no core waits for it at the end.
-set_tests_properties(cli.cpu PROPERTIES COST 1000)
-if(BROOD_SANITIZE)
-  # These repeat whole runs, which sanitizers make up to fifty times as long.
-  set_tests_properties(cli.cpu large survival PROPERTIES ENVIRONMENT BROOD_TEST_BRIEFLY=1)
-  # An index that wraps at 2^32 is a wrong result, which the plain build sees as well.
-  set_tests_properties(huge.cpu PROPERTIES DISABLED ON)
+# ctest asks the program for its test cases when it starts.
+if(Catch2_VERSION VERSION_LESS 3)
+  set(list_options --list-test-names-only)
+else()
+  set(list_options --list-tests --verbosity quiet)
 endif()
+file(GENERATE OUTPUT entries.cmake CONTENT "
+  set(BROOD_TEST_PROGRAM \"$<TARGET_FILE:brood_tests>\")
+  set(BROOD_LIST_OPTIONS ${list_options})
+  set(BROOD_SANITIZE \"${BROOD_SANITIZE}\")
+  include(\"${CMAKE_CURRENT_SOURCE_DIR}/add_cases.cmake\")
+  include(\"${CMAKE_CURRENT_SOURCE_DIR}/groups.cmake\")
+")
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/entries.cmake)

@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Classifier, "A classifier learns text labels, and predicts by c
   const Json result = json(train(GENERATE("--out a", "--out a --sample-rows 20")));
   CHECK(result["validation"] == 1);
   CHECK(result["evidence"] == "right on 30 of 30 held-out rows");
-  CHECK(digest("brood run --config a/config.toml --device cpu") ==
+  CHECK(digest("brood run --config a/config.toml --device cpu --threads 1") ==
         result["population_digest"].get<std::string>());
 
   run("rm t.csv");

@@ -96,7 +96,7 @@ TEST_CASE_METHOD(CommandLine, "A plugin's environment is listed, configured and 
   const std::string start = "brood run control --env lander --generations 200" + plugin;
   const Json result = json(start + "--gusts 0.5 --out a" + on_device());
   CHECK(result["solved"] == true);
-  CHECK(digest("brood run --config a/config.toml --device cpu") ==
+  CHECK(digest("brood run --config a/config.toml --device cpu --threads 1") ==
         result["population_digest"].get<std::string>());
   CHECK(digest(start + "--gusts 0" + on_device()) !=
         result["population_digest"].get<std::string>());
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(CommandLine, "Episodes keep their random numbers when a GPU pac
   const std::string start =
       "brood run control --env lander --plugin \"$BROOD_LIB/libknapsack.so\" --seed 1 "
       "--population 2000 --episodes 20 --generations 2 --stop-when-solved false";
-  CHECK(digest(start + on_device()) == digest(start + " --device cpu"));
+  CHECK(digest(start + on_device()) == digest(start + " --device cpu --threads 1"));
 }
 
 TEST_CASE_METHOD(CommandLine, "A bitwise champion computes its operation", "[tools]") {

@@ -42,7 +42,7 @@ TEST_CASE_METHOD(CommandLine, "A plugin gives the same run as the built-in, on a
 TEST_CASE_METHOD(CommandLine, "Plugins add every kind of component", "[cli][device]") {
   const std::string slope = "brood run slope --generations 4" + with("portable_plugin");
   const std::string bred = slope + "--selection duel --crossover midpoint --population 37 ";
-  CHECK(digest(bred + on_device()) == digest(bred + "--device cpu"));
+  CHECK(digest(bred + on_device()) == digest(bred + "--device cpu --threads 1"));
   CHECK(json(bred + "--initialization zeros --mutation-rate 0" + on_device())["best_fitness"] ==
         0.25);
   CHECK(json(slope + "--strategy random-search --draws 7" + on_device())["evaluations"] == 28);

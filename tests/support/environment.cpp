@@ -8,9 +8,17 @@ namespace {
 
 Environment* current = nullptr;
 
+int reference_threads(const Context& tested) {
+  if (tested.on_gpu()) return 0;
+  return tested.threads() == 1 ? 2 : 1;
+}
+
 }  // namespace
 
-Environment::Environment(std::string_view device_name) : device(device_name) { current = this; }
+Environment::Environment(std::string_view device_name)
+    : device(device_name), cpu("cpu", reference_threads(device)) {
+  current = this;
+}
 
 Context& device() { return current->device; }
 

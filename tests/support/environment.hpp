@@ -13,13 +13,13 @@ struct Environment {
   explicit Environment(std::string_view device_name);
 
   Context device;
-  Context cpu{"cpu"};
+  Context cpu;
   bool skipped = false;
 };
 
 /// The device that --device names, for tests tagged [device].
 Context& device();
-/// What such tests compare it with.
+/// What such tests compare it with. If that is the CPU too, this has another number of threads.
 Context& cpu();
 
 /// The project's source tree: BROOD_SOURCE_DIR.

@@ -1,6 +1,7 @@
 // brood_tests [--device cpu|cuda] [Catch2's options and tags]
 //
-// Exits with 77 if the device is missing, or if nothing failed but a test had to be skipped.
+// Exits with 77 if the device is missing, or if nothing failed but a test had to be skipped. ctest
+// runs each test case by itself, so a skip hides no other.
 #define CATCH_CONFIG_RUNNER
 
 #include <algorithm>
@@ -51,7 +52,8 @@ int main(int argc, char** argv) try {
     std::cout << "Cannot test: " << error.what() << '\n';
     return device.starts_with("cuda") ? kSkipped : EXIT_FAILURE;
   }
-  std::cout << "Testing on " << environment->device.description() << '\n';
+  // Standard output may be a list of test cases, for ctest.
+  std::cerr << "Testing on " << environment->device.description() << '\n';
   // Catch2 2 returns the number of failures, which might be 77.
   if (Catch::Session().run(static_cast<int>(words.size()), words.data()) != 0) return EXIT_FAILURE;
   return environment->skipped ? kSkipped : EXIT_SUCCESS;

@@ -1,0 +1,61 @@
+# brood_choose_architectures(NVCC VERSION ARCHITECTURES OBSTACLE) picks what to compile kernels for.
+# CMake's "native" breaks the build without a GPU, and with one that the toolkit does not know.
+# OBSTACLE gets the reason why this machine's GPUs could run none of it, or is empty.
+function(brood_choose_architectures nvcc version architectures obstacle)
+  set(oldest 75)
+  # For other machines: Hopper, and PTX for the rest. Tensor cores need that of Ampere.
+  set(${architectures} "${oldest}-virtual;80-virtual;90-real" PARENT_SCOPE)
+  set(${obstacle} "" PARENT_SCOPE)
+
+  execute_process(COMMAND nvidia-smi OUTPUT_VARIABLE summary ERROR_QUIET)
+  string(REGEX MATCH "^[0-9]+" major "${version}")
+  if(summary MATCHES "CUDA[A-Z ]* Version *: *(([0-9]+)\\.[0-9]+)")
+    if(CMAKE_MATCH_2 LESS major)
+      set(${obstacle} "the driver runs CUDA up to ${CMAKE_MATCH_1}, but the toolkit is ${version}"
+          PARENT_SCOPE)
+      return()
+    endif()
+  endif()
+
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  RESULT_VARIABLE failed OUTPUT_VARIABLE gpus ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" gpus "${gpus}")
+  if(failed OR NOT gpus)
+    return()
+  endif()
+  list(REMOVE_DUPLICATES gpus)
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  list(SORT known COMPARE NATURAL)
+
+  set(chosen "")
+  set(too_old "")
+  foreach(gpu IN LISTS gpus)
+    string(REPLACE "." "" number ${gpu})
+    set(nearest "")
+    foreach(candidate IN LISTS known)
+      if(candidate GREATER_EQUAL oldest AND candidate LESS_EQUAL number)
+        set(nearest ${candidate})
+      endif()
+    endforeach()
+    if(NOT nearest)
+      list(APPEND too_old ${gpu})
+    elseif(nearest EQUAL number)
+      # A driver of an earlier minor version runs machine code, but cannot compile PTX.
+      list(APPEND chosen ${nearest}-real)
+    else()
+      list(APPEND chosen ${nearest}-virtual)
+    endif()
+  endforeach()
+
+  list(JOIN too_old " or " too_old)
+  set(reason "a GPU of compute capability ${too_old} is too old for Brood with CUDA ${version}")
+  if(NOT chosen)
+    set(${obstacle} "${reason}" PARENT_SCOPE)
+    return()
+  elseif(too_old)
+    message(STATUS "Brood: ${reason}, and is left out")
+  endif()
+  list(REMOVE_DUPLICATES chosen)
+  set(${architectures} "${chosen}" PARENT_SCOPE)
+endfunction()

@@ -40,6 +40,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_path(BROOD_PROTOZERO_FOLDER protozero/pbf_writer.hpp REQUIRED)
+find_path(BROOD_CADICAL_FOLDER cadical.hpp REQUIRED)
 find_library(BROOD_CADICAL_LIBRARY cadical REQUIRED)
 find_library(BROOD_ZSTD_LIBRARY zstd REQUIRED)
 

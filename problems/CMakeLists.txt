@@ -4,12 +4,17 @@ brood_add_library(problems STATIC
   src/tree_diagram.cpp
   src/boolean/boolean_catalog.cpp
   src/boolean/boolean_problem.cpp
+  src/boolean/census.cpp
+  src/boolean/expand_cover.cpp
   src/boolean/export_circuit.cpp
   src/boolean/export_trees.cpp
+  src/boolean/gate_list.cpp
   src/boolean/judge.cpp
+  src/boolean/listed_cases.cpp
   src/boolean/netlist.cpp
   src/boolean/pla_conflicts.cpp
   src/boolean/pla_reader.cpp
+  src/boolean/ports.cpp
   src/boolean/rare_sides.cpp
   src/boolean/sat.cpp
   src/boolean/simplify.cpp
@@ -87,5 +92,6 @@ if(BROOD_HAS_CUDA)
   brood_relocatable_sources(brood_problems src/monte_carlo/grid_async.cu)
 endif()
 target_include_directories(brood_problems SYSTEM PRIVATE
-  ${BROOD_PROTOZERO_FOLDER} $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+  ${BROOD_CADICAL_FOLDER} ${BROOD_PROTOZERO_FOLDER}
+  $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY})

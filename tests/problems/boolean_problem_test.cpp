@@ -88,11 +88,30 @@ TEST_CASE("A search solves the 6-multiplexer, on all cases or on samples",
 
 TEST_CASE("A constant table gets a constant circuit, and no NaN", "[problems][device]") {
   const Sandbox sandbox;
-  const std::string value = GENERATE("0", "1", "-");
+  const std::string value = GENERATE("0", "1");
   const auto file = sandbox.write("t.pla", ".i 2\n.o 1\n-- " + value);
   Search search(device(), registry(), "circuit", {{"table", file.string()}, {"population", "200"}});
   CHECK(search.run({.generations = 1000}) == StopReason::solved);
   CHECK(search.progress().latest.invalid == 0);
+}
+
+TEST_CASE("A table on which nothing matters is refused, and one on which a case does is not",
+          "[problems][device]") {
+  const Sandbox sandbox;
+  const std::size_t inputs = GENERATE(2, 20, 40);
+  const auto start = [&](const std::string& rows) {
+    const auto file = sandbox.write("t.pla", ".o 1\n.i " + std::to_string(inputs) + "\n" + rows);
+    Search(device(), registry(), "circuit", {{"table", file.string()}, {"population", "9"}});
+  };
+  const std::string rest(inputs - 1, '-');
+  const std::vector<std::string> tables{
+      ".type fr\n.p 0\n", "-" + rest + " -\n", ".type fr\n1" + rest + " ~\n",
+      "0" + rest + " -\n1" + rest + " -\n1" + rest + " 1\n",
+      ".type fdr\n1" + rest + " -\n" + std::string(inputs, '1') + " 1\n"};
+  for (const std::string& rows : tables) CHECK_REFUSED("nothing to get right", start(rows));
+  std::string all_but_one;
+  for (std::size_t i = 0; i < inputs; ++i) all_but_one += std::string(rest).insert(i, "0") + " -\n";
+  CHECK_NOTHROW(start(all_but_one));
 }
 
 TEST_CASE("A sample for each tournament needs tournaments", "[problems]") {

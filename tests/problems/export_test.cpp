@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include <brood/evaluators/boolean_text.hpp>
+
 #include "problems/src/boolean/export.hpp"
 #include "support/catch.hpp"
 #include "support/programs.hpp"
@@ -23,8 +25,8 @@ NamedProgram any_program() {
   Programs space = full_space(kExportInputs, kExportOutputs);
   space.adfs = 2;
   space.adf_arguments = 3;
-  const bool hostile = GENERATE(false, true);
-  Rng rng(hostile ? 1 : 2);
+  const int naming = GENERATE(0, 1, 2);
+  Rng rng(naming + 1);
   const Genome random = random_program(space, rng);
   std::vector<Tree> branches;
   for (std::uint32_t branch = 0; branch < space.branches() - 4; ++branch) {
@@ -39,10 +41,13 @@ NamedProgram any_program() {
                        {"z0", "z1", "z2", "z3", "zero", "one", "wire", "again"},
                        space,
                        assemble(space, branches)};
-  if (hostile) {
+  if (naming == 1) {
     program.inputs = {"module", "n0", "a<0>", "\"*/\\", "same", "same"};
     program.outputs = {"same", "`define", "x#y//", "?\?/", "\xC3\xA9t\xC3\xA9",
                        "1",    ".end",    "tri0"};
+  } else if (naming == 2) {
+    program.inputs = {"a(0)", "b,c", "d;", "1'b0", "e[3]", "wire"};
+    program.outputs = {"(*", "1'h1", "assign", "~f&g", "wire_", "$0", "endmodule", "h[1:0]"};
   }
   return program;
 }
@@ -114,11 +119,13 @@ TEST_CASE("The Verilog export simulates as the program", "[tools]") {
   CHECK(lines_of(sandbox.run("iverilog bench.v circuit.v && vvp a.out")) == truth_of(program));
 }
 
-TEST_CASE("ABC finds the BLIF export equivalent to the program's table", "[tools]") {
+TEST_CASE("ABC finds the BLIF and Verilog exports equivalent to the program's table", "[tools]") {
   const Sandbox sandbox;
   if (!sandbox.can_run("berkeley-abc")) return;
   const NamedProgram program = any_program();
   sandbox.write("circuit.blif", detail::to_blif(program));
+  sandbox.write("circuit.v", detail::to_verilog(program));
+  const std::string file = GENERATE("circuit.blif", "circuit.v");
   const auto compare = [&](const std::vector<std::string>& truth) {
     std::string table = fmt::format(".i {}\n.o {}\n", kExportInputs, kExportOutputs);
     for (std::uint32_t number = 0; number < kExportCases; ++number) {
@@ -126,12 +133,45 @@ TEST_CASE("ABC finds the BLIF export equivalent to the program's table", "[tools
       table += " " + truth[number] + "\n";
     }
     sandbox.write("table.pla", table + ".e\n");
-    return sandbox.run("berkeley-abc -c 'cec -n table.pla circuit.blif'");
+    return sandbox.run("berkeley-abc -c 'cec -n table.pla " + file + "'");
   };
   std::vector<std::string> truth = truth_of(program);
   CHECK_THAT(compare(truth), mentions("Networks are equivalent"));
   truth[41][1] ^= 1;
   CHECK_THAT(compare(truth), mentions("NOT EQUIVALENT"));
+}
+
+TEST_CASE("Yosys makes of the Verilog export a circuit that computes the program", "[tools]") {
+  const Sandbox sandbox;
+  if (!sandbox.can_run("yosys") || !sandbox.can_run("berkeley-abc")) return;
+  const NamedProgram program = any_program();
+  sandbox.write("circuit.blif", detail::to_blif(program));
+  sandbox.write("circuit.v", detail::to_verilog(program));
+  sandbox.run("yosys -q -p 'read_verilog circuit.v; check -assert; aigmap; write_blif yosys.blif'");
+  CHECK_THAT(sandbox.run("berkeley-abc -c 'cec -n yosys.blif circuit.blif'"),
+             mentions("Networks are equivalent"));
+}
+
+TEST_CASE("A circuit has the program's own gates, each once, and none that leads nowhere",
+          "[problems]") {
+  Programs space = boolean_programs(3, 1, {"nand"});
+  space.adfs = 1;
+  const Tree call = join(Node::call(0, 2),
+                         {join(kNand, {input(0), input(1)}), join(kNand, {input(2), input(2)})});
+  const Genome genome = assemble(space, {join(kNand, {argument(0), argument(0)}),
+                                         join(kNand, {call, join(kNand, {input(1), input(0)})})});
+  const NamedProgram program{"circuit", {"a", "b", "c"}, {"y"}, space, genome};
+  CHECK_THAT(detail::to_verilog(program),
+             mentions("  wire n2;\n  assign n0 = ~(a & b);\n  assign n1 = ~(n0 & n0);\n"
+                      "  assign n2 = ~(n0 & n1);\n  assign y = n2;\n"));
+}
+
+TEST_CASE("The text export loads again as the same program, comments and all", "[problems]") {
+  const NamedProgram program = any_program();
+  NamedProgram loaded = program;
+  loaded.genome = parse_program(program.space, "# a(b) = \"\n" + detail::to_text(program) + "# end",
+                                {program.inputs, program.outputs});
+  CHECK(truth_of(loaded) == truth_of(program));
 }
 
 TEST_CASE("Graphviz draws every node and edge of the DOT export", "[tools]") {

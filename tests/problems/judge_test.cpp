@@ -1,8 +1,11 @@
 // What "solved" means.
+#include <set>
+
 #include "problems/src/boolean/judge.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/programs.hpp"
+#include "support/tables.hpp"
 #include "support/toy.hpp"
 
 namespace brood::test {
@@ -34,6 +37,92 @@ std::optional<Bools> refute(Context& context, const TruthTable& table,
   const detail::Sampler sampler(context, table);
   const Buffer<Node> genome(context, assemble(space, outputs));
   return detail::Judge(context, space, table, sampler).refute(genome.span(), stop);
+}
+
+detail::Census count_errors(const TruthTable& table, const std::vector<Tree>& outputs,
+                            const ShouldStop& hurry = {}) {
+  Programs space = full_space(table.input_count(), table.output_count());
+  space.max_size = 1023;
+  const detail::Sampler sampler(device(), table);
+  const Buffer<Node> genome(device(), assemble(space, outputs));
+  return detail::Judge(device(), space, table, sampler).count(genome.span(), Streams(1), hurry);
+}
+
+TEST_CASE("The cases that a wide table lists are counted exactly, once each",
+          "[problems][device]") {
+  const std::uint32_t inputs = GENERATE(19U, 70U);
+  Rng rng(inputs);
+  std::string text = ".type fdr\n.o 2\n.i " + std::to_string(inputs) + "\n11" +
+                     std::string(inputs - 2, '-') + " ~-\n";
+  std::set<Bools> listed;
+  for (int row = 0; row < 150; ++row) {
+    Bools bits = random_bits(rng, inputs);
+    std::string cube;
+    for (const bool bit : bits) cube += bit ? '1' : '0';
+    const std::string outputs{bits[4] ? '1' : '0', "01-~"[rng.below(4)], '\n'};
+    text += cube + outputs;
+    listed.insert(bits);
+    if (row % 3 != 0) continue;
+    cube[7] = '-';
+    text += cube + outputs;
+    bits[7].flip();
+    listed.insert(bits);
+  }
+  const TruthTable table = detail::parse_pla(text, "t.pla");
+
+  detail::Census expected;
+  for (const Bools& bits : listed) {
+    const std::uint64_t before = expected.wrong_bits;
+    for (std::uint32_t output = 0; output < 2; ++output) {
+      const char value = value_of(table, output, bits);
+      expected.bits += value != '-' ? 1 : 0;
+      expected.wrong_bits += value == (bits[2 + output] ? '0' : '1') ? 1 : 0;
+    }
+    expected.wrong_cases += expected.wrong_bits > before ? 1 : 0;
+  }
+  const detail::Census census = count_errors(table, {input(2), input(3)});
+  CHECK(census.basis == detail::Census::Basis::every_case);
+  CHECK(census.cases == listed.size());
+  CHECK(census.wrong_cases == expected.wrong_cases);
+  CHECK(census.bits == expected.bits);
+  CHECK(census.wrong_bits == expected.wrong_bits);
+  CHECK(listed.contains(refute(device(), table, {input(2), input(3)}).value()));
+}
+
+TEST_CASE("Errors are counted on every case up to 24 inputs, and estimated beyond",
+          "[problems][device]") {
+  const auto census_for = [](std::uint32_t address_bits, std::size_t flaw) {
+    return count_errors(detail::multiplexer_table(address_bits),
+                        {wrong_on(Bools(flaw, true), multiplexer(address_bits))});
+  };
+  CHECK(census_for(4, 20).shortfall() == "wrong on 1 of 1048576 cases");
+  CHECK_THAT(census_for(5, 2).shortfall(),
+             mentions("131072 sampled cases, which is only an estimate"));
+  CHECK(census_for(5, 37).shortfall() == "not proved, though right on 131072 sampled cases");
+  CHECK(!census_for(5, 37).solved());
+}
+
+TEST_CASE("A count that is due stays exact if it is quick, and else rests on a sample",
+          "[problems][device]") {
+  const auto due = [] { return true; };
+  CHECK(count_errors(detail::multiplexer_table(4), {input(0)}, due).cases == 1U << 20U);
+
+  std::string text = ".i 24\n.o 1\n";
+  for (int row = 0; row < 5000; ++row) text += "1" + std::string(23, '-') + "1\n";
+  const detail::Census census = count_errors(detail::parse_pla(text, "t.pla"), {input(0)}, due);
+  CHECK(census.basis == detail::Census::Basis::sample);
+  CHECK(census.cases > 0);
+  CHECK(!census.solved());
+}
+
+TEST_CASE("A table that lists where it is OFF is ON elsewhere", "[problems][device]") {
+  const std::size_t inputs = GENERATE(6, 40);
+  const TruthTable table = detail::parse_pla(
+      ".type r\n.o 1\n.i " + std::to_string(inputs) + "\n0" + std::string(inputs - 1, '-') + "0",
+      "t.pla");
+  CHECK(!refute(device(), table, {input(0)}));
+  CHECK(refute(device(), table, {join(gates::kNot, {input(0)})}));
+  CHECK(count_errors(table, {input(0)}).wrong_cases == 0);
 }
 
 TEST_CASE("A right multiplexer is proved, up to 264 bits", "[problems][device]") {
@@ -75,11 +164,12 @@ TEST_CASE("A proof covers every output, and overlooks what does not matter", "[p
   CHECK(refute(device(), table, {input(0), wrong_on(flaw, input(0))}).value() == flaw);
 }
 
-TEST_CASE("Wide parity is proved too", "[problems][device]") {
+TEST_CASE("Parity is proved too, narrow or wide", "[problems][device]") {
+  const std::uint32_t bits = GENERATE(3U, 19U, 30U);
   Tree odd = input(0);
-  for (std::uint32_t i = 1; i < 30; ++i) odd = join(gates::kXor, {input(i), odd});
-  CHECK(!refute(device(), detail::even_parity_table(30), {join(gates::kNot, {odd})}));
-  CHECK(refute(device(), detail::even_parity_table(30), {odd}));
+  for (std::uint32_t i = 1; i < bits; ++i) odd = join(gates::kXor, {input(i), odd});
+  CHECK(!refute(device(), detail::even_parity_table(bits), {join(gates::kNot, {odd})}));
+  CHECK(refute(device(), detail::even_parity_table(bits), {odd}));
 }
 
 TEST_CASE("A proof that is interrupted proves nothing", "[problems][device]") {
@@ -132,6 +222,13 @@ TEST_CASE("A counterexample joins every later sample, across a checkpoint too",
   Trial trial(flawed, sampling);
   REQUIRE(trial.score(1) == std::vector(3, 1.0));
   CHECK(!trial.problem.assess(trial.programs, {}).solved);
+  const auto evidence = [&](const ShouldStop& out_of_time) {
+    return trial.problem
+        .assess(trial.programs, {.step = {}, .afresh = true, .out_of_time = out_of_time})
+        .evidence;
+  };
+  CHECK_THAT(evidence({}), mentions("wrong on at least one case"));
+  CHECK_THAT(evidence([] { return true; }), mentions("not proved"));
   CHECK(!trial.problem.review(trial.programs, {1, 1}, {}));
 
   Archive archive;

@@ -29,6 +29,8 @@ TEST_CASE("Each type of PLA gives its values their own meaning", "[problems]") {
   CHECK(column_of(pla(".type f\n" + rows)) == "1000");
   CHECK(column_of(pla(".type fr\n" + rows)) == "10--");
   CHECK(column_of(pla(".type fdr\n" + rows)) == "10--");
+  CHECK(column_of(pla(".type r\n" + rows)) == "1011");
+  CHECK(column_of(pla(".type dr\n" + rows)) == "10-1");
   // Only types with a d let a don't-care overrule another row.
   const std::string overlap = ".i 2\n.o 1\n1- 1\n0- 0\n-1 -\n";
   CHECK(column_of(pla(".type fr\n" + overlap)) == "0101");
@@ -45,6 +47,47 @@ TEST_CASE("A PLA may be laid out in many ways", "[problems]") {
   const TruthTable table = pla(text);
   CHECK(column_of(table, 0) == "010100-0");
   CHECK(column_of(table, 1) == "00000010");
+}
+
+TEST_CASE("What Espresso passes over is passed over, with a note", "[problems]") {
+  const std::string head = ".i 3\n.o 2\n";
+  const std::string rows = "1-0 10\n011 -1\n";
+  const std::vector<std::pair<std::string, std::string>> files{
+      {"An adder, 2nd try\n--------\n" + head + rows, ""},
+      {".i 3 .o 2 .p 2\n" + rows, ""},
+      {".mv 4 3 2\n" + rows, ""},
+      {".type fd\n" + head + ".type fd\n" + rows, ""},
+      {".model adder\n" + head + rows, "t.pla:1: '.model adder' is ignored"},
+      {head + ".i 5\n" + rows, "t.pla:3: '.i 5' is ignored"},
+      {head + "a b c | y z\n" + rows, "t.pla:3: 'a b c | y z' is ignored"},
+      {head + "1-0 10 carry\n011 -1\n", "t.pla:3: 'carry' is ignored"},
+      {head + ".p 1\n" + rows, "t.pla:3: .p gives 1 rows, but the table has 2"},
+      {head + ".p 9\n" + rows + ".e\n", "t.pla:3: .p gives 9 rows, but the table has 2"},
+      {head + rows + ".e\n000 11\n.i 4\nThe end\n", "t.pla:6: what follows .e is ignored"},
+      {head + "1-0\n10\n011\n-1\n", "t.pla:3: a row runs over more than one line"},
+      {head + ".ob y\n" + rows, "t.pla:3: .ob has 1 names for 2 columns"},
+      {head + ".ilb a b c d\n" + rows, "t.pla:3: .ilb has 4 names for 3 columns"}};
+  for (const auto& [text, note] : files) {
+    INFO(text);
+    const TruthTable table = pla(text);
+    CHECK(column_of(table, 0) == "010100-0");
+    CHECK(column_of(table, 1) == "00000010");
+    CHECK(table.notes == (note.empty() ? Names{} : Names{note}));
+  }
+}
+
+TEST_CASE("A PLA's names may run over lines, and the last may be missing", "[problems]") {
+  const TruthTable table = pla(".i 4\n.o 2\n.ilb\na b \\\n\n c\nd\n.ob y\n1111 10\n");
+  CHECK(table.input_names == Names{"a", "b", "c", "d"});
+  CHECK(table.output_names == Names{"y", "z1"});
+  CHECK(column_of(table).back() == '1');
+}
+
+TEST_CASE("A PLA that gives its length is refused wherever it is cut", "[problems]") {
+  const std::string whole = ".i 3\n.o 2\n.ilb a b c\n.p 3\n1-0 10\n011 -1\n000 01";
+  CHECK(pla(whole).notes.empty());
+  for (std::size_t length = 0; length < whole.size(); ++length)
+    CHECK_REFUSED("t.pla", pla(whole.substr(0, length)));
 }
 
 TEST_CASE("A PLA keeps its names, and may be empty if it says so", "[problems]") {
@@ -65,12 +108,13 @@ TEST_CASE("A malformed PLA is refused with its line", "[problems]") {
       {".i 4097\n", "t.pla:1: .i must be from 1 to 4096"},
       {".i 99999999999999999999999\n", "t.pla:1: .i must be"},
       {".i 2\n.o 1025\n", "t.pla:2: .o must be from 1 to 1024"},
-      {head + ".i 3\n", "t.pla:3: .i is given twice"},
-      {head + ".mv 3 1 2\n", "t.pla:3: '.mv' is not supported"},
+      {".mv 3 1 4 2\n", "t.pla:1: '.mv' is not supported"},
+      {head + ".kiss\n", "t.pla:3: '.kiss' is not supported"},
+      {head + ".type f\n11 1\n.type fr\n", "t.pla:5: .type changes"},
+      {head + ".p 2\n.e\n", "t.pla: the table has no rows"},
+      {head + "xx 1\n", "t.pla:3: an input is 0, 1 or -, not 'x'"},
       {head + ".type esop\n11 1\n", "t.pla:3: .type must be"},
-      {head + ".ilb a\n11 1\n", "t.pla:3: .ilb needs 2 names"},
-      {head + ".ob y z\n11 1\n", "t.pla:3: .ob needs 1"},
-      {head + ".p 2\n11 1\n", "t.pla:3: .p gives 2 rows, but the table has 1"},
+      {head + ".p 2\n11 1\n", "t.pla:3: .p gives 2 rows, but the table has 1 and no .e"},
       {head + "11 1\n1x 1\n", "t.pla:4: an input is 0, 1 or -, not 'x'"},
       {head + "1~ 1\n", "t.pla:3: an input is"},
       {head + "11 x\n", "t.pla:3: an output is"},
@@ -78,7 +122,6 @@ TEST_CASE("A malformed PLA is refused with its line", "[problems]") {
       {head + "11\n00 1\n", "t.pla:3: this row has too few"},
       {head + "00 1\n11\n", "t.pla:4: this row has too few"},
       {head + "11\n.e\n", "t.pla:3: this row has too few"},
-      {head + "11 1\n.e\n00 1\n", "t.pla:5: the table goes on after .e"},
       {head + ".type fr\n1- 1\n00 0\n-1 0\n",
        "t.pla:6: this row makes 'z0' 0 on a case where line 4"}};
   for (const auto& fault : faults) {

@@ -14,6 +14,7 @@ char value_of(const detail::TruthTable& table, std::uint32_t output, const Bools
   };
   const detail::TruthTable::Output& cubes = table.outputs.at(output);
   if (covering(cubes.dont_care) > 0) return '-';
+  if (table.inverted) return covering(cubes.on) > 0 ? '0' : '1';
   if (table.exclusive ? covering(cubes.on) % 2 == 1 : covering(cubes.on) > 0) return '1';
   return !table.lists_off || covering(cubes.off) > 0 ? '0' : '-';
 }

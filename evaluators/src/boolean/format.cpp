@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include <brood/detail/program_labels.hpp>
 #include <brood/detail/text.hpp>
@@ -15,6 +16,15 @@ ProgramNames completed(const Programs& space, ProgramNames names) {
           fmt::format("there are {} names where the program needs {}", list.size(), count));
     }
     while (list.size() < count) list.push_back(fmt::format("{}{}", letter, list.size()));
+    // Two inputs of one name would be read back as one.
+    std::set<std::string> taken(list.begin(), list.end());
+    std::set<std::string> seen;
+    for (std::string& name : list) {
+      if (seen.insert(name).second) continue;
+      const std::string stem = name;
+      for (int copy = 2; !taken.insert(name).second; ++copy)
+        name = fmt::format("{}_{}", stem, copy);
+    }
   };
   complete(names.inputs, 'x', space.inputs);
   complete(names.outputs, 'y', space.outputs);

@@ -56,8 +56,13 @@ class Parser {
                                  place_ - (before.rfind('\n') + 1) + 1, fault));
   }
 
+  /// Comments too, which run from a # to the end of the line.
   void skip_blanks() {
-    place_ = std::min(text_.find_first_not_of(detail::kBlanks, place_), text_.size());
+    while (true) {
+      place_ = std::min(text_.find_first_not_of(detail::kBlanks, place_), text_.size());
+      if (!text_.substr(place_).starts_with('#')) return;
+      place_ = text_.find_first_of("\r\n", place_);
+    }
   }
 
   bool accept(char letter) {

@@ -6,6 +6,9 @@
 #include <array>
 #include <bit>
 
+#include <brood/registry.hpp>
+
+#include "sat.hpp"
 #include "simplify.hpp"
 
 namespace brood::detail {
@@ -35,9 +38,28 @@ const Scale& scale_for(std::uint32_t inputs) {
 
 constexpr std::uint32_t kMostCases = 1U << 20U;
 
-using Exporter = std::string (*)(const NamedProgram&);
-constexpr std::array<std::pair<std::string_view, Exporter>, 5> kExporters{
-    {{"text", to_text}, {"dot", to_dot}, {"c", to_c}, {"verilog", to_verilog}, {"blif", to_blif}}};
+struct CircuitFormat {
+  std::string_view name;
+  std::string_view comment;
+  std::string (*write)(const NamedProgram&);
+};
+constexpr std::array<CircuitFormat, 5> kCircuitFormats{{{"text", "#", to_text},
+                                                        {"dot", "//", to_dot},
+                                                        {"c", "//", to_c},
+                                                        {"verilog", "//", to_verilog},
+                                                        {"blif", "#", to_blif}}};
+
+/// Champion files and checkpoints both hold it.
+std::vector<Node> champion_in(const Archive& archive) {
+  const auto genome = archive.array<Node>("champion.genome");
+  return {genome.begin(), genome.end()};
+}
+
+/// Any circuit at all would be right for such a table.
+void require_a_case(Judge& judge, const std::string& table) {
+  if (judge.any_case_matters()) return;
+  throw InputError(table + " makes no output 0 or 1 on any case, so there is nothing to get right");
+}
 
 }  // namespace
 
@@ -68,8 +90,9 @@ void BooleanProblem::options(Options& options) {
 }
 
 void BooleanProblem::choose_space() {
-  const Scale& scale = scale_for(table_->input_count());
-  space_ = boolean_programs(table_->input_count(), table_->output_count(), functions_);
+  space_ = boolean_programs(static_cast<std::uint32_t>(ports_.inputs.names.size()),
+                            static_cast<std::uint32_t>(ports_.outputs.names.size()), functions_);
+  const Scale& scale = scale_for(space_.inputs);
   space_.adfs = adfs_;
   space_.adf_arguments = adf_arguments_;
   space_.max_adf_size = max_adf_size_;
@@ -104,12 +127,9 @@ Settings BooleanProblem::search_defaults() const {
   };
 }
 
-Task BooleanProblem::setup(Context& context, Assembly& /*assembly*/) {
-  table_ = std::make_unique<TruthTable>(make_table());
+Task BooleanProblem::describe_search() {
   choose_space();
   choose_cases();
-  sampler_ = Sampler(context, *table_);
-  judge_ = std::make_unique<Judge>(context, space_, *table_, sampler_);
   return {.space = space_,
           .noisy = cases_.sampled,
           .solution_is_final = true,
@@ -118,7 +138,49 @@ Task BooleanProblem::setup(Context& context, Assembly& /*assembly*/) {
           .defaults = search_defaults()};
 }
 
+void BooleanProblem::pass_on_notes(const TruthTable& table) const {
+  for (const std::string& note : table.notes) assembly_->note(note);
+}
+
+Task BooleanProblem::setup(Context& context, Assembly& assembly) {
+  context_ = &context;
+  assembly_ = &assembly;
+  table_ = std::make_unique<TruthTable>(make_table());
+  pass_on_notes(*table_);
+  ports_ = Ports::of(*table_);
+  Task task = describe_search();
+  sampler_ = Sampler(context, *table_);
+  judge_ = std::make_unique<Judge>(context, space_, *table_, sampler_);
+  return task;
+}
+
+Task BooleanProblem::setup_model(Context& context, Assembly& assembly, const Archive& champion) {
+  context_ = &context;
+  assembly_ = &assembly;
+  ports_ = Ports::load(champion);
+  load_model(champion);
+  return describe_search();
+}
+
+/// The champion keeps how wrong it is, but none of the table's rows.
+void BooleanProblem::save_model(Archive& archive) const {
+  ports_.save(archive);
+  census_of(champion_in(archive), std::nullopt).save(archive);
+}
+
+void BooleanProblem::load_model(const Archive& archive) {
+  if (archive.version() > 1) known_ = {champion_in(archive), Census::load(archive)};
+}
+
+void BooleanProblem::load(const Archive& archive) {
+  fitness_->load(archive);
+  // A search that has its solution asks for no further review.
+  if (archive.has("solved") && archive.get<std::uint8_t>("solved") != 0)
+    known_ = {champion_in(archive), {.basis = Census::Basis::proof}};
+}
+
 void BooleanProblem::reserve(const Population& candidates) {
+  require_a_case(*judge_, "the table");
   fitness_ = std::make_unique<BooleanFitness>(candidates, sampler_, cases_);
 }
 
@@ -132,18 +194,22 @@ bool BooleanProblem::review(const Population& champion, Step /*step*/, const Sho
     return false;
   }
   const std::optional<Case> refuting = judge_->refute(champion.genomes<Node>()[0], stop);
-  if (refuting) fitness_->remember(*refuting);
+  if (refuting) {
+    fitness_->remember(*refuting);
+  } else {
+    known_ = {download(*context_, champion.genomes<Node>()[0]), {.basis = Census::Basis::proof}};
+  }
   return !refuting;
 }
 
 Verdict BooleanProblem::assess(const Population& champion, const Assessment& assessment) {
-  if (!assessment.data) return assess_on(*judge_, champion, assessment);
-  const TruthTable table = read_truth_table(*assessment.data);
-  if (table.input_count() != space_.inputs || table.output_count() != space_.outputs) {
-    throw InputError(fmt::format("{} has {} inputs and {} outputs, but the champion has {} and {}",
-                                 assessment.data->string(), table.input_count(),
-                                 table.output_count(), space_.inputs, space_.outputs));
+  if (!assessment.data) {
+    require(judge_ != nullptr, "a champion without its table needs --data");
+    return assess_on(*judge_, champion, assessment);
   }
+  TruthTable table = read_truth_table(*assessment.data);
+  pass_on_notes(table);
+  ports_.align(table, assessment.data->string());
   const Sampler sampler(champion.context(), table);
   Judge judge(champion.context(), space_, table, sampler);
   return assess_on(judge, champion, assessment);
@@ -152,18 +218,29 @@ Verdict BooleanProblem::assess(const Population& champion, const Assessment& ass
 Verdict BooleanProblem::assess_on(Judge& judge, const Population& champion,
                                   const Assessment& assessment) const {
   const std::span<const Node> genome = champion.genomes<Node>()[0];
-  Verdict verdict{
-      .fitness = judge.score(genome, assessment.step.streams("validation"), !cases_.sampled),
-      .held_out = cases_.sampled || assessment.data.has_value()};
-  verdict.solved =
-      assessment.solved || (verdict.fitness == 1 && assessment.afresh && !judge.refute(genome, {}));
-  if (verdict.solved) {
-    verdict.evidence = judge.method();
-  } else {
-    verdict.evidence =
-        verdict.fitness < 1 || assessment.afresh ? "wrong on some inputs" : "not proved";
+  Census census{.basis = Census::Basis::proof};
+  if (!assessment.solved || assessment.data) {
+    require_a_case(judge, assessment.data ? assessment.data->string() : "the table");
+    const ShouldStop due = [&] {
+      return (interrupted_ && interrupted_()) || (assessment.out_of_time && assessment.out_of_time());
+    };
+    census = judge.count(genome, assessment.step.streams("validation"), due);
+    if (assessment.afresh) judge.settle(census, genome, due);
   }
-  return verdict;
+  return {.fitness = census.accuracy(),
+          .held_out = cases_.sampled || assessment.data.has_value(),
+          .solved = census.solved(),
+          .evidence = census.solved() ? judge.method() : census.shortfall()};
+}
+
+Census BooleanProblem::census_of(std::span<const Node> genome,
+                                 const std::optional<ShouldStop>& proof) const {
+  if (std::ranges::equal(genome, known_.genome)) return known_.census;
+  require(judge_ != nullptr, "only the saved champion can be exported without its table");
+  const Buffer<Node> placed(*context_, genome);
+  Census census = judge_->count(placed.span(), Step{}.streams("census"), [] { return true; });
+  if (proof) judge_->settle(census, placed.span(), *proof);
+  return census;
 }
 
 std::map<std::string, double> BooleanProblem::work() {
@@ -172,13 +249,13 @@ std::map<std::string, double> BooleanProblem::work() {
 
 std::vector<std::string> BooleanProblem::formats() const {
   std::vector<std::string> names;
-  names.reserve(kExporters.size());
-  for (const auto& [name, exporter] : kExporters) names.emplace_back(name);
+  names.reserve(kCircuitFormats.size());
+  for (const CircuitFormat& format : kCircuitFormats) names.emplace_back(format.name);
   return names;
 }
 
 NamedProgram BooleanProblem::program_of(const Population& champion) const {
-  return {name_, table_->input_names, table_->output_names, space_,
+  return {name_, ports_.inputs.names, ports_.outputs.names, space_,
           simplify(space_, download(champion.context(), champion.genomes<Node>()[0]))};
 }
 
@@ -187,10 +264,19 @@ std::vector<Figure> BooleanProblem::illustrate(const Population& champion) {
 }
 
 std::string BooleanProblem::export_champion(const Population& champion, std::string_view format) {
-  for (const auto& [name, exporter] : kExporters) {
-    if (name == format) return exporter(program_of(champion));
+  const auto* const found = std::ranges::find(kCircuitFormats, format, &CircuitFormat::name);
+  if (found == kCircuitFormats.end())
+    throw InputError(fmt::format("there is no format {}", format));
+  constexpr std::uint64_t kMostProofSteps = 2'000'000;
+  const Census census = census_of(download(champion.context(), champion.genomes<Node>()[0]),
+                                  after_asking(kMostProofSteps));
+  std::string head;
+  if (!census.solved()) {
+    const std::string warning = "This circuit is " + census.shortfall() + ".";
+    assembly_->note(warning);
+    head = fmt::format("{} {}\n", found->comment, warning);
   }
-  throw InputError(fmt::format("there is no format {}", format));
+  return head + found->write(program_of(champion));
 }
 
 }  // namespace brood::detail

@@ -24,7 +24,7 @@ std::string to_text(const NamedProgram& program);
 std::string to_dot(const NamedProgram& program);
 std::vector<Figure> to_figures(const NamedProgram& program);
 
-// The circuit, with calls expanded and equal gates shared.
+// The circuit, of the program's own kinds of gate, with calls expanded and equal gates shared.
 std::string to_c(const NamedProgram& program);
 std::string to_verilog(const NamedProgram& program);
 std::string to_blif(const NamedProgram& program);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 
@@ -8,45 +9,47 @@
 
 #include "escape.hpp"
 #include "export.hpp"
-#include "netlist.hpp"
+#include "gate_list.hpp"
 
 namespace brood::detail {
 namespace {
 
 using Names = std::vector<std::string>;
 
-/// A program's gates, with a name for every wire that is used.
-class Circuit {
+/// How each gate is written, by Node::index().
+struct GateSpelling {
+  /// C and Verilog read it alike.
+  std::string_view expression;
+  /// Bit k is its value where the operands spell k, the first as the lowest bit.
+  unsigned truth;
+};
+constexpr std::array<GateSpelling, 7> kGateSpellings{{{"{0} & {1}", 0b1000},
+                                                      {"{0} | {1}", 0b1110},
+                                                      {"~({0} & {1})", 0b0111},
+                                                      {"~({0} | {1})", 0b0001},
+                                                      {"{0} ^ {1}", 0b0110},
+                                                      {"~{0}", 0b01},
+                                                      {"({0} & {1}) | (~{0} & {2})", 0b11011000}}};
+
+/// A program's gates, with a name for every wire.
+class Circuit : public GateList {
  public:
   /// `spell` gives a user's name in the format's alphabet. Equal names get a suffix.
   Circuit(const NamedProgram& program, const std::function<std::string(std::string_view)>& spell)
-      : netlist_(program.space.inputs),
-        results_(netlist_.add_program(program.space, program.genome)),
-        gates_(netlist_.cone(results_)) {
+      : GateList(list_gates(program.space, program.genome)) {
     for (const std::string& name : program.inputs) inputs.push_back(claim(spell(name)));
     for (const std::string& name : program.outputs) outputs.push_back(claim(spell(name)));
-    for (std::size_t i = 0; i < gates_.size(); ++i) wires.push_back(claim(fmt::format("n{}", i)));
+    for (std::size_t i = 0; i < gates.size(); ++i) wires.push_back(claim(fmt::format("n{}", i)));
   }
 
-  [[nodiscard]] const Netlist::Gate& gate(std::size_t index) const {
-    return netlist_.gate(gates_[index]);
-  }
-  [[nodiscard]] Signal result(std::size_t output) const { return results_[output]; }
-
-  /// The name of a signal's wire, which must not be the constant.
-  [[nodiscard]] const std::string& name(Signal signal) const {
-    if (!netlist_.is_gate(signal.wire())) return inputs[signal.wire() - 1];
-    return wires[std::ranges::lower_bound(gates_, signal.wire()) - gates_.begin()];
+  [[nodiscard]] const std::string& name(std::uint32_t wire) const {
+    return wire < inputs.size() ? inputs[wire] : wires[wire - inputs.size()];
   }
 
-  // Expressions that C and Verilog read alike.
-  [[nodiscard]] std::string operand(Signal signal, std::string_view zero = {}) const {
-    return fmt::format("{}{}", signal.inverted() ? "~" : "",
-                       signal.wire() == 0 ? zero : name(signal));
-  }
   [[nodiscard]] std::string expression(std::size_t index) const {
-    const auto [a, b, is_xor] = gate(index);
-    return fmt::format("{} {} {}", operand(a), is_xor ? '^' : '&', operand(b));
+    const auto& [function, operands] = gates[index];
+    return fmt::format(fmt::runtime(kGateSpellings.at(function.index()).expression),
+                       name(operands[0]), name(operands[1]), name(operands[2]));
   }
 
   Names inputs;
@@ -61,9 +64,6 @@ class Circuit {
     return name;
   }
 
-  Netlist netlist_;
-  std::vector<Signal> results_;
-  std::vector<std::uint32_t> gates_;
   std::set<std::string> taken_;
 };
 
@@ -73,12 +73,44 @@ std::string c_names(const std::string& array, const Names& names) {
   return text + "};\n";
 }
 
+/// Even in an escaped identifier, a preprocessor sees macros, strings and comments, and ABC sees
+/// separators, constants and the word "wire".
+std::string verilog_spelling(std::string_view name) {
+  if (name == "wire") return "wire_";
+  return percent_escaped(name, name.starts_with("1'") ? "`\"/(),;'" : "`\"/(),;", true);
+}
+
 /// Keywords are lower case and never look like x or d12. Any other name is escaped, to be safe.
 std::string verilog_identifier(const std::string& name) {
   const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   const bool short_form = digits == 1 || (digits == 2 && name.size() > 2);
   const bool capital = name.front() >= 'A' && name.front() <= 'Z';
   return is_identifier(name) && (short_form || capital) ? name : "\\" + name + " ";
+}
+
+/// A gate's lines in BLIF, where no wire may stand twice among its operands.
+std::string blif_gate(const Circuit& circuit, std::size_t index) {
+  const auto& [function, operands] = circuit.gates[index];
+  std::vector<std::uint32_t> distinct;
+  std::vector<std::size_t> columns;
+  std::string text = ".names";
+  for (const std::uint32_t wire : std::span(operands).first(function.arity())) {
+    columns.push_back(std::ranges::find(distinct, wire) - distinct.begin());
+    if (columns.back() < distinct.size()) continue;
+    distinct.push_back(wire);
+    text += " " + circuit.name(wire);
+  }
+  std::string rows;
+  for (unsigned values = 0; values < 1U << distinct.size(); ++values) {
+    unsigned spelt = 0;
+    for (std::size_t k = 0; k < columns.size(); ++k) spelt |= (values >> columns[k] & 1U) << k;
+    if ((kGateSpellings.at(function.index()).truth >> spelt & 1U) == 0) continue;
+    for (std::size_t k = 0; k < distinct.size(); ++k) rows += (values >> k & 1U) != 0 ? '1' : '0';
+    rows += " 1\n";
+  }
+  // ABC takes no gate without rows.
+  if (rows.empty()) rows = std::string(distinct.size(), '-') + " 0\n";
+  return fmt::format("{} {}\n{}", text, circuit.wires[index], rows);
 }
 
 }  // namespace
@@ -94,33 +126,33 @@ std::string to_c(const NamedProgram& program) {
       c_names(program.name + "_inputs", program.inputs),
       c_names(program.name + "_outputs", program.outputs), program.name, circuit.inputs.size(),
       circuit.outputs.size());
-  if (circuit.wires.empty()) text += "  (void)in;\n";
   for (std::size_t i = 0; i < circuit.wires.size(); ++i) {
     text += fmt::format("  const uint64_t {} = {};\n", circuit.wires[i], circuit.expression(i));
   }
   for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
-    text += fmt::format("  out[{}] = {};\n", i, circuit.operand(circuit.result(i), "(uint64_t)0"));
+    text += fmt::format("  out[{}] = {};\n", i, circuit.name(circuit.results[i]));
   }
   return text + "}\n";
 }
 
 std::string to_verilog(const NamedProgram& program) {
-  // A preprocessor sees macros, strings and comments even inside an escaped identifier.
-  Circuit circuit(program,
-                  [](std::string_view name) { return percent_escaped(name, "`\"/", true); });
+  Circuit circuit(program, verilog_spelling);
   Names ports;
-  for (std::string& name : circuit.inputs)
-    ports.push_back("  input " + (name = verilog_identifier(name)));
-  for (std::string& name : circuit.outputs)
-    ports.push_back("  output " + (name = verilog_identifier(name)));
-  std::string text = fmt::format("module {} (\n{}\n);\n", program.name, fmt::join(ports, ",\n"));
+  for (Names* names : {&circuit.inputs, &circuit.outputs}) {
+    for (std::string& name : *names) ports.push_back(name = verilog_identifier(name));
+  }
+  // ABC reads directions only after the list of ports.
+  std::string text =
+      fmt::format("module {} (\n  {}\n);\n", program.name, fmt::join(ports, ",\n  "));
+  for (const std::string& name : circuit.inputs) text += fmt::format("  input {};\n", name);
+  for (const std::string& name : circuit.outputs) text += fmt::format("  output {};\n", name);
   for (const std::string& wire : circuit.wires) text += fmt::format("  wire {};\n", wire);
   for (std::size_t i = 0; i < circuit.wires.size(); ++i) {
     text += fmt::format("  assign {} = {};\n", circuit.wires[i], circuit.expression(i));
   }
   for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
-    text += fmt::format("  assign {} = {};\n", circuit.outputs[i],
-                        circuit.operand(circuit.result(i), "1'b0"));
+    text +=
+        fmt::format("  assign {} = {};\n", circuit.outputs[i], circuit.name(circuit.results[i]));
   }
   return text + "endmodule\n";
 }
@@ -128,20 +160,12 @@ std::string to_verilog(const NamedProgram& program) {
 std::string to_blif(const NamedProgram& program) {
   const Circuit circuit(program,
                         [](std::string_view name) { return percent_escaped(name, "#\\"); });
-  const auto when_true = [](Signal signal) { return signal.inverted() ? '0' : '1'; };
   std::string text = fmt::format(".model {}\n.inputs {}\n.outputs {}\n", program.name,
                                  fmt::join(circuit.inputs, " "), fmt::join(circuit.outputs, " "));
-  for (std::size_t i = 0; i < circuit.wires.size(); ++i) {
-    const auto [a, b, is_xor] = circuit.gate(i);
-    text += fmt::format(".names {} {} {}\n", circuit.name(a), circuit.name(b), circuit.wires[i]);
-    text += is_xor ? "01 1\n10 1\n" : fmt::format("{}{} 1\n", when_true(a), when_true(b));
-  }
+  for (std::size_t i = 0; i < circuit.wires.size(); ++i) text += blif_gate(circuit, i);
   for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
-    const Signal result = circuit.result(i);
-    text += result.wire() == 0
-                ? fmt::format(".names {}\n{}", circuit.outputs[i], result.inverted() ? "1\n" : "")
-                : fmt::format(".names {} {}\n{} 1\n", circuit.name(result), circuit.outputs[i],
-                              when_true(result));
+    text +=
+        fmt::format(".names {} {}\n1 1\n", circuit.name(circuit.results[i]), circuit.outputs[i]);
   }
   return text + ".end\n";
 }

@@ -14,12 +14,12 @@ std::string to_text(const NamedProgram& program) {
 
 std::string to_dot(const NamedProgram& program) {
   const std::uint32_t adfs = program.space.adfs;
-  const ProgramNames names{program.inputs, program.outputs};
+  const ProgramNames names = completed(program.space, {program.inputs, program.outputs});
   std::string text = fmt::format("digraph {} {{\n  ordering=out;\n", program.name);
   for (const std::uint32_t branch : used_branches(program.space, program.genome)) {
     text += fmt::format("  subgraph cluster_{} {{\n    label={};\n", branch,
                         dot_string(branch < adfs ? adf_heading(program.space, branch)
-                                                 : program.outputs[branch - adfs]));
+                                                 : names.outputs[branch - adfs]));
     const auto tree = program.space.tree(std::span(program.genome), branch);
     std::vector<std::size_t> parents;  // One entry for each child still to come.
     for (std::size_t place = 0; place < tree.size(); ++place) {
@@ -41,7 +41,7 @@ std::string to_dot(const NamedProgram& program) {
 std::vector<Figure> to_figures(const NamedProgram& program) {
   constexpr std::size_t kMostTrees = 24;
   const std::uint32_t adfs = program.space.adfs;
-  const ProgramNames names{program.inputs, program.outputs};
+  const ProgramNames names = completed(program.space, {program.inputs, program.outputs});
   const std::vector<std::uint32_t> branches = used_branches(program.space, program.genome);
   std::vector<Figure> figures;
   for (const std::uint32_t branch : branches) {
@@ -55,7 +55,7 @@ std::vector<Figure> to_figures(const NamedProgram& program) {
     figures.push_back(
         {fmt::format(
              "{}, {} nodes{}",
-             branch < adfs ? adf_heading(program.space, branch) : program.outputs[branch - adfs],
+             branch < adfs ? adf_heading(program.space, branch) : names.outputs[branch - adfs],
              tree.size(), diagram.boxes.size() < tree.size() ? "; [n] stands for n of them" : ""),
          std::move(diagram)});
   }

@@ -5,15 +5,43 @@
 #include <algorithm>
 #include <bit>
 
+#include "expand_cover.hpp"
+#include "listed_cases.hpp"
 #include "netlist.hpp"
 #include "sat.hpp"
 
 namespace brood::detail {
 namespace {
 
-/// Up to here, trying every case takes a fraction of a second even on a CPU.
 constexpr std::uint32_t kMostExhaustiveInputs = 24;
 constexpr std::uint32_t kLogCasesAtOnce = 17;
+/// Tests of a cube that take a CPU about a second. So much work is always done.
+constexpr double kQuickWork = 5e7;
+
+/// What running a program on so many cases may cost, in tests of a cube.
+double program_work(const Programs& space, std::uint32_t cases) {
+  constexpr double kNodesPerTest = 100;
+  const double nodes = space.adfs > 0 ? space.max_cost : space.max_size;
+  return nodes / kNodesPerTest * space.outputs * ceil_div(cases, 32U);
+}
+
+/// Adds the set bits of rows of `stride` words to `bits`, and the columns with any to `cases`.
+void add_counts(std::span<const std::uint32_t> words, std::size_t stride, std::uint64_t& bits,
+                std::uint64_t& cases) {
+  std::vector<std::uint32_t> any(stride);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    bits += std::popcount(words[i]);
+    any[i % stride] |= words[i];
+  }
+  for (const std::uint32_t word : any) cases += std::popcount(word);
+}
+
+std::vector<std::uint32_t> cares_of(Context& context, const BooleanCases& cases) {
+  return download(context,
+                  std::span(cases.care(0).data(), std::size_t{cases.outputs} * cases.row_words()));
+}
+
+bool has_a_bit(std::uint32_t word) { return word != 0; }
 
 }  // namespace
 
@@ -26,50 +54,61 @@ Judge::Judge(Context& context, const Programs& space, const TruthTable& table,
       evaluator_(context, space, 1),
       cases_(context, space.inputs, space.outputs, 1U << std::min(space.inputs, kLogCasesAtOnce)),
       count_(context, 1),
-      misses_(context, std::size_t{space.outputs} * cases_.view().used_words()) {}
-
-bool Judge::exhaustive() const { return space_.inputs <= kMostExhaustiveInputs; }
-
-std::string Judge::method() const {
-  return fmt::format("proved right on all 2^{} inputs, {}", space_.inputs,
-                     exhaustive() ? "by trying each" : "by CaDiCaL");
+      misses_(context, std::size_t{space.outputs} * cases_.view().used_words()) {
+  if (space.inputs > kLogCasesAtOnce) listed_ = listed_cases(table, cases_.view().count);
 }
 
-template <class Visit>
-void Judge::sweep(Visit visit) {
-  for (std::uint32_t first = 0; first < 1U << space_.inputs; first += cases_.view().count) {
-    enumerate_cases(*context_, cases_.view(), first);
-    sampler_->labeller().label(cases_.view());
-    if (visit(first)) return;
+std::size_t Judge::batches() const {
+  if (!listed_.empty()) return listed_.size();
+  return space_.inputs > kMostExhaustiveInputs ? 0 : (1U << space_.inputs) / cases_.view().count;
+}
+
+std::string Judge::method() const {
+  if (!listed_.empty()) return "proved right on every case that the table lists, by trying each";
+  return fmt::format("proved right on all 2^{} inputs, {}", space_.inputs,
+                     batches() > 0 ? "by trying each" : "by CaDiCaL");
+}
+
+void Judge::load_batch(std::size_t batch) {
+  const BooleanCases& cases = cases_.view();
+  if (listed_.empty()) {
+    const std::uint32_t first = static_cast<std::uint32_t>(batch) * cases.count;
+    enumerate_cases(*context_, cases, first);
+    const std::vector<std::uint32_t> labels = expand_labels(*table_, first, cases);
+    copy(*context_, std::span(cases.target(0).data(), labels.size()), labels);
+  } else {
+    copy(*context_, std::span(cases.data, cases.words()),
+         std::span<const std::uint32_t>(listed_[batch].cases().data, cases.words()));
   }
 }
 
-std::uint32_t Judge::count_errors(std::span<const Node> genome) {
-  evaluator_.evaluate(genome, cases_.view(), {count_.span(), misses_.span()});
-  return count_.download().front();
+std::vector<std::uint32_t> Judge::misses(std::span<const Node> genome, const BooleanCases& cases) {
+  const std::span bits = misses_.span().first(std::size_t{cases.outputs} * cases.used_words());
+  evaluator_.evaluate(genome, cases, {count_.span(), bits});
+  return count_.download().front() == 0 ? std::vector<std::uint32_t>() : download(*context_, bits);
 }
 
 std::optional<Case> Judge::refute(std::span<const Node> genome, const ShouldStop& stop) {
-  return exhaustive() ? refute_by_trying(genome, stop) : refute_by_solver(genome, stop);
+  return batches() > 0 ? refute_by_trying(genome, stop) : refute_by_solver(genome, stop);
 }
 
 std::optional<Case> Judge::refute_by_trying(std::span<const Node> genome, const ShouldStop& stop) {
-  std::optional<Case> refuting;
-  sweep([&](std::uint32_t first) {
-    if (first > 0 && stop && stop()) throw Interrupted();
-    if (count_errors(genome) == 0) return false;
-    const std::vector<std::uint32_t> misses = misses_.download();
-    const auto wrong = std::ranges::find_if(misses, [](std::uint32_t word) { return word != 0; });
-    const auto word =
-        static_cast<std::size_t>(wrong - misses.begin()) % (misses.size() / space_.outputs);
-    const std::size_t number = first + word * 32 + std::countr_zero(*wrong);
-    refuting.emplace();
-    for (std::uint32_t input = 0; input < space_.inputs; ++input) {
-      refuting->push_back((number >> input & 1U) != 0);
-    }
-    return true;
-  });
-  return refuting;
+  const BooleanCases& cases = cases_.view();
+  for (std::size_t batch = 0; batch < batches(); ++batch) {
+    if (batch > 0 && stop && stop()) throw Interrupted();
+    load_batch(batch);
+    const std::vector<std::uint32_t> missed = misses(genome, cases);
+    if (missed.empty()) continue;
+    const auto wrong = std::ranges::find_if(missed, has_a_bit);
+    const auto word = static_cast<std::size_t>(wrong - missed.begin()) % cases.used_words();
+    const std::vector<std::uint32_t> inputs =
+        download(*context_, std::span(cases.data, std::size_t{cases.inputs} * cases.row_words()));
+    Case refuting;
+    for (std::size_t at = word; at < inputs.size(); at += cases.row_words())
+      refuting.push_back((inputs[at] >> std::countr_zero(*wrong) & 1U) != 0);
+    return refuting;
+  }
+  return std::nullopt;
 }
 
 std::optional<Case> Judge::refute_by_solver(std::span<const Node> genome, const ShouldStop& stop) {
@@ -77,30 +116,73 @@ std::optional<Case> Judge::refute_by_solver(std::span<const Node> genome, const 
   const std::vector<Signal> outputs = netlist.add_program(space_, download(*context_, genome));
   Signal wrong = Netlist::kFalse;
   for (std::uint32_t output = 0; output < space_.outputs; ++output) {
-    const auto [target, care] = netlist.add_output(*table_, output);
+    const auto [target, care] = netlist.add_output(*table_, output, stop);
     wrong = netlist.either(wrong, netlist.both(care, netlist.differ(outputs[output], target)));
   }
-  const Answer answer = satisfy(netlist, wrong, {.stop = stop});
+  const Answer answer = satisfy(netlist, wrong, {.stop = [&stop] { return stop && stop(); }});
   if (!answer.decided) throw Interrupted();
   return answer.example;
 }
 
-double Judge::score(std::span<const Node> genome, Streams streams, bool on_all_cases) {
-  std::uint32_t errors = 0;
-  std::uint32_t cared = 0;
-  const auto tally = [&](std::uint32_t /*first*/) {
-    errors += count_errors(genome);
-    count_cared(*context_, cases_.view(), count_.span());
-    cared += count_.download().front();
-    return false;
-  };
-  if (on_all_cases) {
-    sweep(tally);
-  } else {
-    sampler_->draw(cases_.view(), streams);
-    tally(0);
+void Judge::tally(std::span<const Node> genome, const BooleanCases& cases, Census& census) {
+  add_counts(misses(genome, cases), cases.used_words(), census.wrong_bits, census.wrong_cases);
+  add_counts(cares_of(*context_, cases), cases.row_words(), census.bits, census.cases);
+}
+
+Census Judge::count(std::span<const Node> genome, Streams streams, const ShouldStop& hurry) {
+  const BooleanCases& cases = cases_.view();
+  if (batches() == 0) return estimate(genome, streams, hurry);
+  const double work = program_work(space_, cases.count) +
+                      (listed_.empty() ? expansion_work(*table_, cases.count) : 0);
+  Census census{.basis = Census::Basis::every_case};
+  for (std::size_t left = batches(); left > 0; --left) {
+    // A sample is no quicker than the last batch.
+    if (left > 1 && work * static_cast<double>(left) > kQuickWork && hurry && hurry())
+      return estimate(genome, streams, hurry);
+    load_batch(left - 1);
+    tally(genome, cases, census);
   }
-  return accuracy(errors, cared);
+  return census;
+}
+
+Census Judge::estimate(std::span<const Node> genome, Streams streams, const ShouldStop& hurry) {
+  const auto work_on = [&](std::uint32_t cases) {
+    const auto cube_tests = static_cast<double>(sampler_->labeller().cube_tests());
+    return program_work(space_, cases) + cube_tests * ceil_div(cases, 32U);
+  };
+  // A large table gets its sample in parts, so that it can end soon.
+  constexpr std::uint32_t kFewest = 256;
+  std::uint32_t count = cases_.view().count;
+  while (count > kFewest && work_on(count) > kQuickWork) count /= 2;
+  const CaseTables part(*context_, space_.inputs, space_.outputs, count);
+  Census census;
+  for (std::uint32_t index = 0; index < cases_.view().count / count; ++index) {
+    if (index > 0 && hurry && hurry()) break;
+    sampler_->draw(part.view(), streams, index);
+    tally(genome, part.view(), census);
+  }
+  return census;
+}
+
+void Judge::settle(Census& census, std::span<const Node> genome, const ShouldStop& stop) {
+  if (census.basis != Census::Basis::sample || census.wrong_cases > 0) return;
+  try {
+    census.basis = refute(genome, stop) ? Census::Basis::counterexample : Census::Basis::proof;
+  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): it stays unproved
+  }
+}
+
+bool Judge::any_case_matters() {
+  constexpr std::uint32_t kGlance = 256;
+  const CaseTables glance(*context_, space_.inputs, space_.outputs, kGlance);
+  sampler_->draw(glance.view(), Step{}.streams("glance"));
+  if (std::ranges::any_of(cares_of(*context_, glance.view()), has_a_bit)) return true;
+  for (std::uint32_t output = 0; output < space_.outputs; ++output) {
+    Netlist netlist(space_.inputs);
+    const Signal care = netlist.add_output(*table_, output).care;
+    if (satisfy(netlist, care, {}).example) return true;
+  }
+  return false;
 }
 
 }  // namespace brood::detail

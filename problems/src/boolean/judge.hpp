@@ -4,17 +4,19 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <brood/problem.hpp>
 
 #include "cases.hpp"
+#include "census.hpp"
 #include "sampler.hpp"
 #include "truth_table.hpp"
 
 namespace brood::detail {
 
 /// Holds single programs, in device memory, to a truth table. Its answers are the same on every
-/// device, since the method depends only on the number of inputs.
+/// device, since the method depends only on the table.
 class Judge {
  public:
   /// `table` and `sampler` must outlive the judge.
@@ -25,15 +27,23 @@ class Judge {
   /// What a proof consists of, for people.
   [[nodiscard]] std::string method() const;
 
-  /// The program's accuracy on all cases if they are few, else on a large fresh sample.
-  double score(std::span<const Node> genome, Streams streams, bool on_all_cases);
+  /// Counts the program's errors on every case that matters, if they are few enough to try, and
+  /// else on a large fresh sample. Where that is slow, `hurry` makes do with a smaller sample.
+  Census count(std::span<const Node> genome, Streams streams, const ShouldStop& hurry);
+  /// Proves or refutes a program that was right on its sample, unless `stop` comes first.
+  void settle(Census& census, std::span<const Node> genome, const ShouldStop& stop);
+
+  bool any_case_matters();
 
  private:
-  [[nodiscard]] bool exhaustive() const;
-  /// Calls `visit(first)` with each run of cases in `cases_`, until it returns true.
-  template <class Visit>
-  void sweep(Visit visit);
-  std::uint32_t count_errors(std::span<const Node> genome);
+  /// How many batches hold every case that matters; 0 if there are too many to try.
+  [[nodiscard]] std::size_t batches() const;
+  /// Puts one of those in `cases_`.
+  void load_batch(std::size_t batch);
+  /// The bits that the program gets wrong, by output; empty if there are none.
+  std::vector<std::uint32_t> misses(std::span<const Node> genome, const BooleanCases& cases);
+  void tally(std::span<const Node> genome, const BooleanCases& cases, Census& census);
+  Census estimate(std::span<const Node> genome, Streams streams, const ShouldStop& hurry);
   std::optional<Case> refute_by_trying(std::span<const Node> genome, const ShouldStop& stop);
   std::optional<Case> refute_by_solver(std::span<const Node> genome, const ShouldStop& stop);
 
@@ -43,6 +53,8 @@ class Judge {
   const Sampler* sampler_;
   BooleanEvaluator evaluator_;
   CaseTables cases_;
+  /// The batches of a wide table that lists few cases.
+  std::vector<BooleanTable> listed_;
   Buffer<std::uint32_t> count_;
   Buffer<std::uint32_t> misses_;
 };

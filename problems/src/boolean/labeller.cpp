@@ -5,6 +5,8 @@
 
 #include <brood/launch.hpp>
 
+#include "expand_cover.hpp"
+
 namespace brood::detail {
 namespace labelling {
 
@@ -55,7 +57,8 @@ struct Lookup {
 };
 
 template <class Covered>
-void label(Context& context, const BooleanCases& cases, bool lists_off, Covered covered) {
+void label(Context& context, const BooleanCases& cases, bool lists_off, bool inverted,
+           Covered covered) {
   const std::uint32_t words = cases.used_words();
   for_each(context, cases.tables * cases.outputs * words, [=] BROOD_HD(std::size_t item) {
     const auto word = static_cast<std::uint32_t>(item % words);
@@ -64,72 +67,52 @@ void label(Context& context, const BooleanCases& cases, bool lists_off, Covered 
     const std::size_t first = std::size_t{output} * kCovers;
     const std::uint32_t on = covered(table, word, first + kOn);
     const std::uint32_t known = lists_off ? on | covered(table, word, first + kOff) : ~0U;
-    table.target(output)[word] = on;
+    table.target(output)[word] = inverted ? ~on : on;
     table.care(output)[word] =
         known & ~covered(table, word, first + kDontCare) & bits_before(cases.count, word);
   });
 }
 
-void expand(std::span<const Literal> cube, std::span<std::uint32_t> bits) {
-  std::uint32_t inside = ~0U;
-  std::uint32_t fixed_word = 0;
-  auto free = static_cast<std::uint32_t>(bits.size() - 1);
-  for (const Literal literal : cube) {
-    if (literal.input < 5) {
-      inside &= counting_bits(literal.input, 0) ^ (literal.value - 1U);
-    } else {
-      free &= ~(1U << (literal.input - 5U));
-      fixed_word |= std::uint32_t{literal.value} << (literal.input - 5U);
-    }
-  }
-  for (std::uint32_t subset = free;; subset = (subset - 1) & free) {
-    bits[fixed_word | subset] |= inside;
-    if (subset == 0) return;
-  }
-}
-
-/// Whether looking cases up is quicker than testing them against the cubes, and takes little room.
-bool worth_expanding(const TruthTable& table,
-                     const std::vector<std::vector<std::uint32_t>>& covers) {
-  constexpr std::uint32_t kNarrow = 20;
-  constexpr std::size_t kCubesPerLookup = 100;
-  std::size_t cubes = 0;
-  for (const auto& cover : covers) cubes += cover.size();
-  return table.input_count() <= kNarrow && !table.exclusive &&
-         cubes > kCubesPerLookup * covers.size();
-}
+/// What a lookup costs, in tests of a cube.
+constexpr std::size_t kCubesPerLookup = 100;
 
 }  // namespace labelling
 
 Labeller::Labeller(Context& context, const TruthTable& table)
-    : context_(&context), lists_off_(table.lists_off), exclusive_(table.exclusive) {
+    : context_(&context),
+      lists_off_(table.lists_off),
+      exclusive_(table.exclusive),
+      inverted_(table.inverted) {
   std::vector<std::vector<std::uint32_t>> covers;
   for (const TruthTable::Output& output : table.outputs) {
     covers.insert(covers.end(), {output.on, output.off, output.dont_care});
   }
-  if (!labelling::worth_expanding(table, covers)) {
+  for (const auto& cover : covers) cube_tests_ += cover.size();
+  // Only a narrow table takes little room when it is expanded.
+  constexpr std::uint32_t kNarrow = 20;
+  const std::size_t lookups = labelling::kCubesPerLookup * covers.size();
+  if (table.input_count() > kNarrow || table.exclusive || cube_tests_ <= lookups) {
     cubes_ = DeviceLists<Literal>(context, table.literals, table.cube_starts);
     covers_ = DeviceLists<std::uint32_t>(context, covers);
     return;
   }
+  cube_tests_ = lookups;
   const std::size_t words = ceil_div(1U << table.input_count(), 32U);
   std::vector<std::uint32_t> bits(covers.size() * words);
-  for (std::size_t i = 0; i < covers.size(); ++i) {
-    for (const std::uint32_t cube : covers[i]) {
-      labelling::expand(table.cube(cube), rows(std::span(bits), words)[i]);
-    }
-  }
+  for (std::size_t i = 0; i < covers.size(); ++i)
+    expand_cover(table, covers[i], 0, rows(std::span(bits), words)[i]);
   expanded_ = Buffer<std::uint32_t>(context, bits);
 }
 
 void Labeller::label(const BooleanCases& cases) const {
   using namespace labelling;
   if (expanded_.size() == 0) {
-    labelling::label(*context_, cases, lists_off_,
+    labelling::label(*context_, cases, lists_off_, inverted_,
                      CubeTest{cubes_.view(), covers_.view(), exclusive_});
   } else {
     const std::size_t words = expanded_.size() / kCovers / cases.outputs;
-    labelling::label(*context_, cases, lists_off_, Lookup{rows(expanded_.span(), words)});
+    labelling::label(*context_, cases, lists_off_, inverted_,
+                     Lookup{rows(expanded_.span(), words)});
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "cases.hpp"
@@ -16,11 +17,15 @@ class Labeller {
 
   /// Fills the targets and the cares of `cases` from their inputs.
   void label(const BooleanCases& cases) const;
+  /// What labelling 32 cases costs, in tests of a cube.
+  [[nodiscard]] std::size_t cube_tests() const { return cube_tests_; }
 
  private:
   Context* context_ = nullptr;
   bool lists_off_ = false;
   bool exclusive_ = false;
+  bool inverted_ = false;
+  std::size_t cube_tests_ = 0;
   DeviceLists<Literal> cubes_;
   /// For each output its ON, OFF and don't-care cubes.
   DeviceLists<std::uint32_t> covers_;

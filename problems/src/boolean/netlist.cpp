@@ -1,9 +1,10 @@
 #include "netlist.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <brood/evaluators/boolean.hpp>
+
+#include "expand_calls.hpp"
 
 namespace brood::detail {
 
@@ -59,34 +60,10 @@ Signal Netlist::add_function(Node function, std::span<const Signal> operands) {
   return either(then, both(!a, operands[2]));
 }
 
-Signal Netlist::add_tree(const Programs& space, std::span<const Node> genome, std::uint32_t branch,
-                         std::span<const Signal> arguments) {
-  const auto tree = space.tree(genome, branch);
-  std::vector<Signal> stack;
-  for (std::size_t i = tree.size(); i-- > 0;) {
-    const Node node = tree[i];
-    std::array<Signal, Programs::kMostArguments> operands;
-    for (std::uint32_t k = 0; k < node.arity(); ++k) {
-      operands.at(k) = stack.back();
-      stack.pop_back();
-    }
-    if (node.is_call()) {
-      stack.push_back(add_tree(space, genome, node.index(), operands));
-    } else if (node.arity() > 0) {
-      stack.push_back(add_function(node, operands));
-    } else {
-      stack.push_back(node.is_evolved() ? arguments[node.index()] : input(node.index()));
-    }
-  }
-  return stack.back();
-}
-
 std::vector<Signal> Netlist::add_program(const Programs& space, std::span<const Node> genome) {
-  std::vector<Signal> outputs;
-  for (std::uint32_t branch = space.adfs; branch < space.branches(); ++branch) {
-    outputs.push_back(add_tree(space, genome, branch, {}));
-  }
-  return outputs;
+  return expand_calls<Signal>(space, genome, [this](Node node, std::span<const Signal> operands) {
+    return node.arity() == 0 ? input(node.index()) : add_function(node, operands);
+  });
 }
 
 Signal Netlist::add_cube(std::span<const Literal> cube) {
@@ -97,10 +74,12 @@ Signal Netlist::add_cube(std::span<const Literal> cube) {
   return inside;
 }
 
-Netlist::Specified Netlist::add_output(const TruthTable& table, std::uint32_t output) {
+Netlist::Specified Netlist::add_output(const TruthTable& table, std::uint32_t output,
+                                       const ShouldStop& stop) {
   const auto add_cover = [&](const std::vector<std::uint32_t>& cubes) {
     Signal covered = kFalse;
     for (const std::uint32_t cube : cubes) {
+      if (stop && stop()) throw Interrupted();
       const Signal inside = add_cube(table.cube(cube));
       covered = table.exclusive ? differ(covered, inside) : either(covered, inside);
     }
@@ -109,7 +88,7 @@ Netlist::Specified Netlist::add_output(const TruthTable& table, std::uint32_t ou
   const TruthTable::Output& covers = table.outputs[output];
   const Signal on = add_cover(covers.on);
   const Signal known = table.lists_off ? either(on, add_cover(covers.off)) : kTrue;
-  return {on, both(known, !add_cover(covers.dont_care))};
+  return {table.inverted ? !on : on, both(known, !add_cover(covers.dont_care))};
 }
 
 }  // namespace brood::detail

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <brood/problem.hpp>
 #include <brood/programs.hpp>
 
 #include "truth_table.hpp"
@@ -53,13 +54,12 @@ class Netlist {
   /// Adds a program with its calls expanded, and returns its outputs.
   std::vector<Signal> add_program(const Programs& space, std::span<const Node> genome);
   Signal add_cube(std::span<const Literal> cube);
-  Specified add_output(const TruthTable& table, std::uint32_t output);
+  /// Throws Interrupted on `stop`, which it asks at each cube.
+  Specified add_output(const TruthTable& table, std::uint32_t output, const ShouldStop& stop = {});
 
  private:
   Signal add_gate(Gate gate);
   Signal add_function(Node function, std::span<const Signal> operands);
-  Signal add_tree(const Programs& space, std::span<const Node> genome, std::uint32_t branch,
-                  std::span<const Signal> arguments);
 
   std::uint32_t inputs_;
   std::vector<Gate> gates_;

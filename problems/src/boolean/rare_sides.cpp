@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "netlist.hpp"
 #include "sat.hpp"
@@ -28,16 +29,17 @@ std::vector<Literal> widen(const TruthTable& table, const TruthTable::Output& ou
   return literals;
 }
 
-/// A few cubes of what the table leaves OFF, each with a case that is in none before it.
-std::vector<std::uint32_t> find_off_cubes(TruthTable& table, std::uint32_t output) {
+/// A few cubes of what the output's own leave out, each with a case that is in none before it.
+std::vector<std::uint32_t> find_off_cubes(TruthTable& table, std::uint32_t output,
+                                          const ShouldStop& spent) {
   constexpr std::size_t kMostCubes = 16;
   constexpr int kMostConflicts = 10'000;
   Netlist netlist(table.input_count());
-  const Netlist::Specified specified = netlist.add_output(table, output);
-  Signal unseen = netlist.both(specified.care, !specified.target);
+  const auto [target, care] = netlist.add_output(table, output);
+  Signal unseen = netlist.both(care, table.inverted ? target : !target);
   std::vector<std::uint32_t> cubes;
   while (cubes.size() < kMostCubes) {
-    const Answer answer = satisfy(netlist, unseen, {.conflicts = kMostConflicts});
+    const Answer answer = satisfy(netlist, unseen, {kMostConflicts, [&spent] { return spent(); }});
     if (!answer.example) break;
     cubes.push_back(table.add_cube(widen(table, table.outputs[output], *answer.example)));
     unseen = netlist.both(unseen, !netlist.add_cube(table.cube(cubes.back())));
@@ -45,11 +47,23 @@ std::vector<std::uint32_t> find_off_cubes(TruthTable& table, std::uint32_t outpu
   return cubes;
 }
 
+std::size_t literals_of(const TruthTable& table, const TruthTable::Output& output) {
+  std::size_t count = 0;
+  for (const auto* cover : {&output.on, &output.dont_care}) {
+    for (const std::uint32_t cube : *cover) count += table.cube(cube).size();
+  }
+  return count;
+}
+
 }  // namespace
 
 std::vector<std::vector<std::uint32_t>> find_rare_sides(TruthTable& table,
                                                         const BooleanCases& probe) {
   const std::uint32_t rare = probe.count / 32;
+  // All outputs share one bound, which keeps the set-up short. Failed proofs find the rest later.
+  constexpr std::size_t kMostSteps = 10'000;
+  constexpr std::size_t kMostLiterals = 200'000;
+  const ShouldStop spent = after_asking(kMostSteps);
   std::vector<std::vector<std::uint32_t>> sides;
   for (std::uint32_t output = 0; output < probe.outputs; ++output) {
     std::uint32_t on = 0;
@@ -58,9 +72,13 @@ std::vector<std::vector<std::uint32_t>> find_rare_sides(TruthTable& table,
       on += std::popcount(probe.care(output)[word] & probe.target(output)[word]);
       off += std::popcount(probe.care(output)[word] & ~probe.target(output)[word]);
     }
+    if (table.inverted) std::swap(on, off);
     if (on < rare) sides.push_back(table.outputs[output].on);
-    if (off < rare) {
-      sides.push_back(table.lists_off ? table.outputs[output].off : find_off_cubes(table, output));
+    if (off >= rare) continue;
+    if (table.lists_off) {
+      sides.push_back(table.outputs[output].off);
+    } else if (literals_of(table, table.outputs[output]) < kMostLiterals && !spent()) {
+      sides.push_back(find_off_cubes(table, output, spent));
     }
   }
   std::erase_if(sides, [](const auto& side) { return side.empty(); });

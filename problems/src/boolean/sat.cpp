@@ -1,6 +1,7 @@
 #include "sat.hpp"
 
 #include <cadical.hpp>
+#include <cstddef>
 #include <initializer_list>
 
 namespace brood::detail {
@@ -20,14 +21,30 @@ int literal_of(Signal signal) {
   return signal.inverted() ? -variable : variable;
 }
 
+/// CaDiCaL 3 has another name for it.
+template <class Solver>
+void declare_variables(Solver& solver, int count) {
+  if constexpr (requires { solver.resize(count); }) {
+    solver.resize(count);
+  } else {
+    solver.reserve(count);
+  }
+}
+
 }  // namespace
+
+ShouldStop after_asking(std::uint64_t times) {
+  return [times, asked = std::uint64_t{0}]() mutable { return ++asked > times; };
+}
 
 Answer satisfy(const Netlist& netlist, Signal goal, const Effort& effort) {
   if (goal == Netlist::kFalse) return {.decided = true};
   Watch watch(effort.stop);
   CaDiCaL::Solver solver;
   solver.set("quiet", 1);
-  solver.reserve(literal_of(Netlist::input(netlist.inputs() - 1)));
+  // With this, where it exists, the solver would take numbers of ours for variables of its own.
+  solver.set("factor", 0);
+  declare_variables(solver, literal_of(Netlist::input(netlist.inputs() - 1)));
   const auto clause = [&solver](std::initializer_list<Signal> signals) {
     for (const Signal signal : signals) solver.add(literal_of(signal));
     solver.add(0);
@@ -35,7 +52,10 @@ Answer satisfy(const Netlist& netlist, Signal goal, const Effort& effort) {
 
   clause({Netlist::kTrue});
   clause({goal});
+  constexpr std::size_t kGatesPerQuestion = 64;
+  std::size_t encoded = 0;
   for (const std::uint32_t wire : netlist.cone({&goal, 1})) {
+    if (++encoded % kGatesPerQuestion == 0 && watch.terminate()) return {};
     const Signal out{2 * wire};
     const auto [a, b, is_xor] = netlist.gate(wire);
     if (is_xor) {

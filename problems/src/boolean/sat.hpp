@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include <brood/problem.hpp>
@@ -12,8 +13,12 @@ namespace brood::detail {
 struct Effort {
   /// Unlike a time limit, this gives up at the same point on every machine. Negative for none.
   int conflicts = -1;
+  /// It is asked every few steps, of the encoding too.
   ShouldStop stop{};
 };
+
+/// Bounds work without a clock, so that the outcome is the same on every machine.
+ShouldStop after_asking(std::uint64_t times);
 
 struct Answer {
   /// False if the solver gave up.

@@ -38,6 +38,7 @@ TruthTable multiplexer_table(std::uint32_t address_bits) {
   const std::uint32_t lines = 1U << address_bits;
   TruthTable table(address_bits + lines, 1);
   table.output_names = {"y"};
+  table.named_inputs = true;
   for (std::uint32_t bit = 0; bit < address_bits; ++bit) {
     table.input_names[bit] = fmt::format("a{}", bit);
   }

@@ -31,13 +31,20 @@ struct TruthTable {
 
   std::vector<std::string> input_names;
   std::vector<std::string> output_names;
+  /// Whether those names were given, rather than made up.
+  bool named_inputs = false;
+  bool named_outputs = false;
   std::vector<Output> outputs;
   /// Whether a case that no cube covers does not matter. Otherwise it is OFF.
   bool lists_off = false;
   /// Whether ON cubes combine by xor rather than or, as parity needs.
   bool exclusive = false;
+  /// Whether ON and OFF change places, for a table that lists only where its outputs are OFF.
+  bool inverted = false;
   std::vector<Literal> literals;
   std::vector<std::uint32_t> cube_starts{0};
+  /// What the reader passed over, for the user.
+  std::vector<std::string> notes;
 
   /// Gives the inputs and outputs the names that ABC gives a PLA's.
   TruthTable(std::size_t input_count, std::size_t output_count);

@@ -1,5 +1,6 @@
 brood_add_library(problems STATIC
   src/escape.cpp
+  src/latex_text.cpp
   src/problems.cpp
   src/tree_diagram.cpp
   src/boolean/boolean_catalog.cpp
@@ -17,8 +18,10 @@ brood_add_library(problems STATIC
   src/boolean/truth_table.cpp
   src/classify/classify.cpp
   src/classify/examples.cpp
+  src/classify/scaling.cpp
   src/control/control.cpp
   src/control/episode_problem.cpp
+  src/control/saved_traits.cpp
   src/control/trials.cpp
   src/dqn/dqn.cpp
   src/dqn/export_fixed.cpp
@@ -27,6 +30,7 @@ brood_add_library(problems STATIC
   src/external/process.cpp
   src/external/worker.cpp
   src/external/worker_pool.cpp
+  src/monte_carlo/grid_judge.cpp
   src/monte_carlo/grid_map.cpp
   src/monte_carlo/grid_values.cpp
   src/monte_carlo/monte_carlo.cpp
@@ -58,7 +62,10 @@ brood_add_library(problems STATIC
   src/tables/numerals.cpp
   src/tables/records.cpp
   src/tables/source.cpp
+  src/tables/summary_rows.cpp
+  src/tables/summary_words.cpp
   src/tables/table.cpp
+  src/tables/training_columns.cpp
   src/tables/unicode.cpp
   src/vectors/tsplib.cpp)
 brood_portable_batch(brood_problems

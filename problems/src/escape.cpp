@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
+
+#include <brood/detail/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -10,6 +12,11 @@ namespace {
 constexpr unsigned char kDelete = 0x7F;
 
 bool is_control(unsigned char code) { return code < ' ' || code == kDelete; }
+
+bool is_formula(std::string_view text) {
+  const std::string cell = csv_cell(text);
+  return !text.starts_with('\'') && (cell.starts_with('\'') || cell.starts_with("\"'"));
+}
 
 }  // namespace
 
@@ -43,25 +50,19 @@ std::string dot_string(std::string_view text) {
   return label + '"';
 }
 
-std::string latex_text(std::string_view text) {
-  static const std::map<char, std::string_view> kCommands{{'\\', "backslash"},  {'~', "asciitilde"},
-                                                          {'^', "asciicircum"}, {'<', "less"},
-                                                          {'>', "greater"},     {'|', "bar"}};
-  std::string escaped;
-  for (const char letter : text) {
-    if (const auto command = kCommands.find(letter); command != kCommands.end()) {
-      escaped += fmt::format("\\text{}{{}}", command->second);
-      continue;
-    }
-    if (std::string_view("{}$&#_%").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += is_control(letter) ? ' ' : letter;
-  }
-  return escaped;
-}
-
 std::string on_one_line(std::string_view text) {
-  const bool plain = !text.starts_with('"') && text.find_first_of("\r\n") == std::string_view::npos;
-  return plain ? std::string(text) : json_string(text);
+  // A spreadsheet parts an unquoted line at any of these, and drops quotes around a part.
+  const bool runs = std::ranges::any_of(split(text, ",;\t\"\r\n"), is_formula);
+  if (!text.starts_with('"') && text.find_first_of("\r\n") == std::string_view::npos)
+    return runs ? csv_cell(text) : std::string(text);
+  if (!runs) return json_string(text);
+  // JSON's \" would end the cell.
+  std::string line = is_formula(text) ? "\"'" : "\"";
+  for (const char letter : text) {
+    const std::string alone = json_string({&letter, 1});
+    line += letter == '"' ? "\\u0022" : alone.substr(1, alone.size() - 2);
+  }
+  return line + '"';
 }
 
 std::string json_string(std::string_view text) {

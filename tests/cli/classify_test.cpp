@@ -1,4 +1,5 @@
 #include <array>
+#include <filesystem>
 
 #include <brood/rng.hpp>
 
@@ -61,6 +62,123 @@ TEST_CASE_METHOD(Classifier, "A classifier as C scales its inputs and keeps its 
   CHECK(run("cc main.c && ./a.out") == R"(Width (mm)|heavy, "*/\)");
 }
 
+TEST_CASE_METHOD(Classifier, "A classifier needs no training table, and holds none", "[cli]") {
+  run(train("--out a"));
+  const std::string uses =
+      "brood predict a --data t.csv && brood export a && brood export a --format onnx | cksum && "
+      "brood eval a --data t.csv";
+  const std::string before = run(uses);
+  run("rm -r a/inputs && brood report a");
+  CHECK(run(uses) == before);
+
+  run("(cat t.csv; for i in $(seq 50); do tail -n+2 t.csv; done) > long.csv");
+  run("brood run classify --data long.csv --target kind --ignore id --generations 1 --out b");
+  CHECK(std::filesystem::file_size(*this / "b/champion.brood") < 2000);
+}
+
+/// Two classes that a threshold on `x` tells apart, beside a column of no use.
+struct Threshold : CommandLine {
+  void learn(double first, double step, const std::string& low = "low",
+             const std::string& high = "high") {
+    std::string table = "x,kind,z\n";
+    for (int row = 0; row < 60; ++row) {
+      table += fmt::format("{},{},{}\n", first + step * (row < 30 ? row : row + 10),
+                           row < 30 ? low : high, row % 2);
+    }
+    write("t.csv", table);
+    CHECK(json("brood run classify --data t.csv --target kind --generations 40 --out a")
+              ["validation"] == 1);
+  }
+};
+
+TEST_CASE_METHOD(Threshold, "Columns that floats cannot hold are learnt and exported",
+                 "[cli][tools]") {
+  const auto [first, step] = GENERATE(
+      table<double, double>({{1.7e9, 1}, {0, 1e-50}, {1e47, 1e47}, {-1e300, 1e298}, {1, 1e-12}}));
+  CAPTURE(first, step);
+  learn(first, step);
+  const double low = first + 20 * step;
+  const double high = first + 50 * step;
+  write("new.csv", fmt::format("x,z\n{},0\n{},1\n", low, high));
+  CHECK(run("brood predict a --data new.csv") == "low\nhigh\n");
+
+  if (!can_run("cc")) return;
+  write("main.c", fmt::format(R"(#include "network.c"
+    #include <stdio.h>
+    int main(void) {{
+      const double rows[2][2] = {{{{{:.17e}, 0}}, {{{:.17e}, 1}}}};
+      float outputs[BROOD_OUTPUTS];
+      for (int i = 0; i < 2; ++i) {{
+        brood_network_double(rows[i], outputs);
+        puts(brood_output_names[brood_choose(outputs)]);
+      }}
+    }})",
+                              low, high));
+  CHECK(run("brood export a > network.c && cc -Wall -Werror main.c && ./a.out") == "low\nhigh\n");
+
+  if (!can_import("onnx, onnxruntime")) return;
+  write("a.in", fmt::format("{} 0\n{} 1\n", low, high));
+  run("brood export a --format onnx --output a.onnx");
+  run("python3 \"$BROOD_SOURCE_DIR/tests/judges/onnx_outputs.py\" a");
+  CHECK(run("awk '{ print ($1 > $2 ? \"high\" : \"low\") }' a.out") == "low\nhigh\n");
+}
+
+TEST_CASE_METHOD(Threshold, "An export takes floats wherever they are enough", "[cli]") {
+  const auto [first, step] =
+      GENERATE(table<double, double>({{1.7e9, 86400}, {48.8566, 1e-4}, {0, 1e-20}}));
+  learn(first, step);
+  CHECK_THAT(run("brood export a"), mentions("void brood_network(const float *inputs"));
+}
+
+TEST_CASE_METHOD(Threshold, "Predictions stay in line with their rows", "[cli]") {
+  learn(0, 1);
+  write("new.csv", "x,z\n1,0\n,1\n60,NA\nnan,0\n-inf,0\n,\n1e300,0\n60,1\n");
+  const Outcome outcome = attempt("brood predict a --data new.csv");
+  CHECK(outcome.out == "low\n\n\n\n\n\nhigh\n");
+  CHECK_THAT(outcome.err, mentions("5 of 7 rows have no answer"));
+  CHECK_THAT(outcome.err, mentions("passed over 1 empty row"));
+}
+
+TEST_CASE_METHOD(Threshold, "Columns without a header go by their number, with a note", "[cli]") {
+  learn(0, 1);
+  write("new.csv", GENERATE("1,0\n60,1\n", "1 high 0\n60 high 1\n"));
+  const Outcome outcome = attempt("brood predict a --data new.csv");
+  CHECK(outcome.out == "low\nhigh\n");
+  CHECK_THAT(outcome.err, mentions("with no header, the columns are taken to be"));
+  write("wide.csv", "1,2,3,4\n");
+  check_refused("brood predict a --data wide.csv", "needs 2 or 3 columns, not 4");
+
+  write("bare.csv", "a,1,7\na,2,8\nb,8,9\nb,9,7\n");
+  run("brood run classify --data bare.csv --target x0 --ignore x2 --holdout 0 --out b");
+  write("one.csv", "9\n1\n");
+  CHECK(run("brood predict b --data one.csv") == "b\na\n");
+  write("two.csv", "9,1\n");
+  check_refused("brood predict b --data two.csv", "the columns could be");
+}
+
+TEST_CASE_METHOD(Threshold, "A predicted class is no formula to a spreadsheet", "[cli]") {
+  const auto [cell, line] =
+      GENERATE(table<std::string, std::string>({{"=SUM(1)", "'=SUM(1)"},
+                                                {"@home", "'@home"},
+                                                {"\"=F(1,2)\"", "\"'=F(1,2)\""},
+                                                {"\"a,=1+1\"", "\"a,=1+1\""},
+                                                {"\"=a\n\"\",=b\"", R"("'=a\u000a\u0022,=b")"}}));
+  learn(0, 1, "-1", cell);
+  write("new.csv", "x,z\n1,0\n60,1\n");
+  CHECK(run("brood predict a --data new.csv") == "-1\n" + line + "\n");
+}
+
+TEST_CASE_METHOD(CommandLine, "A row of totals is no class", "[cli]") {
+  write("t.csv", "kind,x\noak,1\noak,2\nelm,8\nelm,9\nTotal,20\n");
+  const Outcome outcome =
+      attempt("brood run classify --data t.csv --target kind --holdout 0 --out a");
+  CHECK_THAT(outcome.out, mentions("4 of 4 training rows"));
+  CHECK_THAT(outcome.err, mentions("t.csv:6: left out"));
+  CHECK(run("brood predict a --data t.csv") == "oak\noak\nelm\nelm\nelm\n");
+  CHECK_THAT(run("brood run classify --data t.csv --target kind --holdout 0 --keep-summary-rows"),
+             mentions("of 5 training rows"));
+}
+
 TEST_CASE_METHOD(CommandLine, "Held-out rows take no part in training", "[cli]") {
   // Labels that are pure chance can be learnt by heart, and not foretold.
   std::string table = "a,b,c,d,e,f,g,h,y\n";
@@ -85,6 +203,8 @@ TEST_CASE_METHOD(CommandLine, "A table of one class, or of one row, gives a cons
       json("brood run classify --data t.csv --target y --generations 2 --out a")["best_fitness"] ==
       1);
   CHECK(lines_of(run("brood predict a --data t.csv")).front() == "same");
+  CHECK(Json::parse(read("a/result.json"))["solved"] == false);
+  CHECK_THAT(run("brood eval a"), mentions("only one class"));
 }
 
 TEST_CASE_METHOD(CommandLine, "A few rows to predict are read as the training table was", "[cli]") {

@@ -34,6 +34,62 @@ TEST_CASE_METHOD(CommandLine, "A user's map is solved, drawn and exported", "[cl
         0.9);
 }
 
+TEST_CASE_METHOD(CommandLine, "A policy needs no map file", "[cli]") {
+  write("my.map", "S#G\nF#F\nFFF\n");
+  const std::string before =
+      run("brood run monte-carlo --map my.map --out a >log && brood export a");
+  CHECK(run("rm -r my.map a/inputs && brood report a >log && brood export a") == before);
+}
+
+TEST_CASE_METHOD(CommandLine, "A champion needs no file that its environment read", "[cli]") {
+  write("wage.txt", "3\n");
+  const std::string problem =
+      GENERATE("monte-carlo --agents 8 --rounds 1", "control", "dqn --steps 50");
+  const std::string before = run("brood run " + problem +
+                                 " --plugin \"$BROOD_LIB/liblearner_plugin.so\" --env treadmill "
+                                 "--wage wage.txt --generations 2 --out a >log && brood export a");
+  CHECK(run("rm -r wage.txt a/inputs && brood report a >log && brood export a") == before);
+}
+
+TEST_CASE_METHOD(CommandLine, "Gymnasium's names keep Gymnasium's rules on any map", "[cli]") {
+  write("lake.map", "SF\nHG\n");
+  write("cliff.map", "FFF\nSCG\n");
+  const auto rules = [&](const std::string& flags) {
+    return run("brood run monte-carlo --agents 8 --rounds 1 --generations 1 --out a --overwrite " +
+               flags + " >log && grep -E '^(slippery|max-steps)' a/config.toml");
+  };
+  CHECK(rules("--env FrozenLake-v1 --map lake.map") == "slippery = true\nmax-steps = 100\n");
+  CHECK(rules("--env FrozenLake8x8-v1 --map lake.map") == "slippery = true\nmax-steps = 200\n");
+  CHECK(rules("--env CliffWalking-v1 --map cliff.map") == "slippery = false\nmax-steps = 200\n");
+  CHECK(rules("--map lake.map") == "slippery = false\nmax-steps = 200\n");
+  check_refused("brood run monte-carlo --env FrozenLake-v1 --map cliff.map", "has no cliffs");
+  check_refused("brood run monte-carlo --env CliffWalking-v1 --map lake.map", "needs a cliff");
+  CHECK(rules("--env FrozenLake-v1 --map cliff.map --slippery false --max-steps 9") ==
+        "slippery = false\nmax-steps = 9\n");
+}
+
+TEST_CASE_METHOD(CommandLine, "A policy that does not reach the goal has not solved a map",
+                 "[cli]") {
+  write("long.map", std::string(500, 'F') + "\nS" + std::string(498, 'C') + "G\n");
+  const Json stuck =
+      json("brood run monte-carlo --map long.map --agents 64 --rounds 1 --generations 3");
+  CHECK(stuck["policy_value"] > 1.01 * stuck["optimal_value"].get<double>());
+  CHECK(stuck["goal_rate"] == 0);
+  CHECK(stuck["optimal_goal_rate"] == 1);
+  CHECK(stuck["solved"] == false);
+
+  // The goal is six steps away.
+  const std::string lake = "brood run monte-carlo --slippery false --generations 20 --max-steps ";
+  CHECK(json(lake + "5")["solved"] == false);
+  CHECK(json(lake + "6")["solved"] == true);
+}
+
+TEST_CASE_METHOD(CommandLine, "The exact chance of a goal is what episodes show", "[cli]") {
+  const Json result = json("brood run monte-carlo --validation-episodes 100000 --generations 100");
+  CHECK(std::abs(result["goal_rate"].get<double>() - result["validation"].get<double>()) < 0.006);
+  CHECK(std::abs(result["optimal_goal_rate"].get<double>() - 0.7402) < 1e-4);
+}
+
 TEST_CASE_METHOD(CommandLine, "A table is the same across a resume", "[cli][device]") {
   const std::string start =
       "brood run monte-carlo --agents 300 --rounds 2 --stop-when-solved false --strategy pbt "
@@ -54,7 +110,7 @@ TEST_CASE_METHOD(CommandLine, "The largest map works", "[cli][device]") {
       "brood run monte-carlo --map large.map --agents 64 --rounds 1 --generations 1 "
       "--validation-episodes 100" +
       on_device());
-  CHECK(std::abs(result["optimal_value"].get<double>() / std::pow(0.99, 2045) - 1) < 1e-6);
+  CHECK(std::abs(result["optimal_value"].get<double>() / std::pow(0.999, 2045) - 1) < 1e-6);
   CHECK(result["solved"] == false);
 }
 

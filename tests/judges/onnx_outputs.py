@@ -11,6 +11,8 @@ class Network:
     def __init__(self, path):
         onnx.checker.check_model(path, full_check=True)
         self.model = onnxruntime.InferenceSession(path)
+        doubles = self.model.get_inputs()[0].type == "tensor(double)"
+        self.number = np.float64 if doubles else np.float32
         self.forget()
 
     def forget(self):
@@ -20,7 +22,7 @@ class Network:
         }
 
     def __call__(self, inputs):
-        outputs, *state = self.model.run(None, {"input": np.float32([inputs]), **self.state})
+        outputs, *state = self.model.run(None, {"input": self.number([inputs]), **self.state})
         self.state = dict(zip(self.state, state, strict=True))
         return outputs[0]
 

@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -10,6 +11,7 @@
 #include "problems/src/monte_carlo/trainer.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
+#include "support/sandbox.hpp"
 #include "support/toy.hpp"
 
 namespace brood::test {
@@ -104,6 +106,55 @@ TEST_CASE("Sharing in rounds gives the same table on every device", "[problems][
   CHECK(table_of(search) == table_of(reference));
   CHECK(search.problem().counts() == reference.problem().counts());
   CHECK(search.problem().counts().at("returns") > 0);
+}
+
+TEST_CASE("A generation that is cut short leaves no trace", "[problems]") {
+  const Settings settings{{"agents", "50"}, {"rounds", "4"}, {"population", "2"}};
+  Search whole(cpu(), registry(), "monte-carlo", settings);
+  whole.run(generations(2));
+
+  Search cut(cpu(), registry(), "monte-carlo", settings);
+  for (std::uint64_t generation = 1; generation <= 2; ++generation) {
+    std::array<std::uint8_t, 2> scored{};
+    int looks = 0;
+    CHECK_THROWS_AS(cut.problem().evaluate_rest(cut.ask(), {cut.seed(), generation},
+                                                {scored, [&] { return ++looks == 6; }}),
+                    Interrupted);
+    // Only the first offers a champion.
+    CHECK(scored[0] == (generation == 1 ? 1 : 0));
+    cut.run(generations(generation));
+  }
+  CHECK(table_of(cut) == table_of(whole));
+  CHECK(cut.problem().counts() == whole.problem().counts());
+}
+
+TEST_CASE("A verdict that is due rests on what is known", "[problems]") {
+  const auto hurried = [](const std::string& problem, const Settings& settings) {
+    Search search(cpu(), registry(), problem, settings);
+    search.run(generations(1));
+    const Verdict verdict = search.problem().assess(
+        *search.champion(), {.step = {search.seed()}, .out_of_time = [] { return true; }});
+    CHECK_FALSE(verdict.solved);
+    return verdict.evidence;
+  };
+  std::string map;
+  for (int row = 0; row < 316; ++row) map += std::string(316, 'F') + '\n';
+  map.front() = 'S';
+  map[map.size() - 2] = 'G';
+  const Sandbox sandbox;
+  CHECK_THAT(hurried("monte-carlo", {{"env", "FrozenLake-v1"},
+                                     {"map", sandbox.write("m", map).string()},
+                                     {"agents", "9"},
+                                     {"rounds", "1"}}),
+             mentions("time ran out before all exact values were known"));
+  CHECK_THAT(hurried("monte-carlo", {{"agents", "9"}, {"rounds", "1"}}),
+             mentions("the optimum 0.542"));
+  CHECK_THAT(
+      hurried("control",
+              {{"env", "MountainCar-v0"}, {"population", "4"}, {"validation-episodes", "1e7"}}),
+      mentions("over 256 fresh episodes before time ran out"));
+  CHECK_THAT(hurried("bitwise", {{"size", "10"}, {"population", "4"}}),
+             mentions("4096 cases before time ran out"));
 }
 
 // The largest is far past the 2,048 launches that CUDA lets be pending unless it is told more.

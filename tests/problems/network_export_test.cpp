@@ -26,10 +26,14 @@ struct Sample {
     }
     detail::Surroundings& around = model.surroundings;
     if (seed % 2 == 0) {
-      around = {random_inputs(space.inputs(), 2), random_inputs(space.inputs(), 3), 2.5F};
+      const std::vector<float> offsets = random_inputs(space.inputs(), 2);
+      const std::vector<float> factors = random_inputs(space.inputs(), 3);
+      around = {.offsets = {offsets.begin(), offsets.end()},
+                .factors = {factors.begin(), factors.end()},
+                .output_limit = 2.5F};
       for (std::size_t i = 0; i < scaled.size(); ++i) {
         const std::size_t k = i % space.inputs();
-        scaled[i] = (scaled[i] - around.offsets[k]) * around.factors[k];
+        scaled[i] = (scaled[i] - offsets[k]) * factors[k];
       }
     }
     outputs.resize(kSteps * space.outputs());

@@ -59,6 +59,11 @@ TEST_CASE("A table reads the same however it was saved", "[problems]") {
       "\n \nx,y,kind\n\n1.5,-2,cat\n\t\n3,0.25,dog\n\n", "x,y,kind,\n1.5,-2,cat,\n3,0.25,dog,\n",
       "x,y,kind\n1.5,-2,cat,\n3,0.25,dog\n", "x,y,kind,,\n1.5,-2,cat\n3,0.25,dog\n",
       "\"x\",\"y\",\"kind\"\n\"1,5\",\"-2\",\"cat\"\n\"3\",\"0,25\",\"dog\"\n",
+      "# x,y,kind\n1.5,-2,cat\n3,0.25,dog\n", "#x;y;kind\n1,5;-2;cat\n3;0,25;dog\n",
+      "# Pets\n# x y kind\n1.5 -2 cat\n# one more\n3 0.25 dog\n# the end",
+      "# x y kind\n1.5,-2,cat\n3,0.25,dog\n", "# x, y, kind\n1.5 -2 cat\n3 0.25 dog\n",
+      "# x y kind\n1.5\t-2\tcat\n3\t0.25\tdog\n", "x y kind\n1,5 -2 cat\n3 0,25 dog\n",
+      "    x     y  kind \r\n  1.5    -2   cat\r\n \r\n    3 \t0.25 \"dog\"  \r\n",
       " x , \"y\" ,\u00A0kind\n1.5\u00A0,\t\u22122, \" cat \"\n+3.,2.5E-1,dog\u202F\n");
   INFO(text);
   const Table table = table_of(text);
@@ -90,6 +95,90 @@ TEST_CASE("A column's name may hold any text", "[problems]") {
   CHECK(table_of("0,1,2,kind\n5,6,7,cat\n").names() == Names{"0", "1", "2", "kind"});
 }
 
+TEST_CASE("Columns without a header are numbered, and no row is lost", "[problems]") {
+  const auto [text, first] = GENERATE(
+      table<std::string, double>({{"1,2,3\n4,5,6\n", 1},
+                                  {"1.0e+00 2.0e+00 3.0e+00\n4.0e+00 5.0e+00 6.0e+00\n", 1},
+                                  {"Iris\n5,1;3,5;setosa\n4;3;setosa\n", 5.1},
+                                  {"# seed 42 used\n1 2 3\n4 5 6\n", 1},
+                                  {"0,1,2\n4,5,6\n", 0},
+                                  {"1,,\n4,5,6\n", 1},
+                                  {"1,inf,nan\n4,5,6\n", 1},
+                                  {"1,5 2,5 3,5\n4 5,5 6,5\n", 1.5}}));
+  INFO(text);
+  const Table read = table_of(text);
+  CHECK(read.names() == Names{"x0", "x1", "x2"});
+  CHECK(values_of(read, {"x0"}) == Values{first, 4});
+  CHECK_THAT(read.notes().at(0), mentions("not a header, so the columns are x0 to x2"));
+  CHECK_REFUSED("the columns are 'x0' to 'x2'", read.column("y"));
+}
+
+TEST_CASE("The names that pandas makes up are told from a row", "[problems]") {
+  CHECK(table_of("0,1,2\n0.5,1.5,2.5\n").names() == Names{"0", "1", "2"});
+  CHECK(table_of("0,1,2,cat\n5,6,7,dog\n8,9,9,cat\n").rows() == 3);
+}
+
+TEST_CASE("A space or a # may be part of a name or a number", "[problems]") {
+  CHECK(table_of("Petal Width\n1\n2\n").names() == Names{"Petal Width"});
+  CHECK(table_of("a b,c d\n1,2\n").names() == Names{"a b", "c d"});
+  CHECK(table_of("a b\tc\n1\t2\n").names() == Names{"a b", "c"});
+  CHECK(table_of("# of rooms,price\n1,2\n").names() == Names{"# of rooms", "price"});
+  CHECK(table_of("# rooms,price\n1,2\n").column("# rooms") == 0);
+  CHECK(x_of("x\n1 234\n2 345\n") == Values{1234, 2345});
+  CHECK(x_of("x y\n1 234\n2 345\n") == Values{1, 2});
+  CHECK(x_of("# x\n1\n2\n") == Values{1, 2});
+  CHECK(x_of("   x  y\n0  5  6\n1  7  8\n") == Values{5, 7});
+}
+
+const std::string kPeople = "name,x,y\nAnn,1,10.5\nBob,2,30\nCy,3,20\nDee,4,50\nEd,5,40\n";
+const std::string kNumbers = "x,y\n1,10.5\n2,30\n3,20\n4,50\n5,40\n";
+
+TEST_CASE("Summary rows are left out, with a note", "[problems]") {
+  const std::string text = GENERATE(
+      kPeople + "Total,15,150.5\n", kPeople + "GRAND TOTAL:,15,150.5", kPeople + "Total,,150.5\n",
+      kPeople + "mean,3,30.1\n", kPeople + "Average,3,30\n", kPeople + "\nTotal,99,999\n",
+      kPeople + ",,\nSum,15,150.5\nMean,3,30.1\nMedian,3,30\nMax,5,50\n",
+      kPeople + "Min,1,10.5\nMax,5,50\n", kPeople + "Total,3,150.5\n", kPeople + ",15,150.5\n",
+      kPeople + "Yhteensä,15,150.5\n", kPeople + "Total (5 people),15,150.5\n",
+      kNumbers + "Total,150.5\n", kNumbers + "15,Total\n", kNumbers + "Total,15,150.5\n",
+      kNumbers + "15,150.5,Sum\n", kNumbers + "Total,\n", kNumbers + "15,150.5\n",
+      kNumbers + "\n,150.5\n", "x y\n1 2\n2 4\n3 1\n4 2\n5 0\nGrand Total 15 9\n"s,
+      "n;x;y\na;1;1.000,5\nb;2;900\nc;3;800\nd;4;700\ne;5;599,5\nSumme;15;4.000\n"s);
+  INFO(text);
+  const Table table = table_of(text);
+  CHECK(values_of(table, {"x"}) == Values{1, 2, 3, 4, 5});
+  CHECK_THAT(table.notes().at(0), mentions("left out"));
+}
+
+TEST_CASE("A row that may be data is kept", "[problems]") {
+  const std::string text = GENERATE(
+      kPeople + "Max,5,50\n", kPeople + "\nMax,6,7\n", kPeople + "Total Recall,6,7\n",
+      kPeople + "Total,6,7\n", kPeople + "Fay,3,30.1\n", kNumbers + "3,30.1\n",
+      kNumbers + "15,40\n", "x,kind\n1,Poor\n3,Average\n5,Good\n1,Poor\n5,Good\n3,Average\n"s,
+      "x,kind\n1,Poor\n5,Good\n1,Poor\n5,Good\n3,Average\n3,Average\n"s,
+      "x,y,kind\n-1,-1,Low\n-1,1,Low\n1,-1,High\n1,1,High\n0,0,Low\n0,0,Average\n"s,
+      "x,y\n-1,-1\n-1,1\n1,-1\n1,1\n0,0\n0,0\n"s, "x,y\n1,2\n1,2\n2,4\n4,8\n8,16\n16,32\n"s);
+  INFO(text);
+  CHECK(table_of(text).rows() == 6);
+  CHECK(table_of(kPeople + "Max,9,9\nTotal,24,159.5\n").rows() == 6);
+}
+
+TEST_CASE("Every question is kept, and empty rows between them are counted", "[problems]") {
+  const auto questions = [](std::string_view text) {
+    return Table(Sandbox().write("t.csv", text), {}, detail::TableUse::questions);
+  };
+  CHECK(questions(kPeople + "Total,15,150.5\n").rows() == 6);
+  for (const char* text :
+       {"x\n\"\"\n1\n2\n", "x\r\n1\r\n\"\"\r\n2\r\n", "\"x\"\n1\n2\n\"\"", "\"\"\n1\n2\n"}) {
+    INFO(text);
+    CHECK(questions(text).rows() == 3);
+  }
+  CHECK_THAT(questions("x,y\n1,2\n,\n3,4\n,\n\n5,6\n,\n").notes().at(0),
+             mentions("t.csv:4: passed over 2 empty rows"));
+  CHECK_THAT(questions("x\n1\n\n2\n").notes().at(0), mentions("passed over 1 empty row"));
+  CHECK(questions("x,y\n1,2\n\n3,4\n,\n").notes().empty());
+}
+
 TEST_CASE("A column without a name is kept", "[problems]") {
   CHECK(table_of(",x\n0,5\n1,6\n").names() == Names{"", "x"});
   CHECK(table_of(",0,1\n0,5,6\n").names() == Names{"", "0", "1"});
@@ -118,7 +207,7 @@ TEST_CASE("A column is found by its exact name first", "[problems]") {
   CHECK_REFUSED("'twin' could be column 5", table.column("twin"));
   CHECK_REFUSED("did you mean Petal Width?", table.column("Petal Widht"));
   CHECK_REFUSED("t.csv:1: there is no column 'species'; choose 'Ab', ", table.column("species"));
-  CHECK_REFUSED("the only one is 'x y'", x_of("x y\n1 2\n"));
+  CHECK_REFUSED("the only one is 'x|y'", x_of("x|y\n1|2\n"));
 }
 
 TEST_CASE("Columns that are not asked for may hold anything", "[problems]") {
@@ -190,6 +279,11 @@ TEST_CASE("A numeric label has one spelling, and a code keeps its own", "[proble
   CHECK(table_of("x,y\n0.5,\"1,2\"\n").labels(1).names == Names{"1,2"});
 }
 
+TEST_CASE("An accent is the same in either encoding", "[problems]") {
+  CHECK(labels_of({"cafe\u0301", "caf\u00E9", "cafe"}).names == Names{"cafe", "caf\u00E9"});
+  CHECK(table_of("a,Ho\u0308he\n1,2\n").column("h\u00F6he") == 1);
+}
+
 TEST_CASE("A missing or doubtful label is refused with its line and column", "[problems]") {
   CHECK_REFUSED("t.csv:3: column 2 ('y'): 'DOG' and 'dog' may be", labels_of({"dog", "DOG"}));
   CHECK_REFUSED("t.csv:3: column 2 ('y'): '1.10' and '1.1' may be", labels_of({"1.1", "1.10"}));
@@ -202,9 +296,8 @@ TEST_CASE("A malformed table is refused with its line", "[problems]") {
       {"", "t.csv: the table is empty"},
       {"\n,,\n", "t.csv: the table is empty"},
       {"x,y\n", "t.csv:1: there are no rows"},
-      {"1,2\n3,4\n", "t.csv:1: this looks like data"},
-      {"1\n2\n", "t.csv:1: this looks like data"},
-      {"Iris\n5,1;3,5;setosa\n4,9;3;setosa\n", "t.csv:2: this looks like data"},
+      {"1,2,3\n4,5\n6,7,8\n", "t.csv:2: this row has 2 cells, but the first row on line 1 has 3"},
+      {"a b c\n1 2 3\nNew York 2 3\n4 5 6\n", "t.csv:3: this row has 4 cells"},
       {"x,y,z\n1,2,3\n4,5\n", "t.csv:3: this row has 2 cells, but the header on line 1 has 3"},
       {"x,y\n1\n", "column 2 ('y') is missing"},
       {"x;y\n1,5;2,5\n1,5;2,5;3\n", "t.csv:3: this row has 3 cells"},

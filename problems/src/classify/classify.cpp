@@ -2,7 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <optional>
+#include <utility>
 
 #include <brood/detail/search_options.hpp>
 #include <brood/detail/text.hpp>
@@ -10,8 +13,12 @@
 
 #include "catalog.hpp"
 #include "escape.hpp"
+#include "examples.hpp"
 #include "neural/neural_problem.hpp"
+#include "scaling.hpp"
 #include "tables/inputs.hpp"
+#include "tables/training_columns.hpp"
+#include "tables/unicode.hpp"
 #include "trainer.hpp"
 
 namespace brood::detail {
@@ -20,9 +27,10 @@ namespace {
 class Classify final : public NeuralProblem {
  public:
   void options(Options& options) override {
-    options.add("data", file_, "a CSV or TSV file with a header").required();
+    options.add("data", file_, "a table, such as a CSV or TSV file").required();
     options.add("target", target_, "the column that holds each row's class").required();
     options.add("ignore", ignored_, "columns not to learn from");
+    options.add("keep-summary-rows", keep_summaries_, "learn from last rows such as Total too");
     options.add("holdout", holdout_, "the share of each class that is kept for validation")
         .range(0, 0.9);
     options.add("split-seed", split_seed_, "decides which rows those are; --seed if not given");
@@ -32,30 +40,38 @@ class Classify final : public NeuralProblem {
   }
 
   Task setup(Context& context, Assembly& assembly) override {
-    Examples training = read_examples();
-    const auto width = static_cast<std::uint32_t>(surroundings_.input_names.size());
-    Task task = network_task(width, static_cast<std::uint32_t>(surroundings_.output_names.size()),
-                             "in-8-out", {{"generations", "200"}});
-    refuse_recurrence();
-
+    context_ = &context;
+    assembly_ = &assembly;
     split_seed_ = split_seed_.value_or(read<SearchOptions>(assembly.settings()).seed);
-    held_out_ = hold_out(training, holdout_, Step{*split_seed_}.streams("split")[0]);
-    use(Scaling(rows(std::span(training.inputs), width)));
-    scaling_.apply(training.inputs);
-    trainer_ = std::make_unique<Trainer>(context, space_, training, sample_);
+    Examples examples = read_examples();
+    Task task = classifier_task();
+    train_on(std::move(examples));
     task.noisy = trainer_->samples();
-    task.validations = 1;
     return task;
+  }
+
+  Task setup_model(Context& /*context*/, Assembly& assembly, const Archive& champion) override {
+    assembly_ = &assembly;
+    columns_ = TrainingColumns::load(champion);
+    surroundings_.output_names = champion.texts("classes");
+    require(!columns_.inputs.empty() && !classes().empty(), "the champion's file is damaged");
+    use(Scaling::load(champion, columns_.inputs.size()));
+    return classifier_task();
   }
 
   void evaluate(Population& candidates, Step step) override { trainer_->score(candidates, step); }
 
+  /// A table sets no threshold, so a classifier is never solved.
   Verdict assess(const Population& champion, const Assessment& assessment) override {
     const bool fresh = assessment.data || !held_out_.classes.empty();
-    Examples examples = held_out_;
-    if (assessment.data || !fresh)
-      examples = examples_in(Table(assessment.data.value_or(file_), marks_));
-    const std::vector<std::uint32_t> chosen = choose(champion, std::move(examples.inputs));
+    Examples others;
+    if (assessment.data) {
+      others = examples_in(columns_.open(*assessment.data, TableUse::examples, *assembly_));
+    } else if (!fresh) {
+      others = examples_in(training_table());
+    }
+    const Examples& examples = others.classes.empty() ? held_out_ : others;
+    const std::vector<std::uint32_t> chosen = choose(champion, examples.inputs);
     std::size_t right = 0;
     for (std::size_t i = 0; i < chosen.size(); ++i)
       right += chosen[i] == examples.classes[i] ? 1 : 0;
@@ -67,95 +83,151 @@ class Classify final : public NeuralProblem {
             .evaluations = 1};
   }
 
-  std::string predict(const Population& champion, const std::filesystem::path& table) override {
-    std::string lines;
-    for (const std::uint32_t chosen : choose(champion, inputs_in(Table(table, marks_)))) {
-      lines += on_one_line(surroundings_.output_names[chosen]) + '\n';
-    }
-    return lines;
+  std::string predict(const Population& champion, const std::filesystem::path& file) override {
+    const Table table = columns_.open(file, TableUse::questions, *assembly_);
+    std::vector<std::string> lines(classes().size());
+    std::ranges::transform(classes(), lines.begin(), on_one_line);
+    std::vector<std::string> answers;
+    for (const std::uint32_t chosen : choose(champion, table.numbers_or_gaps(inputs_of(table))))
+      answers.push_back(chosen == kNoClass ? "" : lines[chosen]);
+    return answer_lines(answers, *assembly_);
+  }
+
+  std::string export_champion(const Population& champion, std::string_view format) override {
+    if (scaling_.doubles && format != "dot")
+      assembly_->note("floats cannot hold this table's columns, so the export takes doubles");
+    return NeuralProblem::export_champion(champion, format);
   }
 
   void save_model(Archive& archive) const override {
-    archive.put("scaling.offsets", std::span(scaling_.offsets));
-    archive.put("scaling.factors", std::span(scaling_.factors));
+    columns_.save(archive);
+    archive.put_texts("classes", classes());
+    scaling_.save(archive);
+    save(archive);
   }
   void load_model(const Archive& archive) override {
-    Context host("cpu", 1);
-    Scaling saved = scaling_;
-    archive.get("scaling.offsets", host, std::span(saved.offsets));
-    archive.get("scaling.factors", host, std::span(saved.factors));
-    use(std::move(saved));
+    load(archive);
+    use(Scaling::load(archive, columns_.inputs.size()));
+  }
+
+  void save(Archive& archive) const override { archive.put("first_version", first_version_); }
+  void load(const Archive& archive) override {
+    const auto version =
+        archive.has("first_version") ? archive.get<std::uint32_t>("first_version") : 1;
+    if (std::exchange(first_version_, version) == version) return;
+    const std::size_t rows_before = rows_;
+    Examples examples = read_examples();
+    if (rows_ != rows_before)
+      assembly_->note("this run began with its summary rows, and keeps them");
+    require(
+        classes().size() == space_.outputs(),
+        "this run took a summary row for a class; add keep-summary-rows = true to its config.toml");
+    train_on(std::move(examples));
   }
 
  private:
   static constexpr std::size_t kMostClasses = 1000;
+  static constexpr std::uint32_t kNoClass = std::numeric_limits<std::uint32_t>::max();
+
+  [[nodiscard]] const std::vector<std::string>& classes() const {
+    return surroundings_.output_names;
+  }
+
+  Task classifier_task() {
+    surroundings_.input_names = columns_.inputs;
+    Task task = network_task(static_cast<std::uint32_t>(columns_.inputs.size()),
+                             static_cast<std::uint32_t>(classes().size()), "in-8-out",
+                             {{"generations", "200"}});
+    refuse_recurrence();
+    task.validations = 1;
+    return task;
+  }
 
   void use(Scaling scaling) {
     scaling_ = std::move(scaling);
     surroundings_.offsets = scaling_.offsets;
     surroundings_.factors = scaling_.factors;
+    surroundings_.takes_doubles = scaling_.doubles;
+  }
+
+  void train_on(Examples examples) {
+    held_out_ = hold_out(examples, holdout_, Step{split_seed_.value_or(0)}.streams("split")[0]);
+    const Rows<double> inputs = rows(std::span(examples.inputs), space_.inputs());
+    use(first_version_ == 1 ? Scaling::in_floats(inputs) : Scaling::of(inputs));
+    trainer_ = std::make_unique<Trainer>(*context_, space_, scaling_.apply(examples.inputs),
+                                         examples.classes, sample_);
+  }
+
+  [[nodiscard]] Table training_table() const {
+    const bool every_row = keep_summaries_ || first_version_ == 1;
+    return Table(file_, {}, every_row ? TableUse::questions : TableUse::examples);
   }
 
   /// Also learns the names of the inputs and the classes.
   Examples read_examples() {
-    const Table table(file_);
-    marks_ = table.marks();
+    const Table table = training_table();
+    for (const std::string& line : table.notes()) assembly_->note(line);
     const std::size_t target = table.column(target_);
-    const std::vector<std::size_t> columns = input_columns(table, target, ignored_);
+    const std::vector<std::size_t> inputs = input_columns(table, target, ignored_);
     Labels labels = table.labels(target);
     if (labels.names.size() > kMostClasses) {
       throw InputError(fmt::format("{}: the column {} has {} classes, and the limit is {}",
                                    file_.string(), quote(target_), labels.names.size(),
                                    kMostClasses));
     }
-    for (const std::size_t column : columns)
-      surroundings_.input_names.push_back(table.names()[column]);
+    rows_ = table.rows();
+    columns_ = {table.names(), {}, table.names()[target], table.marks()};
+    for (const std::size_t column : inputs) columns_.inputs.push_back(table.names()[column]);
     surroundings_.output_names = std::move(labels.names);
     note_lone_class(labels.indices);
-    const std::vector<double> numbers = input_numbers(table, columns);
-    return {{numbers.begin(), numbers.end()}, std::move(labels.indices)};
+    return {input_numbers(table, inputs), std::move(labels.indices)};
   }
 
   /// A class of one row is most often a slip of the pen.
-  void note_lone_class(std::span<const std::uint32_t> classes) {
-    std::vector<std::size_t> counts(surroundings_.output_names.size());
-    for (const std::uint32_t label : classes) ++counts[label];
-    if (const auto lone = std::ranges::find(counts, 1); lone != counts.end()) {
-      caution_ = fmt::format("; the class {} has only one row",
-                             quote(surroundings_.output_names[lone - counts.begin()]));
+  void note_lone_class(std::span<const std::uint32_t> labels) {
+    std::vector<std::size_t> counts(classes().size());
+    for (const std::uint32_t label : labels) ++counts[label];
+    if (counts.size() == 1) {
+      caution_ = "; there is only one class, so nothing can be wrong";
+    } else if (const auto lone = std::ranges::find(counts, 1); lone != counts.end()) {
+      caution_ =
+          fmt::format("; the class {} has only one row", quote(classes()[lone - counts.begin()]));
     }
   }
 
-  [[nodiscard]] std::vector<float> inputs_in(const Table& table) const {
+  [[nodiscard]] std::vector<std::size_t> inputs_of(const Table& table) const {
     std::vector<std::size_t> columns;
-    columns.reserve(surroundings_.input_names.size());
-    for (const std::string& name : surroundings_.input_names) columns.push_back(table.column(name));
-    const std::vector<double> numbers = table.numbers(columns);
-    return {numbers.begin(), numbers.end()};
+    columns.reserve(columns_.inputs.size());
+    for (const std::string& name : columns_.inputs) columns.push_back(table.column(name));
+    return columns;
   }
 
   [[nodiscard]] Examples examples_in(const Table& table) const {
-    const std::vector<std::string>& known = surroundings_.output_names;
-    Labels labels = table.labels(table.column(target_));
-    std::vector<std::uint32_t> classes;
+    const std::vector<std::string>& known = classes();
+    Labels labels = table.labels(table.column(columns_.target));
+    std::vector<std::uint32_t> places;
     for (const std::string& name : labels.names) {
-      const auto found = std::ranges::find(known, name);
+      const auto found = std::ranges::find(known, decomposed(name), decomposed);
       if (found == known.end()) {
         throw InputError(
             fmt::format("the champion knows no class {}{}", quote(name), suggestion(name, known)));
       }
-      classes.push_back(static_cast<std::uint32_t>(found - known.begin()));
+      places.push_back(static_cast<std::uint32_t>(found - known.begin()));
     }
-    for (std::uint32_t& label : labels.indices) label = classes[label];
-    return {inputs_in(table), std::move(labels.indices)};
+    for (std::uint32_t& label : labels.indices) label = places[label];
+    return {table.numbers(inputs_of(table)), std::move(labels.indices)};
   }
 
-  /// The class with the largest output, for each row of unscaled `inputs`.
+  /// The class with the largest output, for each row of unscaled `inputs`. It is kNoClass where an
+  /// input or output is not finite.
   [[nodiscard]] std::vector<std::uint32_t> choose(const Population& champion,
-                                                  std::vector<float> inputs) const {
+                                                  std::span<const double> inputs) const {
     constexpr std::size_t kRowsAtOnce = 16'384;
-    scaling_.apply(inputs);
-    const Rows<const float> all = rows(std::span(inputs), space_.inputs());
+    const auto finite = [](std::span<const float> values) {
+      return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
+    };
+    const std::vector<float> scaled = scaling_.apply(inputs);
+    const Rows<const float> all = rows(std::span(scaled), space_.inputs());
     NetworkEvaluator evaluator(champion.context(), space_);
     std::vector<std::uint32_t> chosen;
     std::vector<float> outputs;
@@ -165,8 +237,9 @@ class Classify final : public NeuralProblem {
       evaluator.evaluate(champion.genomes<std::uint32_t>()[0], part.flat(), outputs);
       for (std::size_t row = 0; row < part.count; ++row) {
         const std::span scores = rows(std::span(outputs), space_.outputs())[row];
-        chosen.push_back(
-            static_cast<std::uint32_t>(std::ranges::max_element(scores) - scores.begin()));
+        const auto best =
+            static_cast<std::uint32_t>(std::ranges::max_element(scores) - scores.begin());
+        chosen.push_back(finite(part[row]) && finite(scores) ? best : kNoClass);
       }
     }
     return chosen;
@@ -175,11 +248,17 @@ class Classify final : public NeuralProblem {
   std::filesystem::path file_;
   std::string target_;
   std::vector<std::string> ignored_;
+  bool keep_summaries_ = false;
   double holdout_ = 0.25;
   std::optional<std::uint64_t> split_seed_;
   std::uint32_t sample_ = 1024;
 
-  MarksInUse marks_;
+  Context* context_ = nullptr;
+  Assembly* assembly_ = nullptr;
+  /// Of the archives that this run began with. Version 1 took every row, and scaled in floats.
+  std::uint32_t first_version_ = Archive::kVersion;
+  std::size_t rows_ = 0;
+  TrainingColumns columns_;
   std::string caution_;
   Scaling scaling_;
   Examples held_out_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace brood::detail {
 
@@ -34,35 +33,6 @@ Examples hold_out(Examples& examples, double share, Rng rng) {
   examples.inputs.resize(kept * width);
   examples.classes.resize(kept);
   return held;
-}
-
-Scaling::Scaling(Rows<const float> inputs) {
-  const auto mean_of = [&](auto term) {
-    std::vector<double> sums(inputs.width);
-    for (std::size_t row = 0; row < inputs.count; ++row) {
-      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += term(k, inputs[row][k]);
-    }
-    for (double& sum : sums) sum /= static_cast<double>(inputs.count);
-    return sums;
-  };
-  for (const double mean : mean_of([](std::size_t, double x) { return x; })) {
-    offsets.push_back(static_cast<float>(mean));
-  }
-  const auto square = [this](std::size_t k, double x) { return std::pow(x - offsets[k], 2); };
-  for (const double variance : mean_of(square)) {
-    const double factor = variance > 0 ? 1 / std::sqrt(variance) : 0;
-    factors.push_back(
-        static_cast<float>(std::min<double>(factor, std::numeric_limits<float>::max())));
-  }
-}
-
-void Scaling::apply(std::span<float> inputs) const {
-  const Rows<float> table = rows(inputs, offsets.size());
-  for (std::size_t row = 0; row < table.count; ++row) {
-    for (std::size_t k = 0; k < table.width; ++k) {
-      table[row][k] = (table[row][k] - offsets[k]) * factors[k];
-    }
-  }
 }
 
 }  // namespace brood::detail

@@ -27,11 +27,11 @@ struct Surprise {
   }
 };
 
-Trainer::Trainer(Context& context, const Networks& space, const Examples& examples,
-                 std::size_t sample)
+Trainer::Trainer(Context& context, const Networks& space, std::span<const float> inputs,
+                 std::span<const std::uint32_t> classes, std::size_t sample)
     : scorer_(std::make_unique<CaseScorer>(context, space)),
-      inputs_(context, examples.inputs),
-      classes_(context, examples.classes) {
+      inputs_(context, inputs),
+      classes_(context, classes) {
   if (sample >= classes_.size()) return;
   sample_inputs_ = Buffer<float>(context, sample * space.inputs());
   sample_classes_ = Buffer<std::uint32_t>(context, sample);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <span>
 
 #include <brood/networks.hpp>
 #include <brood/population.hpp>
-
-#include "examples.hpp"
+#include <brood/rng.hpp>
 
 namespace brood::detail {
 
@@ -16,7 +17,8 @@ class CaseScorer;
 class Trainer {
  public:
   /// With more examples than `sample`, each generation draws that many.
-  Trainer(Context& context, const Networks& space, const Examples& examples, std::size_t sample);
+  Trainer(Context& context, const Networks& space, std::span<const float> inputs,
+          std::span<const std::uint32_t> classes, std::size_t sample);
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
   ~Trainer();

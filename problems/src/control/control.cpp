@@ -18,7 +18,7 @@ class Control final : public EpisodeProblem {
 
   Task setup(Context& context, Assembly& assembly) override {
     auto& environment = assembly.make<Environment>(name_);
-    Environment::Traits traits = environment.setup(context);
+    Environment::Traits traits = traits_of(environment, context, assembly);
     traits.defaults.insert({{"generations", "1000"}, {"weight-sigma", "0.4"}});
     // The environment's defaults reach this problem's options too.
     assembly.prefer(traits.defaults);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "neural/figures.hpp"
+#include "saved_traits.hpp"
 
 namespace brood::detail {
 
@@ -15,6 +16,22 @@ void EpisodeProblem::environment_options(Options& options, std::string& name) {
               "the mean return that counts as solved; the environment's if not given");
 }
 
+Task EpisodeProblem::setup_model(Context& context, Assembly& assembly, const Archive& champion) {
+  saved_ = &champion;
+  Task task = setup(context, assembly);
+  saved_ = nullptr;
+  return task;
+}
+
+void EpisodeProblem::save_model(Archive& archive) const { save_traits(traits_, archive); }
+
+Environment::Traits EpisodeProblem::traits_of(Environment& environment, Context& context,
+                                              const Assembly& assembly) {
+  if (saved_ == nullptr || !misses_a_file(assembly)) return environment.setup(context);
+  playable_ = false;
+  return load_traits(*saved_);
+}
+
 Task EpisodeProblem::episode_task(Context& context, Grounds grounds,
                                   const Environment::Traits& traits,
                                   const std::string& usual_network) {
@@ -24,8 +41,10 @@ Task EpisodeProblem::episode_task(Context& context, Grounds grounds,
   task.noisy = true;
   task.validations = 1;
   grounds_ = grounds;
+  traits_ = traits;
   if (!threshold_) threshold_ = traits.threshold;
-  surroundings_ = {.factors = traits.scales, .output_limit = traits.action_limit};
+  surroundings_ = {.factors = {traits.scales.begin(), traits.scales.end()},
+                   .output_limit = traits.action_limit};
   plan_ = NetworkPlan(space_);
   trials_ = Trials(context, nouns_.episodes, validations_, threshold_);
   steps_ = Buffer<std::uint64_t>(context, 1);
@@ -43,6 +62,7 @@ void EpisodeProblem::reserve(const Population& candidates) {
 
 void EpisodeProblem::play(Environment& environment, const Population& players, Streams streams,
                           Rows<double> returns, bool fast_math) {
+  require(playable_, "the environment needs its input files to play");
   jobs_taken_.zero();
   environment.play(players.context(), {plan_, networks(players), returns, streams,
                                        steps_.span().data(), jobs_taken_.span().data(), fast_math});
@@ -74,6 +94,7 @@ std::map<std::string, double> EpisodeProblem::work() {
 }
 
 std::vector<Figure> EpisodeProblem::illustrate(const Population& champion) {
+  if (!playable_) return NeuralProblem::illustrate(champion);
   std::vector<Figure> figures =
       episode_figures(champion.context(), model_of(champion), *grounds_.judging);
   figures.insert(figures.begin(), network_figure(space_));

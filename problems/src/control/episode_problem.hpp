@@ -15,6 +15,8 @@ namespace brood::detail {
 /// which all its networks share.
 class EpisodeProblem : public NeuralProblem {
  public:
+  Task setup_model(Context& context, Assembly& assembly, const Archive& champion) override;
+  void save_model(Archive& archive) const override;
   void reserve(const Population& candidates) override;
   void evaluate(Population& candidates, Step step) override;
   bool review(const Population& champion, Step step, const ShouldStop& stop) override;
@@ -41,6 +43,11 @@ class EpisodeProblem : public NeuralProblem {
   /// For a problem in any registered environment, whose name goes into `name`.
   void environment_options(Options& options, std::string& name);
 
+  /// Sets up `environment`, the assembly's latest part. Within setup_model(), one that misses its
+  /// files is left as it is, and the champion tells its traits.
+  Environment::Traits traits_of(Environment& environment, Context& context,
+                                const Assembly& assembly);
+
   /// The environments are set up, and have given `traits`.
   Task episode_task(Context& context, Grounds grounds, const Environment::Traits& traits,
                     const std::string& usual_network);
@@ -58,6 +65,10 @@ class EpisodeProblem : public NeuralProblem {
 
   Nouns nouns_;
   Grounds grounds_{};
+  Environment::Traits traits_;
+  /// During setup_model().
+  const Archive* saved_ = nullptr;
+  bool playable_ = true;
   NetworkPlan plan_;
   Buffer<double> returns_;
   Trials trials_;

@@ -4,57 +4,72 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numbers>
 #include <numeric>
 
 namespace brood::detail {
 
+namespace {
+
+// Episodes between two looks at the clock. They start few, for one may take long.
+constexpr std::size_t kFirstTrials = 256;
+constexpr std::size_t kMostTrials = 8192;
+/// Three standard errors of the difference between two samples.
+constexpr double kClearMargin = 3 * std::numbers::sqrt2;
+
+}  // namespace
+
 Trials::Trials(Context& context, const char* noun, std::size_t count,
                std::optional<double> threshold)
-    : context_(&context), noun_(noun), count_(count), threshold_(threshold) {
-  constexpr std::size_t kEpisodesBetweenLooks = 8192;
-  returns_ = Buffer<double>(context, std::min(count, kEpisodesBetweenLooks));
-}
+    : context_(&context),
+      noun_(noun),
+      count_(count),
+      threshold_(threshold),
+      returns_(context, std::min(count, kMostTrials)) {}
 
 Trials::Sample Trials::sample(const Player& player, Step step, std::string_view purpose,
-                              std::size_t count, const ShouldStop& stop) {
+                              std::size_t count, const ShouldStop& stop, const ShouldStop& enough) {
   std::vector<double> returns;
   while (returns.size() < count) {
     if (!returns.empty() && stop && stop()) throw Interrupted();
-    const std::span room = returns_.span().first(std::min(count - returns.size(), returns_.size()));
+    if (!returns.empty() && enough && enough()) break;
+    const std::size_t batch = std::clamp(returns.size() / 2, kFirstTrials, kMostTrials);
+    const std::span room = returns_.span().first(std::min(count - returns.size(), batch));
     player(step.streams(fmt::format("{} {}", purpose, returns.size())), rows(room, room.size()));
     std::ranges::copy(download(*context_, room), std::back_inserter(returns));
   }
-  const auto size = static_cast<double>(count);
+  const auto size = static_cast<double>(returns.size());
   const double mean = std::accumulate(returns.begin(), returns.end(), 0.0) / size;
   double squares = 0;
   for (const double value : returns) squares += (value - mean) * (value - mean);
-  return {mean, std::sqrt(squares / (size - 1) / size)};
+  return {mean, std::sqrt(squares / (size - 1) / size), returns.size()};
+}
+
+bool Trials::reaches_threshold(const Sample& trial, double standard_errors) const {
+  return threshold_ && std::isfinite(trial.mean) &&
+         trial.mean - standard_errors * trial.standard_error >= *threshold_;
 }
 
 bool Trials::review(double fitness, const Player& player, Step step, const ShouldStop& stop) {
-  if (!threshold_) return false;
-  const double threshold = *threshold_;
-  // Two cheap looks turn most champions away.
-  if (fitness < threshold ||
-      sample(player, step, "screening", count_ / 10, stop).mean < threshold) {
-    return false;
-  }
-  // Three standard errors of the difference from the validation, so that it will pass too.
-  const Sample trial = sample(player, step, "review", count_, stop);
-  return trial.mean - 3 * std::numbers::sqrt2 * trial.standard_error >= threshold;
+  // Two cheap looks turn most champions away. The margin is so that the validation will pass too.
+  return threshold_ && fitness >= *threshold_ &&
+         reaches_threshold(sample(player, step, "screening", count_ / 10, stop), 0) &&
+         reaches_threshold(sample(player, step, "review", count_, stop), kClearMargin);
 }
 
 Verdict Trials::assess(const Player& player, const Assessment& assessment, const ShouldStop& stop) {
   assessment.refuse_data();
-  const Sample trial = sample(player, assessment.step, "validation", count_, stop);
+  const Sample trial =
+      sample(player, assessment.step, "validation", count_, stop, assessment.out_of_time);
+  const bool whole = trial.count == count_;
   return {
       .fitness = trial.mean,
       .held_out = true,
-      .solved = threshold_ && std::isfinite(trial.mean) && trial.mean >= *threshold_,
+      .solved = reaches_threshold(trial, whole ? 0 : kClearMargin),
       .evidence = fmt::format(
-          "a mean of {:.5g} over {} fresh {}, with a standard error of {:.2g}; {}", trial.mean,
-          count_, noun_, trial.standard_error,
+          "a mean of {:.5g} over {} fresh {}{}, with a standard error of {:.2g}; {}", trial.mean,
+          trial.count, noun_, whole ? "" : " before time ran out", trial.standard_error,
           threshold_ ? fmt::format("the threshold is {}", *threshold_) : "there is no threshold"),
       .evaluations = 1};
 }

@@ -9,7 +9,8 @@
 
 namespace brood::detail {
 
-/// Judges a champion by its mean return in fresh episodes.
+/// Judges a champion by its mean return in fresh episodes. It has solved its problem if that mean
+/// reaches the threshold.
 class Trials {
  public:
   /// Has the champion fill a row of returns on the device, with a stream for each episode.
@@ -26,10 +27,13 @@ class Trials {
   struct Sample {
     double mean;
     double standard_error;
+    std::size_t count;
   };
 
+  [[nodiscard]] bool reaches_threshold(const Sample& trial, double standard_errors) const;
+  /// Throws Interrupted on `stop`, and makes do with fewer episodes on `enough`.
   Sample sample(const Player& player, Step step, std::string_view purpose, std::size_t count,
-                const ShouldStop& stop);
+                const ShouldStop& stop, const ShouldStop& enough = {});
 
   Context* context_ = nullptr;
   const char* noun_ = "";

@@ -56,7 +56,7 @@ class Dqn final : public EpisodeProblem {
 
   Task setup(Context& context, Assembly& assembly) override {
     auto& environment = assembly.make<Environment>(name_);
-    Environment::Traits traits = environment.setup(context);
+    Environment::Traits traits = traits_of(environment, context, assembly);
     kernels_ = environment.dqn();
     if (!kernels_) {
       throw InputError(fmt::format(

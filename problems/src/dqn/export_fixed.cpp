@@ -63,7 +63,7 @@ FixedLayer fixed_layer(const NetworkModel& model, const QShape& shape, int index
   const auto gene = [&model](std::size_t at) -> double {
     return std::bit_cast<float>(model.genome[at]);
   };
-  const std::vector<float>& factors = model.surroundings.factors;
+  const std::vector<double>& factors = model.surroundings.factors;
   std::vector<double> weights;
   double largest = 0;
   for (int neuron = 0; neuron < layer.outputs; ++neuron) {

@@ -31,19 +31,20 @@ std::vector<int> all_of(const GridMap& map, Cell kind) {
   return found;
 }
 
-/// Spreads from the goals over the ground, and returns which cells that reaches.
-std::vector<bool> find_footholds(GridMap& map) {
-  std::vector<bool> reached(map.cells.size());
+/// Spreads from the goals over the ground, and returns each cell's steps to one, or 0 for no way.
+std::vector<int> find_footholds(GridMap& map) {
+  std::vector<int> steps(map.cells.size());
   const auto spread = [&](int from) {
     for (const int cell : neighbours(map, from, 1)) {
-      if (reached[cell] || !is_ground(map.cells[cell])) continue;
-      reached[cell] = true;
+      if (steps[cell] > 0 || !is_ground(map.cells[cell])) continue;
+      steps[cell] = steps[from] + 1;
       map.footholds.push_back(cell);
     }
   };
   for (const int goal : all_of(map, Cell::goal)) spread(goal);
   for (std::size_t next = 0; next < map.footholds.size();) spread(map.footholds[next++]);
-  return reached;
+  for (const int start : map.starts) map.longest_way = std::max(map.longest_way, steps[start]);
+  return steps;
 }
 
 class MapReader {
@@ -66,9 +67,9 @@ class MapReader {
            "a map with cliffs may have no holes, since every step costs and a hole would be a way "
            "out");
     }
-    const std::vector<bool> reached = find_footholds(map_);
+    const std::vector<int> steps = find_footholds(map_);
     for (const int start : map_.starts) {
-      if (!reached[start])
+      if (steps[start] == 0)
         fail(start, fmt::format("no path leads from this start to a goal, such as the one at {}",
                                 place_of(goals.front())));
     }
@@ -127,6 +128,15 @@ class MapReader {
 };
 
 }  // namespace
+
+std::string GridMap::text() const {
+  std::string rows;
+  for (int cell = 0; cell < std::ssize(cells); ++cell) {
+    rows += static_cast<char>(cells[cell]);
+    if ((cell + 1) % width == 0) rows += '\n';
+  }
+  return rows;
+}
 
 bool GridMap::has_cliffs() const { return std::ranges::count(cells, Cell::cliff) > 0; }
 

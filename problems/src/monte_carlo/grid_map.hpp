@@ -18,7 +18,11 @@ struct GridMap {
   std::vector<int> starts;
   /// As in Grid.
   std::vector<int> footholds;
+  /// The steps from the farthest start to a goal, without slips.
+  int longest_way = 0;
 
+  /// As parse_map() reads it.
+  [[nodiscard]] std::string text() const;
   /// Then CliffWalking's rewards and numbering of actions hold.
   [[nodiscard]] bool has_cliffs() const;
   /// As in Grid.

@@ -11,10 +11,22 @@
 
 namespace brood::detail {
 
-/// The expected discounted return from the start, with no limit on the steps. `policy` has an
-/// action for each cell; with none, this is the optimum. `gamma` is below 1.
-double start_value(const Grid& grid, std::span<const int> policy, double gamma,
-                   const ShouldStop& stop);
+struct GridValues {
+  /// The expected discounted return from the start, with no limit on the steps.
+  double start = 0;
+  /// Whether that differs from walking for ever, which a goal that is too far away does not.
+  bool tells = false;
+  /// The policy that has it.
+  std::vector<int> policy{};
+};
+
+// Each takes a policy with an action for each cell. Only long work asks `stop`.
+
+/// With no policy, finds the best. `gamma` is below 1.
+GridValues grid_values(const Grid& grid, std::span<const int> policy, double gamma,
+                       const ShouldStop& stop);
+/// The chance that an episode ends at a goal.
+double goal_chance(const Grid& grid, std::span<const int> policy, const ShouldStop& stop);
 
 /// An arrow for each cell that a walker can stand on, and the map's letter for any other.
 std::vector<std::string> policy_marks(const Grid& grid, std::span<const int> policy);

@@ -9,11 +9,12 @@
 namespace brood::detail {
 namespace {
 
-/// One of Gymnasium's, unless the user gives a map.
+constexpr int kMostGridSteps = 1'000'000;
+
 class MappedWorld : public GridWorld {
  public:
-  MappedWorld(const char* rows, bool slippery, std::optional<int> max_steps)
-      : rows_(rows), slippery_(slippery), max_steps_(max_steps) {}
+  /// Without usual `rows`, the user must give a map.
+  MappedWorld(const char* rows, const Rules& rules) : GridWorld(rules), rows_(rows) {}
 
   void options(Options& options) override {
     options.add("map", file_, "a file of S, F, H, G, C and W, in place of the usual map");
@@ -21,31 +22,34 @@ class MappedWorld : public GridWorld {
   }
 
  private:
-  [[nodiscard]] Plan plan() const override {
-    if (file_) return {read_map(*file_)};
-    return {parse_map(rows_, {}), slippery_, max_steps_};
+  [[nodiscard]] GridMap make_map() const override {
+    if (file_) return read_map(*file_);
+    require(rows_ != nullptr, "this environment needs a --map");
+    return parse_map(rows_, {});
   }
 
   const char* rows_;
-  bool slippery_;
-  std::optional<int> max_steps_;
   std::optional<std::filesystem::path> file_;
 };
 
 struct FrozenLake final : MappedWorld {
-  FrozenLake() : MappedWorld("SFFF\nFHFH\nFFFH\nHFFG", true, 100) {}
+  FrozenLake() : MappedWorld("SFFF\nFHFH\nFFFH\nHFFG", {true, 100, false}) {}
 };
 
 struct FrozenLake8x8 final : MappedWorld {
   FrozenLake8x8()
       : MappedWorld(
-            "SFFFFFFF\nFFFFFFFF\nFFFHFFFF\nFFFFFHFF\nFFFHFFFF\nFHHFFFHF\nFHFFHFHF\nFFFHFFFG", true,
-            200) {}
+            "SFFFFFFF\nFFFFFFFF\nFFFHFFFF\nFFFFFHFF\nFFFHFFFF\nFHHFFFHF\nFHFFHFHF\nFFFHFFFG",
+            {true, 200, false}) {}
 };
 
 struct CliffWalking final : MappedWorld {
   CliffWalking()
-      : MappedWorld("FFFFFFFFFFFF\nFFFFFFFFFFFF\nFFFFFFFFFFFF\nSCCCCCCCCCCG", false, {}) {}
+      : MappedWorld("FFFFFFFFFFFF\nFFFFFFFFFFFF\nFFFFFFFFFFFF\nSCCCCCCCCCCG", {.cliffs = true}) {}
+};
+
+struct OwnGrid final : MappedWorld {
+  OwnGrid() : MappedWorld(nullptr, {}) {}
 };
 
 class GridMaze final : public GridWorld {
@@ -58,40 +62,54 @@ class GridMaze final : public GridWorld {
   }
 
  private:
-  [[nodiscard]] Plan plan() const override {
+  [[nodiscard]] GridMap make_map() const override {
     require(side_ % 2 == 1, "--maze-size must be odd");
-    return {generate_maze(side_, Step{seed_}.streams("maze")[0])};
+    return generate_maze(side_, Step{seed_}.streams("maze")[0]);
   }
 
   int side_ = 15;
   std::uint64_t seed_ = 1;
 };
 
+/// The cells, held to 200 to 4,096, or more where the goal is further.
+int steps_for(const GridMap& map, bool slippery) {
+  // On open ice, a walker gains a cell in about three steps.
+  const int needed = std::min(map.longest_way * (slippery ? 6 : 1), kMostGridSteps);
+  return std::max(std::clamp(static_cast<int>(map.cells.size()), 200, 4096), needed);
+}
+
 }  // namespace
 
 void GridWorld::options(Options& options) {
-  options.add("slippery", slippery_,
-              "two steps in three go sideways; true for FrozenLake's own maps");
+  options.add("slippery", slippery_, "two steps in three go sideways; true in FrozenLake");
   options
       .add("max-steps", max_steps_,
-           "after which an episode is cut off; if not given, Gymnasium's, or the cells held to 200 "
-           "to 4096")
-      .range(1, 1e6);
+           "after which an episode is cut off; if not given, Gymnasium's, or enough for the map")
+      .range(1, kMostGridSteps);
 }
 
 Environment::Traits GridWorld::setup(Context& context) {
-  Plan made = plan();
-  slippery_ = slippery_.value_or(made.slippery);
-  max_steps_ = max_steps_.value_or(
-      made.max_steps.value_or(std::clamp(static_cast<int>(made.map.cells.size()), 200, 4096)));
-  const bool has_cliffs = made.map.has_cliffs();
-  std::vector<Move> moves = made.map.moves();
+  GridMap map = map_text_.empty() ? make_map() : parse_map(map_text_, "the champion's map");
+  map_text_ = map.text();
+  longest_way_ = map.longest_way;
+  const bool has_cliffs = map.has_cliffs();
+  // Whoever sets both rules, as a run's config does, is not relying on the name.
+  if (rules_.cliffs.value_or(has_cliffs) != has_cliffs && !(slippery_ && max_steps_)) {
+    throw InputError(
+        has_cliffs
+            ? "FrozenLake has no cliffs; use this map with --env CliffWalking-v1, or without --env"
+            : "CliffWalking needs a cliff, C; use this map with --env FrozenLake-v1, or without "
+              "--env");
+  }
+  slippery_ = slippery_.value_or(rules_.slippery);
+  max_steps_ = max_steps_.value_or(rules_.max_steps.value_or(steps_for(map, *slippery_)));
+  std::vector<Move> moves = map.moves();
   Data& data = data_.emplace(context);
-  grid_ = {data.place(std::move(made.map.cells)),
+  grid_ = {data.place(std::move(map.cells)),
            data.place(std::move(moves)),
-           data.place(std::move(made.map.starts)),
-           data.place(std::move(made.map.footholds)),
-           made.map.width,
+           data.place(std::move(map.starts)),
+           data.place(std::move(map.footholds)),
+           map.width,
            *max_steps_,
            *slippery_,
            has_cliffs};
@@ -113,6 +131,7 @@ void register_grid_worlds(Registry& registry) {
                                    "crosses 4x4 cells of ice with holes, for monte-carlo");
   registry.environment<FrozenLake8x8>("FrozenLake8x8-v1", "the same on 8x8 cells");
   registry.environment<CliffWalking>("CliffWalking-v1", "walks along a cliff, for monte-carlo");
+  registry.environment<OwnGrid>("GridWorld-v0", "walks on your own --map, for monte-carlo");
   registry.environment<GridMaze>("GridMaze-v0",
                                  "finds the way through a generated maze, for monte-carlo");
 }

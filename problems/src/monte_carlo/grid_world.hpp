@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include <brood/detail/environment.hpp>
 #include <brood/detail/monte_carlo_adapter.hpp>
@@ -19,18 +21,32 @@ class GridWorld : public Environment {
   std::unique_ptr<MonteCarloKernels> monte_carlo() final;
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
+  /// As in GridMap.
+  [[nodiscard]] int longest_way() const { return longest_way_; }
+  /// The map that was set up.
+  [[nodiscard]] const std::string& map_text() const { return map_text_; }
+  /// Makes setup() take such a text, in place of a file.
+  void restore_map(std::string text) { map_text_ = std::move(text); }
 
  protected:
-  struct Plan {
-    GridMap map;
+  /// What holds on any map, unless the user says otherwise.
+  struct Rules {
     bool slippery = false;
-    /// Follows from the map's size if not given.
+    /// Follows from the map if not given.
     std::optional<int> max_steps{};
+    /// Whether a map must have cliffs or must have none, since they decide its rewards.
+    std::optional<bool> cliffs{};
   };
 
-  [[nodiscard]] virtual Plan plan() const = 0;
+  GridWorld() = default;
+  explicit GridWorld(const Rules& rules) : rules_(rules) {}
+
+  [[nodiscard]] virtual GridMap make_map() const = 0;
 
  private:
+  Rules rules_;
+  std::string map_text_;
+  int longest_way_ = 0;
   std::optional<bool> slippery_;
   std::optional<int> max_steps_;
   std::optional<Data> data_;

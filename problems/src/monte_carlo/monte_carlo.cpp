@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include <brood/vectors.hpp>
 
 #include "catalog.hpp"
+#include "control/saved_traits.hpp"
 #include "control/trials.hpp"
-#include "grid_values.hpp"
+#include "grid_judge.hpp"
 #include "grid_world.hpp"
 #include "trainer.hpp"
 
@@ -19,7 +21,9 @@ namespace {
 class MonteCarlo final : public Problem {
  public:
   void options(Options& options) override {
-    options.add("env", name_, "a grid world, or any environment that numbers its states");
+    options.add("env", name_,
+                "a grid world, or any environment that numbers its states; FrozenLake-v1 if not "
+                "given, or GridWorld-v0 with a --map");
     options.add("agents", settings_.agents, "that share a table; each plays an episode in a round")
         .range(1, 1 << 26);
     options.add("rounds", rounds_, "in a generation; if not given, enough for 65536 episodes")
@@ -38,7 +42,10 @@ class MonteCarlo final : public Problem {
         .add("epsilon-halving", settings_.epsilon_halving,
              "after n times this many generations, epsilon is 1/(1 + n) of it")
         .at_least(0.001);
-    options.add("gamma", gamma_, "the discount").range(0, 1);
+    options
+        .add("gamma", gamma_,
+             "the discount; if not given, 0.99, or more for a goal over 1000 steps away")
+        .range(0, 1);
     options.add("recency", settings_.recency, "a return weighs its generation to this power")
         .range(0, 16);
     options.add("episodes", episodes_, "that score a greedy policy in a generation").range(1, 1e6);
@@ -46,33 +53,29 @@ class MonteCarlo final : public Problem {
         .range(100, 1e7);
     options
         .add("tolerance", tolerance_,
-             "a grid world is solved within this share of the optimal value")
+             "a grid world is solved within this share of the best value and chance of a goal")
         .range(0, 1);
   }
 
   Task setup(Context& context, Assembly& assembly) override {
-    auto& environment = assembly.make<Environment>(name_);
-    const Environment::Traits traits = environment.setup(context);
-    kernels_ = environment.monte_carlo();
-    if (!kernels_)
-      throw InputError(
-          fmt::format("monte-carlo needs numbered states and discrete actions, unlike {}", name_));
-    assembly.prefer(traits.defaults_for("monte-carlo"));
-    configure(*this, assembly.settings());
-    if (const auto* world = dynamic_cast<const GridWorld*>(&environment)) grid_ = &world->grid();
-    actions_ = traits.actions;
-    resolve_options();
-    trials_ = Trials(context, "episodes", validations_, traits.threshold);
-    counts_ = Buffer<MonteCarloCounts>(context, 1);
-    const auto epsilon = epsilon_.value_or(0);
-    return {.space = Floats{1, epsilon, highest_epsilon_.value_or(epsilon)},
-            .noisy = true,
-            .validations = 1,
-            .state = TableTrainer::columns(entries_),
-            .defaults = {{"strategy", "independent"},
-                         {"generations", "1000"},
-                         {"crossover-rate", "0"},
-                         {"mutation-rate", "1"}}};
+    return setup_in(make_environment(assembly), context, assembly);
+  }
+
+  Task setup_model(Context& context, Assembly& assembly, const Archive& champion) override {
+    Environment& environment = make_environment(assembly);
+    if (world_ != nullptr) world_->restore_map(champion.text("map"));
+    if (world_ != nullptr || !misses_a_file(assembly))
+      return setup_in(environment, context, assembly);
+    actions_ = champion.get<std::uint32_t>("actions");
+    entries_ = champion.get<std::uint64_t>("entries");
+    require(actions_ > 0 && entries_ <= kMostEntries, "the champion's file is damaged");
+    return task();
+  }
+
+  void save_model(Archive& archive) const override {
+    if (world_ != nullptr) archive.put("map", world_->map_text());
+    archive.put("actions", actions_);
+    archive.put<std::uint64_t>("entries", entries_);
   }
 
   void reserve(const Population& candidates) override {
@@ -81,12 +84,26 @@ class MonteCarlo final : public Problem {
     returns_ = Buffer<double>(candidates.context(), candidates.size() * episodes_);
   }
 
-  void evaluate(Population& candidates, Step step) override {
+  void evaluate(Population& candidates, Step step) override { evaluate_rest(candidates, step, {}); }
+
+  /// A generation that is cut short is taken back, to be played again as a whole.
+  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override {
     if (!trainer_ || returns_.size() < candidates.size() * episodes_) reserve(candidates);
-    trainer_->train(candidates, step);
-    const Rows<double> returns{returns_.span().data(), candidates.size(), episodes_};
-    player_of(candidates)(step.streams("episodes"), returns);
-    average_returns(candidates.context(), returns, candidates.fitness());
+    if (std::exchange(undo_due_, false)) trainer_->undo(candidates);
+    if (!trainer_->train(candidates, step, backlog.stop)) {
+      // Until the first is whole, what the first learner has so far makes a champion.
+      undo_due_ = step.generation == 1;
+      if (undo_due_) {
+        score(candidates, step, 1);
+        backlog.scored.front() = 1;
+      } else {
+        trainer_->undo(candidates);
+      }
+      counts_.upload({&latest_, 1});
+      throw Interrupted();
+    }
+    score(candidates, step, candidates.size());
+    std::ranges::fill(backlog.scored, 1);
 
     latest_ = counts_.download().front();
     if (latest_.bad_numbers > 0) {
@@ -102,21 +119,16 @@ class MonteCarlo final : public Problem {
   void watch(const ShouldStop& interrupted) override { interrupted_ = interrupted; }
 
   bool review(const Population& champion, Step step, const ShouldStop& stop) override {
-    if (grid_ == nullptr)
-      return trials_.review(champion_fitness(champion), player_of(champion), step, stop);
-    return near_optimum(start_value(*grid_, policy_of(champion), gamma_, stop), stop);
+    if (judge_) return judge_->solves(policy_of(champion), stop);
+    return trials_.review(champion_fitness(champion), player_of(champion), step, stop);
   }
 
   Verdict assess(const Population& champion, const Assessment& assessment) override {
+    require(kernels_ != nullptr, "the environment needs its input files to play");
     Verdict verdict = trials_.assess(player_of(champion), assessment, interrupted_);
-    if (grid_ == nullptr) return verdict;
+    if (!judge_) return verdict;
     const std::vector<int> policy = policy_of(champion);
-    const double value = start_value(*grid_, policy, gamma_, interrupted_);
-    const double best = optimum(interrupted_);
-    verdict.solved = near_optimum(value, interrupted_);
-    verdict.figures = {{"policy_value", value}, {"optimal_value", best}};
-    verdict.evidence = fmt::format(
-        "the policy's exact value at the start is {:.6g}, and the optimum {:.6g}", value, best);
+    judge_->complete(verdict, policy, interrupted_, assessment.out_of_time);
     constexpr int kLargestShown = 60;
     verdict.details =
         std::max(grid_->width, grid_->states() / grid_->width) <= kLargestShown
@@ -175,14 +187,73 @@ class MonteCarlo final : public Problem {
   }
 
  private:
+  static constexpr std::uint32_t kMostEntries = 1U << 30U;
+  static constexpr double kLargestGridGamma = 0.9999;
+
+  /// A goal must not be discounted to less than a table of floats can show.
+  [[nodiscard]] double usual_gamma() const {
+    const int way = world_ == nullptr ? 0 : world_->longest_way();
+    if (way <= 1000) return 0.99;
+    return way <= 10'000 ? 0.999 : kLargestGridGamma;
+  }
+
+  Environment& make_environment(Assembly& assembly) {
+    name_ = name_.value_or(assembly.settings().contains("map") ? "GridWorld-v0" : "FrozenLake-v1");
+    auto& environment = assembly.make<Environment>(*name_);
+    world_ = dynamic_cast<GridWorld*>(&environment);
+    return environment;
+  }
+
+  Task setup_in(Environment& environment, Context& context, Assembly& assembly) {
+    const Environment::Traits traits = environment.setup(context);
+    kernels_ = environment.monte_carlo();
+    if (!kernels_) {
+      throw InputError("monte-carlo needs numbered states and discrete actions, unlike " +
+                       name_.value_or(""));
+    }
+    assembly.prefer(traits.defaults_for("monte-carlo"));
+    configure(*this, assembly.settings());
+    const double gamma = *(gamma_ = gamma_.value_or(usual_gamma()));
+    settings_.gamma = static_cast<float>(gamma);
+    if (world_ != nullptr) {
+      require(
+          gamma <= kLargestGridGamma,
+          "--gamma must be at most 0.9999 in a grid world, whose exact values would not settle");
+      grid_ = &world_->grid();
+      judge_.emplace(*grid_, gamma, tolerance_);
+    }
+    actions_ = traits.actions;
+    resolve_options();
+    trials_ = Trials(context, "episodes", validations_, traits.threshold);
+    counts_ = Buffer<MonteCarloCounts>(context, 1);
+    return task();
+  }
+
+  [[nodiscard]] Task task() const {
+    const auto epsilon = epsilon_.value_or(0);
+    return {.space = Floats{1, epsilon, highest_epsilon_.value_or(epsilon)},
+            .noisy = true,
+            .validations = 1,
+            .interruptible = true,
+            .state = TableTrainer::columns(entries_),
+            .defaults = {{"strategy", "independent"},
+                         {"generations", "1000"},
+                         {"crossover-rate", "0"},
+                         {"mutation-rate", "1"}}};
+  }
+
+  /// The first `count` of them.
+  void score(Population& learners, Step step, std::size_t count) {
+    const Rows<double> returns{returns_.span().data(), count, episodes_};
+    player_of(learners)(step.streams("episodes"), returns);
+    average_returns(learners.context(), returns, learners.fitness());
+  }
+
   void resolve_options() {
     const MonteCarloKernels::Traits traits = kernels_->traits();
-    constexpr std::int64_t kMostEntries = 1 << 30;
     require(traits.states > 0 && traits.states <= kMostEntries / actions_,
             "an environment's states() times its actions must be from 1 to 2^30");
     entries_ = static_cast<std::size_t>(traits.states) * actions_;
-    require(grid_ == nullptr || gamma_ <= 0.9999,
-            "--gamma must be at most 0.9999 in a grid world, whose exact values would not settle");
     settings_.exploring_starts =
         *(exploring_starts_ = exploring_starts_.value_or(traits.starts_anywhere));
     require(traits.starts_anywhere || !settings_.exploring_starts,
@@ -194,7 +265,6 @@ class MonteCarlo final : public Problem {
     settings_.sharing = sharing_ == "async" ? Sharing::async : Sharing::nested_async;
     if (sharing_ == "sync") settings_.sharing = Sharing::sync;
     settings_.first_visit = visits_ == "first";
-    settings_.gamma = static_cast<float>(gamma_);
   }
 
   Trials::Player player_of(const Population& learners) {
@@ -218,32 +288,23 @@ class MonteCarlo final : public Problem {
     return policy;
   }
 
-  double optimum(const ShouldStop& stop) {
-    if (!optimum_) optimum_ = start_value(*grid_, {}, gamma_, stop);
-    return *optimum_;
-  }
-  /// Where the goal is too far for its reward to show, 0 proves nothing.
-  bool near_optimum(double value, const ShouldStop& stop) {
-    constexpr double kRounding = 1e-8;
-    return value != 0 &&
-           value >= optimum(stop) - (tolerance_ + kRounding) * std::abs(optimum(stop));
-  }
-
-  std::string name_ = "FrozenLake-v1";
+  std::optional<std::string> name_;
   std::optional<std::uint32_t> rounds_;
   std::string sharing_ = "sync";
   std::string visits_ = "first";
   std::optional<bool> exploring_starts_;
   std::optional<float> epsilon_;
   std::optional<float> highest_epsilon_;
-  double gamma_ = 0.99;
+  std::optional<double> gamma_;
   std::uint32_t episodes_ = 256;
   std::uint32_t validations_ = 10'000;
   double tolerance_ = 0.01;
 
   MonteCarloSettings settings_;
   std::unique_ptr<MonteCarloKernels> kernels_;
+  GridWorld* world_ = nullptr;
   const Grid* grid_ = nullptr;
+  std::optional<GridJudge> judge_;
   std::uint32_t actions_ = 0;
   std::size_t entries_ = 0;
   std::unique_ptr<TableTrainer> trainer_;
@@ -253,7 +314,8 @@ class MonteCarlo final : public Problem {
   MonteCarloCounts latest_{};
   std::uint64_t earlier_returns_ = 0;
   std::uint64_t earlier_refusals_ = 0;
-  std::optional<double> optimum_;
+  /// Whether the learners still hold the part of a first generation.
+  bool undo_due_ = false;
   ShouldStop interrupted_;
 };
 

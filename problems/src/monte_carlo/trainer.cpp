@@ -104,7 +104,43 @@ void TableTrainer::allocate_trails(std::size_t entries) {
              words < whole};
 }
 
-void TableTrainer::train(const Population& learners, Step step) {
+void TableTrainer::remember(const Population& learners) {
+  const auto keep = [&]<class T>(Buffer<T>& kept, Column column) {
+    const std::span<T> all = learners.state<T>(column).flat();
+    if (kept.size() != all.size()) kept = Buffer<T>(*context_, all.size());
+    Engine::backend(*context_).copy(kept.span().data(), all.data(), all.size_bytes());
+  };
+  keep(earlier_values_, kValues);
+  keep(earlier_weights_, kWeights);
+}
+
+void TableTrainer::undo(const Population& learners) {
+  Engine::backend(*context_).copy(learners.state<float>(kValues).data,
+                                  earlier_values_.span().data(),
+                                  earlier_values_.span().size_bytes());
+  Engine::backend(*context_).copy(learners.state<double>(kWeights).data,
+                                  earlier_weights_.span().data(),
+                                  earlier_weights_.span().size_bytes());
+}
+
+/// The CPU plays a round in slices, which changes no sum.
+bool TableTrainer::play(Round round, const ShouldStop& stop) {
+  constexpr std::size_t kStepsBetweenLooks = 1U << 20U;
+  const std::size_t slice =
+      context_->on_gpu()
+          ? round.episodes
+          : trails_.slots * ceil_div<std::size_t>(kStepsBetweenLooks, trails_.max_steps);
+  for (std::size_t left = round.episodes; left > 0; left -= round.episodes) {
+    if (stop && stop()) return false;
+    round.episodes = std::min(left, slice);
+    kernels_->play(*context_, round);
+    round.first_stream += round.episodes;
+  }
+  return true;
+}
+
+bool TableTrainer::train(const Population& learners, Step step, const ShouldStop& stop) {
+  if (stop) remember(learners);
   const std::uint64_t episodes = std::uint64_t{settings_.agents} * settings_.rounds;
   const auto earlier = static_cast<double>(step.generation - 1);
   for (std::size_t i = 0; i < learners.size(); ++i) {
@@ -132,10 +168,12 @@ void TableTrainer::train(const Population& learners, Step step) {
                         i * episodes + done,
                         counts_};
       find_leaders(*context_, values, leaders_.span());
-      kernels_->play(*context_, round);
+      const bool whole = play(round, stop);
       merge_returns(*context_, round.table, counts_);
+      if (!whole) return false;
     }
   }
+  return true;
 }
 
 }  // namespace brood::detail

@@ -6,6 +6,7 @@
 
 #include <brood/detail/monte_carlo.hpp>
 #include <brood/population.hpp>
+#include <brood/problem.hpp>
 
 namespace brood::detail {
 
@@ -31,10 +32,15 @@ class TableTrainer {
   TableTrainer(Context& context, MonteCarloKernels& kernels, const MonteCarloSettings& settings,
                std::size_t entries, MonteCarloCounts* counts);
 
-  void train(const Population& learners, Step step);
+  /// Returns false if it gave up on `stop`. Then the tables hold what was played until then.
+  bool train(const Population& learners, Step step, const ShouldStop& stop);
+  /// Puts the tables back as train() found them.
+  void undo(const Population& learners);
 
  private:
   void allocate_trails(std::size_t entries);
+  void remember(const Population& learners);
+  bool play(Round round, const ShouldStop& stop);
 
   Context* context_;
   MonteCarloKernels* kernels_;
@@ -48,6 +54,8 @@ class TableTrainer {
   Buffer<ReturnSum> sums_;
   Buffer<int> leaders_;
   Buffer<float> live_;
+  Buffer<float> earlier_values_;
+  Buffer<double> earlier_weights_;
 };
 
 }  // namespace brood::detail

@@ -76,19 +76,26 @@ class Bitwise final : public NeuralProblem {
   }
 
   bool review(const Population& champion, Step step, const ShouldStop& stop) override {
-    return champion_fitness(champion) == 1 && examine(champion, step.streams("review"), stop) == 1;
+    return champion_fitness(champion) == 1 &&
+           examine(champion, step.streams("review"), stop, {}).solves;
   }
 
   Verdict assess(const Population& champion, const Assessment& assessment) override {
     assessment.refuse_data();
-    const double share = examine(champion, assessment.step.streams("validation"), interrupted_);
-    const std::string cases = size_ <= kWidestProved
-                                  ? "all " + std::to_string(all_cases()) + " cases"
-                                  : std::to_string(kValidations) + " fresh cases";
-    return {.fitness = share,
-            .held_out = size_ > kWidestProved,
-            .solved = share == 1,
-            .evidence = (share == 1 ? "right on " : "not right on ") + cases,
+    const Examination found = examine(champion, assessment.step.streams("validation"), interrupted_,
+                                      assessment.out_of_time);
+    const bool proving = size_ <= kWidestProved;
+    std::string cases = std::to_string(found.cases) + (proving ? " cases" : " fresh cases");
+    if (found.cases < cases_to_examine()) {
+      cases += " before time ran out";
+    } else if (proving) {
+      cases = "all " + cases;
+    }
+    return {.fitness = found.share,
+            .held_out = !proving,
+            // The review has examined as many cases.
+            .solved = found.solves || (assessment.solved && found.share == 1),
+            .evidence = (found.share == 1 ? "right on " : "not right on ") + cases,
             .evaluations = 1};
   }
 
@@ -112,19 +119,34 @@ class Bitwise final : public NeuralProblem {
                    shares);
   }
 
-  /// The share of output bits that are right.
-  double examine(const Population& champion, Streams streams, const ShouldStop& stop) {
-    const bool proving = size_ <= kWidestProved;
-    const std::size_t total = proving ? all_cases() : kValidations;
+  struct Examination {
+    /// Of the output bits, that are right.
+    double share;
+    std::size_t cases;
+    /// Whether every bit is right, on all the cases that there are to examine.
+    bool solves;
+  };
+
+  [[nodiscard]] std::size_t cases_to_examine() const {
+    return size_ <= kWidestProved ? all_cases() : +kValidations;
+  }
+
+  /// Throws Interrupted on `stop`, and makes do with fewer cases on `enough`.
+  Examination examine(const Population& champion, Streams streams, const ShouldStop& stop,
+                      const ShouldStop& enough) {
+    const std::size_t total = cases_to_examine();
     const std::size_t batch = std::min(total, +kBatch);
     double sum = 0;
-    for (std::size_t first = 0; first < total; first += batch) {
-      if (first > 0 && stop && stop()) throw Interrupted();
-      score(champion, first, batch, proving ? std::nullopt : std::optional(streams),
+    std::size_t done = 0;
+    for (; done < total; done += batch) {
+      if (done > 0 && stop && stop()) throw Interrupted();
+      if (done > 0 && enough && enough()) break;
+      score(champion, done, batch, size_ <= kWidestProved ? std::nullopt : std::optional(streams),
             rows(share_.span(), 1));
       sum += share_.download().front() * static_cast<double>(batch);
     }
-    return sum / static_cast<double>(total);
+    const double share = sum / static_cast<double>(done);
+    return {share, done, share == 1 && done == total};
   }
 
   std::string operation_ = "xor";

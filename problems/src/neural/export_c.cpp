@@ -14,10 +14,13 @@
 namespace brood::detail {
 namespace {
 
-std::string floats(std::string_view name, std::span<const float> values) {
+std::string reals(std::string_view name, std::span<const double> values, bool doubles) {
   if (values.empty()) return {};
-  return c_table("static const float", name, values.size(),
-                 [values](std::size_t i) { return c_float(values[i]); });
+  return c_table(doubles ? "static const double" : "static const float", name, values.size(),
+                 [&](std::size_t i) {
+                   return doubles ? fmt::format("{:#}", values[i])
+                                  : c_float(static_cast<float>(values[i]));
+                 });
 }
 
 std::string texts(std::string_view name, std::span<const std::string> values) {
@@ -115,7 +118,8 @@ class CWriter {
     const Surroundings& around = model_->surroundings;
     std::string text = texts("brood_input_names", around.input_names) +
                        texts("brood_output_names", around.output_names) +
-                       floats("offsets", around.offsets) + floats("factors", around.factors);
+                       reals("offsets", around.offsets, around.takes_doubles) +
+                       reals("factors", around.factors, around.takes_doubles);
     for (std::uint32_t i = 0; i < space_->link_count; ++i) {
       text += weight_table(fmt::format("weights{}", i), space_->links()[i].matrix, model_->genome);
     }
@@ -127,11 +131,15 @@ class CWriter {
   }
 
   [[nodiscard]] std::string function() const {
-    std::string text =
-        state_.size == 0
-            ? "void brood_network(const float *inputs, float *outputs) {\n"
-            : "/* `state` has BROOD_STATE floats, which are 0 when a sequence starts. */\n"
-              "void brood_network(const float *inputs, float *outputs, float *state) {\n";
+    std::string text;
+    if (state_.size > 0)
+      text = "/* `state` has BROOD_STATE floats, which are 0 when a sequence starts. */\n";
+    // Another name, since C would let a caller pass floats.
+    text += model_->surroundings.takes_doubles
+                ? "/* Floats cannot hold these inputs. */\nvoid brood_network_double(const double"
+                : "void brood_network(const float";
+    text +=
+        fmt::format(" *inputs, float *outputs{}) {{\n", state_.size > 0 ? ", float *state" : "");
     for (std::uint32_t i = 0; i < space_->layer_count; ++i) text += layer(i);
     for (std::uint32_t i = 0; i < space_->layer_count; ++i) {
       const auto start = state_.starts[i];
@@ -155,9 +163,10 @@ class CWriter {
     const Surroundings& around = model_->surroundings;
     std::string body;
     if (index == 0) {
-      body = fmt::format("    const float sum = {}{};\n",
-                         around.offsets.empty() ? "inputs[j]" : "(inputs[j] - offsets[j])",
-                         around.factors.empty() ? "" : " * factors[j]");
+      std::string input = around.offsets.empty() ? "inputs[j]" : "(inputs[j] - offsets[j])";
+      if (!around.factors.empty()) input += " * factors[j]";
+      if (around.takes_doubles) input = "(float)(" + input + ")";
+      body = fmt::format("    const float sum = {};\n", input);
     } else {
       body = "    float sum = 0, dot;\n";
       for (std::uint32_t i = 0; i < space_->link_count; ++i) {

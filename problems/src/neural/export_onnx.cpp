@@ -14,10 +14,11 @@ class OnnxWriter {
 
   std::string bytes() {
     const Surroundings& around = model_->surroundings;
-    Tensor inputs = graph_.input("input", space_->inputs());
+    Tensor inputs = graph_.input("input", space_->inputs(), around.takes_doubles);
     if (state_.size > 0) previous_ = graph_.input("state", state_.size);
     if (!around.offsets.empty()) inputs = graph_.apply("Sub", {inputs, row(around.offsets)});
     if (!around.factors.empty()) inputs = graph_.apply("Mul", {inputs, row(around.factors)});
+    if (around.takes_doubles) inputs = graph_.to_floats(inputs);
     for (std::uint32_t i = 0; i < space_->layer_count; ++i) {
       layers_.push_back(activate(space_->layers()[i].activation, i == 0 ? inputs : excess(i)));
     }
@@ -40,8 +41,12 @@ class OnnxWriter {
       graph_.note(prefix + std::to_string(i), names[i]);
   }
 
-  Tensor row(std::span<const float> values) {
-    return graph_.constant(values, {static_cast<std::int64_t>(values.size())});
+  /// Of the inputs' type.
+  Tensor row(std::span<const double> values) {
+    if (model_->surroundings.takes_doubles) return graph_.doubles(values);
+    std::vector<float> floats;
+    for (const double value : values) floats.push_back(static_cast<float>(value));
+    return graph_.constant(floats, {std::ssize(floats)});
   }
 
   Tensor weights(const WeightMatrix& matrix) {

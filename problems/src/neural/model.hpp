@@ -13,8 +13,10 @@ namespace brood::detail {
 /// What lies between a network and the world. Each list is empty or has an item for each neuron.
 struct Surroundings {
   /// An input x reaches the network as (x - offset) * factor.
-  std::vector<float> offsets{};
-  std::vector<float> factors{};
+  std::vector<double> offsets{};
+  std::vector<double> factors{};
+  /// Whether x is a double, as that arithmetic then is. Otherwise all three are floats.
+  bool takes_doubles = false;
   /// If given, an output is held to [-1, 1] and multiplied by this.
   std::optional<float> output_limit{};
   std::vector<std::string> input_names{};

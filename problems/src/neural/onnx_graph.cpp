@@ -30,16 +30,26 @@ namespace dimension { enum : std::uint8_t { kValue = 1, kName }; }
 
 constexpr std::int32_t kFloatTensor = 1;
 constexpr std::int32_t kWholeTensor = 7;
+constexpr std::int32_t kDoubleTensor = 11;
 constexpr std::int32_t kWholeAttribute = 2;
 
+std::string whole_attribute(const char* name, std::int64_t value) {
+  std::string bytes;
+  Message fields(bytes);
+  fields.add_string(attribute::kName, name);
+  fields.add_int64(attribute::kWhole, value);
+  fields.add_int32(attribute::kType, kWholeAttribute);
+  return bytes;
+}
+
 void describe(std::string& to, protozero::pbf_tag_type field, const std::string& name,
-              std::uint32_t width) {
+              std::uint32_t width, std::int32_t element = kFloatTensor) {
   Message parent(to);
   Message info(parent, field);
   info.add_string(value_info::kName, name);
   Message kind(info, value_info::kType);
   Message matrix(kind, type::kTensor);
-  matrix.add_int32(tensor_type::kElement, kFloatTensor);
+  matrix.add_int32(tensor_type::kElement, element);
   Message dimensions(matrix, tensor_type::kShape);
   Message(dimensions, shape::kDimension).add_string(dimension::kName, "batch");
   Message(dimensions, shape::kDimension).add_int64(dimension::kValue, width);
@@ -49,8 +59,8 @@ void describe(std::string& to, protozero::pbf_tag_type field, const std::string&
 
 OnnxGraph::Tensor OnnxGraph::fresh_name() { return fmt::format("t{}", tensors_++); }
 
-OnnxGraph::Tensor OnnxGraph::input(const std::string& name, std::uint32_t width) {
-  describe(graph_, graph::kInput, name, width);
+OnnxGraph::Tensor OnnxGraph::input(const std::string& name, std::uint32_t width, bool doubles) {
+  describe(graph_, graph::kInput, name, width, doubles ? kDoubleTensor : kFloatTensor);
   return name;
 }
 
@@ -78,6 +88,10 @@ OnnxGraph::Tensor OnnxGraph::constant(std::span<const float> values,
   return initializer(kFloatTensor, shape, std::as_bytes(values));
 }
 
+OnnxGraph::Tensor OnnxGraph::doubles(std::span<const double> values) {
+  return initializer(kDoubleTensor, {std::ssize(values)}, std::as_bytes(values));
+}
+
 OnnxGraph::Tensor OnnxGraph::node(std::string_view operation, std::span<const Tensor> operands,
                                   Tensor result, const std::string& attribute) {
   Message parent(graph_);
@@ -94,6 +108,10 @@ OnnxGraph::Tensor OnnxGraph::apply(std::string_view operation,
   return node(operation, operands, fresh_name());
 }
 
+OnnxGraph::Tensor OnnxGraph::to_floats(const Tensor& values) {
+  return node("Cast", {&values, 1}, fresh_name(), whole_attribute("to", kFloatTensor));
+}
+
 OnnxGraph::Tensor OnnxGraph::columns(const Tensor& matrix, std::int64_t first, std::int64_t end) {
   const auto whole = [this](std::int64_t value) {
     return initializer(kWholeTensor, {1}, std::as_bytes(std::span(&value, 1)));
@@ -102,12 +120,7 @@ OnnxGraph::Tensor OnnxGraph::columns(const Tensor& matrix, std::int64_t first, s
 }
 
 OnnxGraph::Tensor OnnxGraph::join(std::span<const Tensor> matrices) {
-  std::string axis;
-  Message fields(axis);
-  fields.add_string(attribute::kName, "axis");
-  fields.add_int64(attribute::kWhole, 1);
-  fields.add_int32(attribute::kType, kWholeAttribute);
-  return node("Concat", matrices, fresh_name(), axis);
+  return node("Concat", matrices, fresh_name(), whole_attribute("axis", 1));
 }
 
 void OnnxGraph::note(std::string_view key, std::string_view text) {

@@ -13,14 +13,16 @@ class OnnxGraph {
  public:
   using Tensor = std::string;
 
-  /// Inputs and outputs are floats of the shape [batch, width].
-  Tensor input(const std::string& name, std::uint32_t width);
+  /// Inputs and outputs have the shape [batch, width], and are floats unless `doubles`.
+  Tensor input(const std::string& name, std::uint32_t width, bool doubles = false);
   void output(const std::string& name, std::uint32_t width, const Tensor& value);
 
   Tensor constant(std::span<const float> values, std::initializer_list<std::int64_t> shape);
   Tensor constant(float value) { return constant({&value, 1}, {}); }
+  Tensor doubles(std::span<const double> values);
 
   Tensor apply(std::string_view operation, std::initializer_list<Tensor> operands);
+  Tensor to_floats(const Tensor& values);
   /// Columns [first, end) of a matrix.
   Tensor columns(const Tensor& matrix, std::int64_t first, std::int64_t end);
   /// Matrices side by side.

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -35,6 +36,9 @@ struct Sketch {
   std::size_t texts = 0;
   /// How many cells count 0, 1, 2..., as the names that pandas makes up do.
   std::size_t counted = 0;
+  std::optional<std::size_t> leading_count;
+  std::string_view last_text;
+  bool has_fraction = false;
   bool comment = false;
   bool starts_quoted = false;
   bool follows_blank = false;
@@ -44,19 +48,29 @@ struct Sketch {
   [[nodiscard]] bool looks_like_data() const { return numbers > 0 || texts == 0; }
 };
 
+/// As in "5 2", which is what commas make of "1,5 2,5".
+bool is_several_numbers(std::string_view text) {
+  const std::vector<std::string_view> pieces = split(text, " ");
+  return pieces.size() > 1 && std::ranges::all_of(pieces, [](std::string_view piece) {
+           return scan_numeral(piece).has_value();
+         });
+}
+
 Sketch sketch_of(const TableRecords& record) {
   const TableCell& first = record.cells().front();
   Sketch sketch;
   sketch.start = record.start();
   sketch.extent = record.extent();
   sketch.comment = !first.quoted && first.text.starts_with('#') && !means_missing(first.text);
+  sketch.leading_count = parse_number<std::size_t>(first.text);
   sketch.starts_quoted = first.quoted;
   sketch.follows_blank = record.follows_blank();
   for (const TableCell& cell : record.cells()) {
     if (!cell.text.empty()) ++sketch.filled;
-    if (means_missing(cell.text)) {
+    if (means_gap(cell.text)) {
       sketch.kinds.push_back(cell.text.empty() ? Kind::kEmpty : Kind::kMissing);
-    } else if (scan_numeral(cell.text)) {
+    } else if (const auto numeral = scan_numeral(cell.text)) {
+      sketch.has_fraction = sketch.has_fraction || !numeral->fraction.empty();
       sketch.kinds.push_back(Kind::kNumber);
       ++sketch.numbers;
       if (cell.quoted) ++sketch.quoted_numbers;
@@ -64,7 +78,9 @@ Sketch sketch_of(const TableRecords& record) {
     } else {
       sketch.kinds.push_back(Kind::kText);
       ++sketch.texts;
-      if (!cell.quoted && cell.text.find_first_of(kDelimiters) != std::string_view::npos)
+      sketch.last_text = cell.text;
+      if (!cell.quoted && (cell.text.find_first_of(kDelimiters) != std::string_view::npos ||
+                           is_several_numbers(cell.text)))
         sketch.stray_delimiter = true;
     }
   }
@@ -81,18 +97,43 @@ bool has_text_above_number(const Sketch& upper, const Sketch& lower) {
 /// The first records as one delimiter splits them, and how much like a table they then look.
 class Reading {
  public:
-  Reading(const TableSource& source, std::size_t offset, char delimiter) : delimiter_(delimiter) {
+  Reading(const TableSource& source, std::size_t offset, char delimiter)
+      : source_(&source), delimiter_(delimiter) {
     TableRecords records(source, offset, delimiter);
     while (sample_.size() < kSampledRecords && records.next_leniently())
       sample_.push_back(sketch_of(records));
     if (sample_.empty()) source.fail("the table is empty");
     extent_ = usual_extent();
     top_ = extent_ > 1 ? top_of_columns() : top_of_one_column();
+    if (top().comment && top_ + 1 < sample_.size() && !sample_[top_ + 1].comment) ++top_;
     has_header_ = holds_names(top_) || find_header_above();
+    if (has_header_) return;
+    while (top_ > 0 && is_row_with_gaps(sample_[top_ - 1])) --top_;
+    for (std::size_t at = top_; at-- > 0 && !commented_;) commented_ = header_in(sample_[at]);
   }
 
-  [[nodiscard]] bool has_header() const { return has_header_; }
-  [[nodiscard]] TableLayout layout() const { return {delimiter_, top().start, has_row_names()}; }
+  [[nodiscard]] char delimiter() const { return delimiter_; }
+  [[nodiscard]] bool has_header() const { return has_header_ || commented_; }
+  [[nodiscard]] bool has_numbers() const {
+    return std::ranges::any_of(rows(), [](const Sketch& row) { return row.numbers > 0; });
+  }
+
+  /// Throws InputError if the header, or else the first row, is malformed.
+  [[nodiscard]] TableLayout layout() const {
+    TableRecords first(*source_, top().start, delimiter_);
+    first.next();
+    if (commented_) return *commented_;
+    TableLayout layout{.delimiter = delimiter_,
+                       .kind = has_header_ ? Header::kPlain : Header::kNone,
+                       .header = top().start,
+                       .body = has_header_ ? first.end() : top().start};
+    if (has_row_names()) layout.names.emplace_back();
+    for (const TableCell& cell : first.cells()) {
+      layout.names.push_back(has_header_ ? cell.unescaped()
+                                         : fmt::format("x{}", layout.names.size()));
+    }
+    return layout;
+  }
 
   [[nodiscard]] bool is_plausible() const {
     if (delimiter_ != kNoDelimiter) return top().kinds.size() > 1;
@@ -102,19 +143,22 @@ class Reading {
   /// Grows with the rows that fit the header, are split cleanly and hold numbers.
   [[nodiscard]] int score() const {
     const std::size_t unnamed = has_row_names() ? 1 : 0;
-    int score = has_header_ ? 1 : 0;
+    int score = has_header() ? 1 : 0;
     for (const Sketch& row : rows()) {
+      if (row.comment && !has_header_) continue;
       const bool fits =
           row.kinds.size() >= top().extent && row.extent <= top().kinds.size() + unnamed;
       const bool clean = !row.stray_delimiter;
       // Splitting 1,5;2,5 at its commas also yields numbers, but no header.
-      const bool numeric = row.numbers > 0 && (clean || has_header_);
+      const bool numeric = row.numbers > 0 && (clean || has_header());
       score += fits ? 1 + (clean ? 1 : 0) + (numeric ? 1 : 0) : -1;
     }
     return score;
   }
 
  private:
+  using Header = TableLayout::Header;
+
   [[nodiscard]] const Sketch& top() const { return sample_[top_]; }
   [[nodiscard]] std::span<const Sketch> rows() const {
     return std::span(sample_).subspan(top_ + (has_header_ ? 1 : 0));
@@ -174,41 +218,83 @@ class Reading {
     if (record.numbers == 0 || at + 1 == sample_.size()) return false;
     const Sketch& below = sample_[at + 1];
     const bool quoted = record.quoted_numbers == record.numbers && below.quoted_numbers == 0;
-    const bool made_up =
-        record.counted == record.numbers &&
-        (record.kinds.front() == Kind::kEmpty || (record.counted > 2 && record.texts > 0));
-    return quoted || made_up || has_text_above_number(record, below);
+    return quoted || is_made_up(at) || has_text_above_number(record, below);
   }
 
-  /// A header passes for a comment if it starts with '#', and for a title if it is too short.
+  /// Tells the names 0, 1, 2 that pandas makes up from a row of the same numbers.
+  [[nodiscard]] bool is_made_up(std::size_t at) const {
+    const Sketch& record = sample_[at];
+    if (record.counted != record.numbers) return false;
+    if (record.kinds.front() == Kind::kEmpty) return true;
+    if (record.counted <= 2) return false;
+    if (record.texts == 0) return sample_[at + 1].has_fraction;
+    return std::ranges::count(sample_, record.last_text, &Sketch::last_text) == 1;
+  }
+
+  /// A header passes for a title if it is too short.
   bool find_header_above() {
-    for (std::size_t at = top_; at-- > 0;) {
-      const Sketch& record = sample_[at];
+    for (std::size_t at = top_; at-- > 0 && !sample_[at].comment;) {
       if (!holds_names(at)) continue;
-      const bool header = record.comment ? record.extent >= extent_ : record.filled > 1;
+      const bool header = sample_[at].filled > 1;
       if (header) top_ = at;
       return header;
     }
     return false;
   }
 
-  /// R quotes row names. Without quotes, the extra cell might come from a decimal comma.
-  [[nodiscard]] bool has_row_names() const {
-    return has_header_ && !rows().empty() &&
-           std::ranges::all_of(rows(),
-                               [this](const Sketch& row) {
-                                 return row.starts_quoted &&
-                                        row.kinds.size() == top().kinds.size() + 1;
-                               }) &&
-           top().starts_quoted && extent_ > top().kinds.size();
+  /// Without a header, a first row whose last cells are empty passes for a title.
+  [[nodiscard]] bool is_row_with_gaps(const Sketch& record) const {
+    return !record.comment && record.kinds.size() == top().kinds.size() &&
+           !has_text_above_number(record, top());
   }
 
+  /// A comment with a name for each column. numpy.savetxt writes it as given, so its delimiter need
+  /// not be that of the rows.
+  [[nodiscard]] std::optional<TableLayout> header_in(const Sketch& comment) const {
+    if (!comment.comment) return std::nullopt;
+    const std::size_t hash = source_->text().find('#', comment.start);
+    // The sign is part of a name such as "# of rooms".
+    const bool is_word = source_->text().substr(hash).starts_with("# of ");
+    for (const char delimiter : {delimiter_, ',', ';', '\t', kSpaces}) {
+      TableRecords record(*source_, hash + (is_word ? 0 : 1), delimiter);
+      if (!record.next_leniently() || record.follows_blank()) continue;
+      const Sketch sketch = sketch_of(record);
+      const bool fits = sketch.extent >= extent_ && sketch.extent <= top().kinds.size();
+      const bool words = delimiter == kSpaces
+                             ? sketch.numbers == 0 && !sketch.stray_delimiter
+                             : sketch.numbers == 0 || has_text_above_number(sketch, top());
+      if (!fits || !words) continue;
+      TableLayout layout{delimiter_, Header::kComment, comment.start, top().start};
+      for (const TableCell& cell : record.cells()) layout.names.push_back(cell.unescaped());
+      if (layout.names.front().empty()) layout.names.front() = "#";
+      return layout;
+    }
+    return std::nullopt;
+  }
+
+  /// R quotes row names, and between spaces R and pandas count the rows. Any other extra cell might
+  /// come from a decimal comma or a space in a name.
+  [[nodiscard]] bool has_row_names() const {
+    if (!has_header_ || rows().empty() || extent_ <= top().kinds.size()) return false;
+    const std::size_t first = rows().front().leading_count == 0U ? 0 : 1;
+    for (std::size_t at = 0; at < rows().size(); ++at) {
+      const Sketch& row = rows()[at];
+      const bool named = (top().starts_quoted && row.starts_quoted) ||
+                         (delimiter_ == kSpaces && row.leading_count == first + at);
+      if (!named || row.kinds.size() != top().kinds.size() + 1) return false;
+    }
+    return true;
+  }
+
+  const TableSource* source_;
   char delimiter_;
   std::vector<Sketch> sample_;
   std::size_t extent_ = 0;
   /// The header or, if there is none, the first row.
   std::size_t top_ = 0;
   bool has_header_ = false;
+  /// Where the names are in a comment instead.
+  std::optional<TableLayout> commented_;
 };
 
 /// The delimiter that Excel's "sep=;" names.
@@ -221,11 +307,8 @@ std::optional<char> declared_delimiter(std::string_view line) {
   return alone && delimiter != '"' ? std::optional(delimiter) : std::nullopt;
 }
 
-Reading best_reading(const TableSource& source) {
-  const std::string_view first_line = Lines(source.text()).next().value_or("");
-  if (const auto delimiter = declared_delimiter(first_line))
-    return Reading(source, first_line.size(), *delimiter);
-
+/// By a comma, a semicolon, a tab or nothing.
+Reading delimited_reading(const TableSource& source) {
   std::vector<Reading> readings;
   for (const char delimiter : kDelimiters) {
     Reading reading(source, 0, delimiter);
@@ -234,19 +317,18 @@ Reading best_reading(const TableSource& source) {
   Reading unsplit(source, 0, kNoDelimiter);
   if (readings.empty()) return unsplit;
   std::ranges::sort(readings, std::greater<>(), [](const Reading& reading) {
-    return std::tuple(reading.score(), reading.has_header(), -reading.layout().delimiter);
+    return std::tuple(reading.score(), reading.has_header(), -reading.delimiter());
   });
   const Reading& best = readings.front();
   if (unsplit.is_plausible() && unsplit.score() > best.score()) return unsplit;
 
   if (readings.size() > 1 && readings[1].score() == best.score() && best.score() > 1 &&
       best.has_header() && readings[1].has_header()) {
-    const char first = best.layout().delimiter;
     source.fail_at(best.layout().header,
                    fmt::format("either {} or {} could separate the cells; say which in a first "
                                "line such as sep={}",
-                               quote(std::string(1, first)),
-                               quote(std::string(1, readings[1].layout().delimiter)), first));
+                               quote(std::string(1, best.delimiter())),
+                               quote(std::string(1, readings[1].delimiter())), best.delimiter()));
   }
   return best;
 }
@@ -254,15 +336,16 @@ Reading best_reading(const TableSource& source) {
 }  // namespace
 
 TableLayout find_layout(const TableSource& source) {
-  const Reading reading = best_reading(source);
-  const TableLayout layout = reading.layout();
-  if (!reading.has_header()) {
-    TableRecords(source, layout.header, layout.delimiter).next();  // Its faults come first.
-    source.fail_at(layout.header,
-                   "this looks like data, not a header; add a line of column names above it or, "
-                   "if these numbers are names, put them in quotes");
-  }
-  return layout;
+  const std::string_view first_line = Lines(source.text()).next().value_or("");
+  if (const auto delimiter = declared_delimiter(first_line))
+    return Reading(source, first_line.size(), *delimiter).layout();
+
+  const Reading delimited = delimited_reading(source);
+  // Spaces are in all kinds of text, so they must yield numbers, and do better than a delimiter.
+  const Reading spaced(source, 0, kSpaces);
+  const int lead = spaced.score() - delimited.score();
+  const bool better = lead > 0 || (lead == 0 && delimited.delimiter() == kNoDelimiter);
+  return (better && spaced.is_plausible() && spaced.has_numbers() ? spaced : delimited).layout();
 }
 
 }  // namespace brood::detail

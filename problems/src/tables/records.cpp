@@ -32,11 +32,18 @@ bool TableRecords::next() {
 }
 
 bool TableRecords::next_leniently() {
-  for (follows_blank_ = false; at_ < text_.size(); follows_blank_ = true) {
+  hollow_before_ = blank_before_ = 0;
+  while (at_ < text_.size()) {
+    if (skips_comments_ && text_.substr(at_).starts_with("# ")) {
+      at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
+      at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
+      continue;
+    }
     read_record();
     // A lone "" is how a table of one column writes a missing value.
     const bool lone_quotes = cells_.size() == 1 && cells_.front().quoted;
     if (extent_ > 0 || lone_quotes || fault_ != Fault::kNone) return true;
+    ++(cells_.size() > 1 ? hollow_before_ : blank_before_);
   }
   return false;
 }
@@ -46,6 +53,7 @@ void TableRecords::read_record() {
   extent_ = 0;
   start_ = at_;
   fault_ = Fault::kNone;
+  skip_spaces();
   for (bool more = true; more;) {
     const TableCell cell = read_cell();
     if (cells_.size() < kMostTableColumns) {
@@ -55,10 +63,16 @@ void TableRecords::read_record() {
       fault_ = Fault::kTooWide;
       at_ = std::min(text_.find('\n', at_), text_.size());
     }
+    skip_spaces();
     if (at_ == text_.size()) return;
-    more = text_[at_] == delimiter_;
-    at_ += !more && text_.substr(at_, 2) == "\r\n" ? 2 : 1;
+    more = text_[at_] != '\r' && text_[at_] != '\n';
+    if (more && delimiter_ == kSpaces) continue;
+    at_ += text_.substr(at_, 2) == "\r\n" ? 2 : 1;
   }
+}
+
+void TableRecords::skip_spaces() {
+  if (delimiter_ == kSpaces) at_ = std::min(text_.find_first_not_of(" \t", at_), text_.size());
 }
 
 TableCell TableRecords::read_cell() {
@@ -85,8 +99,8 @@ TableCell TableRecords::read_cell() {
 }
 
 std::size_t TableRecords::end_of_cell(std::size_t from) const {
-  const auto ends = [this](char byte) {
-    return byte == delimiter_ || byte == '\n' || byte == '\r';
+  const auto ends = [this, twin = delimiter_ == kSpaces ? '\t' : delimiter_](char byte) {
+    return byte == delimiter_ || byte == twin || byte == '\n' || byte == '\r';
   };
   while (from < text_.size() && !ends(text_[from])) ++from;
   return from;

@@ -103,12 +103,16 @@ std::size_t TableSource::line_at(std::size_t offset) const {
   return line;
 }
 
+std::string TableSource::at(std::size_t offset, std::string_view remark) const {
+  return fmt::format("{}:{}: {}", file_, line_at(offset), remark);
+}
+
 void TableSource::fail(std::string_view fault) const {
   throw InputError(fmt::format("{}: {}", file_, fault));
 }
 
 void TableSource::fail_at(std::size_t offset, std::string_view fault) const {
-  throw InputError(fmt::format("{}:{}: {}", file_, line_at(offset), fault));
+  throw InputError(at(offset, fault));
 }
 
 }  // namespace brood::detail

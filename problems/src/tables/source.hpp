@@ -21,6 +21,9 @@ class TableSource {
   /// Counts from the start of the text, so it is for messages only.
   [[nodiscard]] std::size_t line_at(std::size_t offset) const;
 
+  /// `remark`, after the file's name and the line.
+  [[nodiscard]] std::string at(std::size_t offset, std::string_view remark) const;
+
   [[noreturn]] void fail(std::string_view fault) const;
   [[noreturn]] void fail_at(std::size_t offset, std::string_view fault) const;
 

@@ -8,9 +8,11 @@
 #include <numeric>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include <brood/detail/text.hpp>
 
+#include "summary_rows.hpp"
 #include "unicode.hpp"
 
 namespace brood::detail {
@@ -31,10 +33,11 @@ struct RowWidth {
                 "column {} is one too many; put quotes around a cell that holds the "
                 "delimiter",
                 names.size() + 1);
-  source.fail_at(
-      row.start,
-      fmt::format("this row has {} cell{}, but the header on line {} has {}: {}", row.cells,
-                  row.cells == 1 ? "" : "s", source.line_at(layout.header), names.size(), fault));
+  source.fail_at(row.start,
+                 fmt::format("this row has {} cell{}, but the {} on line {} has {}: {}", row.cells,
+                             row.cells == 1 ? "" : "s",
+                             layout.kind == TableLayout::Header::kNone ? "first row" : "header",
+                             source.line_at(layout.header), names.size(), fault));
 }
 
 std::string one_class_or_two(std::string_view label, std::string_view other) {
@@ -55,23 +58,70 @@ struct Table::Label {
   TableCell cell;
 };
 
-Table::Table(const std::filesystem::path& file, MarksInUse precedent, TableUse /*use*/)
-    : source_(file), layout_(find_layout(source_)) {
-  TableRecords header(source_, layout_.header, layout_.delimiter);
-  header.next();
-  body_ = header.end();
-  if (layout_.row_names) names_.emplace_back();
-  for (const TableCell& cell : header.cells()) names_.push_back(cell.unescaped());
-  survey_rows();
+Table::Table(const std::filesystem::path& file, MarksInUse precedent, TableUse use)
+    : source_(file),
+      layout_(find_layout(source_)),
+      end_(source_.text().size()),
+      names_(layout_.names) {
+  if (use == TableUse::examples) leave_out_summaries(precedent);
+  survey_rows(use);
   marks_.conclude(precedent);
+  index_names();
+  if (has_header()) return;
+  const std::string named =
+      names_.size() == 1 ? "column is x0" : "columns are x0 to " + names_.back();
+  notes_.insert(notes_.begin(),
+                source_.at(layout_.header, "this is data, not a header, so the " + named));
+}
+
+void Table::assume_names(std::vector<std::string> names, std::string_view origin) {
+  constexpr std::size_t kMostListed = 8;
+  names_ = std::move(names);
+  index_names();
+  std::string list;
+  for (const std::string& name : std::span(names_).first(std::min(names_.size(), kMostListed)))
+    list += (list.empty() ? "" : ", ") + quote(name);
+  notes_.front() = source_.at(
+      layout_.header, fmt::format("with no header, the columns are taken to be {}: {}{}", origin,
+                                  list, names_.size() > kMostListed ? " and so on" : ""));
+}
+
+void Table::index_names() {
+  columns_by_folded_name_.clear();
   for (std::size_t column = 0; column < names_.size(); ++column)
     columns_by_folded_name_.emplace(fold_name(names_[column]), column);
+  // The sign may have been meant as part of the name.
+  if (layout_.kind == TableLayout::Header::kComment)
+    columns_by_folded_name_.emplace(fold_name("#" + names_.front()), 0);
+}
+
+TableRecords Table::records() const {
+  TableRecords rows = layout_.rows(source_);
+  rows.stop_at(end_);
+  return rows;
+}
+
+void Table::leave_out_summaries(MarksInUse precedent) {
+  const SummaryRows found = find_summary_rows(source_, layout_, precedent);
+  if (found.doubtful) {
+    notes_.push_back(source_.at(
+        *found.doubtful, "this row is kept as data; remove it if it is a summary of the others"));
+  }
+  if (found.count == 0) return;
+  end_ = found.start;
+  notes_.push_back(source_.at(
+      end_, found.count == 1
+                ? "left out this row, which is a summary of those above"
+                : fmt::format("left out the last {} rows, which are a summary of those above",
+                              found.count)));
 }
 
 /// Counts and checks the rows, and drops the columns that trailing delimiters make.
-void Table::survey_rows() {
+void Table::survey_rows(TableUse use) {
   std::size_t named = names_.size();
-  while (named > 1 && names_[named - 1].empty()) --named;
+  while (named > 1 && (names_[named - 1].empty() || !has_header())) --named;
+  std::size_t passed_over = 0;
+  std::size_t first_after_gap = 0;
   RowWidth narrowest{std::numeric_limits<std::size_t>::max(), 0};
   RowWidth widest{0, 0};
   std::size_t least_extent = names_.size();
@@ -84,6 +134,9 @@ void Table::survey_rows() {
     if (row.extent() > names_.size()) fail_ragged(source_, layout_, width, names_);
     if (width.cells < narrowest.cells) narrowest = width;
     if (width.cells > widest.cells) widest = width;
+    if (passed_over == 0) first_after_gap = row.start();
+    // In a table of one column, a row of only delimiters is a blank line.
+    passed_over += row.hollow_before() + (names_.size() == 1 ? row.blank_before() : 0);
     least_extent = std::min(least_extent, row.extent());
     columns = std::max(columns, row.extent());
     for (std::size_t column = 0; column < row.extent(); ++column)
@@ -96,6 +149,14 @@ void Table::survey_rows() {
     fail_ragged(source_, layout_, widest, names_);
   if (narrowest.cells < columns) fail_ragged(source_, layout_, narrowest, names_);
   names_.resize(columns);
+  if (use == TableUse::questions && passed_over > 0) {
+    notes_.push_back(source_.at(
+        first_after_gap,
+        passed_over == 1
+            ? "passed over 1 empty row above this one, which gets no line"
+            : fmt::format("passed over {} empty rows, the first above this one, which get no line",
+                          passed_over)));
+  }
 }
 
 std::size_t Table::column(std::string_view name) const {
@@ -146,6 +207,13 @@ Labels Table::labels(std::size_t column) const {
     result.indices.push_back(entry->second);
   }
 
+  // Of two encodings of an accent, the shorter names the class.
+  std::unordered_map<std::u32string, std::string> shortest;
+  for (const Label& label : spellings) {
+    std::string& name = shortest.try_emplace(decomposed(label.name), label.name).first->second;
+    if (label.name.size() < name.size()) name = label.name;
+  }
+  for (Label& label : spellings) label.name = shortest[decomposed(label.name)];
   refuse_lookalikes(column, spellings);
 
   std::vector<std::uint32_t> order(spellings.size());
@@ -260,7 +328,12 @@ void Table::fail_to_find(std::string_view name) const {
   }
   const std::string typed = quote(name);
   std::string hint = suggestion(std::string_view(typed).substr(1, typed.size() - 2), bare);
-  if (names_.size() == 1) {
+  if (!has_header()) {
+    hint = fmt::format(
+        "; this line is data, not a header, so the columns are {} to {}. If its numbers are names, "
+        "put them in quotes",
+        quote(names_.front()), quote(names_.back()));
+  } else if (names_.size() == 1) {
     hint = fmt::format("; the only one is {}, as no comma, semicolon or tab divides it",
                        quote(names_.front()));
   } else if (hint.empty() || name.size() <= 2) {  // Any short name is near to any other.

@@ -43,6 +43,12 @@ class Table {
 
   /// Trimmed, in the file's order. A name may be empty or occur twice.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] bool has_header() const { return layout_.kind != TableLayout::Header::kNone; }
+  /// Names the columns of a table that has no header, as `origin` does.
+  void assume_names(std::vector<std::string> names, std::string_view origin);
+  /// Throws InputError that points at the header, or else the first row.
+  [[noreturn]] void fail(std::string_view fault) const { source_.fail_at(layout_.header, fault); }
+
   /// At least 1.
   [[nodiscard]] std::size_t rows() const { return rows_; }
   /// The exact name first, else ignoring case and spaces. Throws InputError for none, or several.
@@ -58,8 +64,10 @@ class Table {
  private:
   struct Label;
 
-  void survey_rows();
-  [[nodiscard]] TableRecords records() const { return {source_, body_, layout_.delimiter}; }
+  void leave_out_summaries(MarksInUse precedent);
+  void survey_rows(TableUse use);
+  void index_names();
+  [[nodiscard]] TableRecords records() const;
   [[nodiscard]] Numeral settled(const Numeral& numeral, std::size_t column,
                                 const TableCell& cell) const;
   [[nodiscard]] std::vector<double> read_numbers(std::span<const std::size_t> columns,
@@ -73,8 +81,8 @@ class Table {
 
   TableSource source_;
   TableLayout layout_;
-  /// Where the rows start in the text.
-  std::size_t body_ = 0;
+  /// Where the rows end in the text.
+  std::size_t end_;
   std::size_t rows_ = 0;
   std::vector<std::string> names_;
   std::multimap<std::u32string, std::size_t> columns_by_folded_name_;

@@ -8,10 +8,30 @@
 namespace brood::detail {
 namespace {
 
-bool is_space(char32_t code) {
-  return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xA0 ||
-         (code >= 0x2000 && code <= 0x200B) || code == 0x202F || code == 0x3000 || code == 0xFEFF;
-}
+struct Accent {
+  char32_t combining;
+  /// The letters that have it, and the same without.
+  std::u32string_view letters;
+  std::string_view bases;
+};
+
+constexpr std::array<Accent, 15> kAccents{{
+    {U'\u0300', U"ÀÈÌÒÙàèìòùỲỳ", "AEIOUaeiouYy"},
+    {U'\u0301', U"ÁÉÍÓÚÝáéíóúýĆćĹĺŃńŔŕŚśŹź", "AEIOUYaeiouyCcLlNnRrSsZz"},
+    {U'\u0302', U"ÂÊÎÔÛâêîôûĈĉĜĝĤĥĴĵŜŝŴŵŶŷ", "AEIOUaeiouCcGgHhJjSsWwYy"},
+    {U'\u0303', U"ÃÑÕãñõĨĩŨũẼẽỸỹ", "ANOanoIiUuEeYy"},
+    {U'\u0304', U"ĀāĒēĪīŌōŪū", "AaEeIiOoUu"},
+    {U'\u0306', U"ĂăĔĕĞğĬĭŎŏŬŭ", "AaEeGgIiOoUu"},
+    {U'\u0307', U"ĊċĖėĠġİŻż", "CcEeGgIZz"},
+    {U'\u0308', U"ÄËÏÖÜäëïöüÿŸ", "AEIOUaeiouyY"},
+    {U'\u030A', U"ÅåŮů", "AaUu"},
+    {U'\u030B', U"ŐőŰű", "OoUu"},
+    {U'\u030C', U"ČčĎďĚěĽľŇňŘřŠšŤťŽžǍǎǏǐǑǒǓǔ", "CcDdEeLlNnRrSsTtZzAaIiOoUu"},
+    {U'\u0323', U"ẠạẸẹỊịỌọỤụỴỵ", "AaEeIiOoUuYy"},
+    {U'\u0326', U"ȘșȚț", "SsTt"},
+    {U'\u0327', U"ÇçĢģĶķĻļŅņŖŗŞşŢţ", "CcGgKkLlNnRrSsTt"},
+    {U'\u0328', U"ĄąĘęĮįŲų", "AaEeIiUu"},
+}};
 
 bool is_visible_ascii(char byte) { return byte > ' ' && is_ascii(byte); }
 
@@ -35,6 +55,11 @@ char32_t lower_case(char32_t code) {
 }
 
 }  // namespace
+
+bool is_space(char32_t code) {
+  return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xA0 ||
+         (code >= 0x2000 && code <= 0x200B) || code == 0x202F || code == 0x3000 || code == 0xFEFF;
+}
 
 std::optional<Letter> first_letter(std::string_view text) {
   constexpr std::array<char32_t, 5> kLeastOfLength{0, 0, 0x80, 0x800, 0x10000};
@@ -66,17 +91,32 @@ std::string_view trim_spaces(std::string_view text) {
   return text;
 }
 
+std::u32string decomposed(std::string_view text) {
+  std::u32string letters;
+  while (!text.empty()) {
+    const Letter letter = first_letter(text).value_or(Letter{U'\uFFFD', 1});
+    text.remove_prefix(letter.bytes);
+    letters += letter.code;
+    if (letter.bytes == 1) continue;
+    for (const Accent& accent : kAccents) {
+      const std::size_t at = accent.letters.find(letter.code);
+      if (at == std::u32string_view::npos) continue;
+      letters.back() = static_cast<char32_t>(accent.bases[at]);
+      letters += accent.combining;
+    }
+  }
+  return letters;
+}
+
 std::u32string fold_name(std::string_view name) {
   std::u32string folded;
-  while (!name.empty()) {
-    const Letter letter = first_letter(name).value_or(Letter{U'\uFFFD', 1});
-    const char32_t lower = lower_case(half_width(letter.code));
+  for (const char32_t code : decomposed(name)) {
+    const char32_t lower = lower_case(half_width(code));
     if (lower == U'ß') {
       folded += U"ss";  // As its capital form is SS.
     } else if (!is_space(lower)) {
       folded += lower;
     }
-    name.remove_prefix(letter.bytes);
   }
   return folded;
 }

@@ -1,4 +1,6 @@
 // The classic control tasks, held to steps that were recorded from Gymnasium.
+#include <fmt/format.h>
+
 #include <cmath>
 #include <numbers>
 

@@ -18,7 +18,8 @@ class StopPoll {
 
   void after(std::size_t cells) {
     constexpr std::size_t kCellsBetween = 1U << 22U;
-    if ((done_ += cells) < kCellsBetween) return;
+    done_ += cells;
+    if (done_ < kCellsBetween) return;
     done_ = 0;
     if (stop_ && stop_()) throw Interrupted();
   }
@@ -147,7 +148,7 @@ class ValueSweeps {
     };
     if (exits.action != kAny) return {exits.action, worth(exits.action)};
     const std::array worths{worth(0), worth(1), worth(2), worth(3)};
-    const double most = std::max(std::max(worths[0], worths[1]), std::max(worths[2], worths[3]));
+    const double most = std::ranges::max(worths);
     return {static_cast<int>(std::ranges::find(worths, most) - worths.begin()), most};
   }
 

@@ -251,7 +251,7 @@ class MonteCarlo final : public Problem {
 
   void resolve_options() {
     const MonteCarloKernels::Traits traits = kernels_->traits();
-    require(traits.states > 0 && traits.states <= kMostEntries / actions_,
+    require(traits.states > 0 && std::cmp_less_equal(traits.states, kMostEntries / actions_),
             "an environment's states() times its actions must be from 1 to 2^30");
     entries_ = static_cast<std::size_t>(traits.states) * actions_;
     settings_.exploring_starts =

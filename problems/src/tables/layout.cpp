@@ -109,7 +109,8 @@ class Reading {
     has_header_ = holds_names(top_) || find_header_above();
     if (has_header_) return;
     while (top_ > 0 && is_row_with_gaps(sample_[top_ - 1])) --top_;
-    for (std::size_t at = top_; at-- > 0 && !commented_;) commented_ = header_in(sample_[at]);
+    for (std::size_t at = top_; at > 0 && !commented_; --at)
+      commented_ = header_in(sample_[at - 1]);
   }
 
   [[nodiscard]] char delimiter() const { return delimiter_; }
@@ -233,7 +234,8 @@ class Reading {
 
   /// A header passes for a title if it is too short.
   bool find_header_above() {
-    for (std::size_t at = top_; at-- > 0 && !sample_[at].comment;) {
+    for (std::size_t at = top_; at-- > 0;) {
+      if (sample_[at].comment) break;
       if (!holds_names(at)) continue;
       const bool header = sample_[at].filled > 1;
       if (header) top_ = at;

@@ -57,6 +57,9 @@ Config RunFolder::read_config(Registry& registry) const {
   } else {
     throw InputError(champion().string() + " is from release 0.1, and needs its whole run folder");
   }
+  // Release 0.1 had no such option, and learnt from every row.
+  if (read.problem == "classify" || read.problem == "regression")
+    read.settings.try_emplace("keep-summary-rows", "true");
   load_configured_plugins(registry, read, path_);
   check_names(read, run_options() - declared<StartOptions>() + declared(registry));
   return read;

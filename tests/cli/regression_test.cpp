@@ -97,6 +97,28 @@ TEST_CASE_METHOD(Regression, "Predictions keep in line with their rows, and need
   CHECK_THAT(outcome.err, mentions("5 of"));
 }
 
+TEST_CASE_METHOD(Regression, "A row of totals is not fitted, except by a run that began with it",
+                 "[cli]") {
+  write("t.csv", "name,x,y\na,1,3\nb,2,5\nc,3,7\nd,4,9\nTotal,10,24\n");
+  const Json result = json(fit("--ignore name --generations 3"));
+  CHECK_THAT(result["notes"].dump(), mentions("left out"));
+  CHECK(run("brood export a") == "y = 2*x + 1\n");
+
+  // As release 0.1 wrote its config.
+  const std::string earlier = digest(fit("--ignore name --generations 3 --keep-summary-rows"));
+  run(fit("--ignore name --generations 1 --keep-summary-rows") +
+      " && sed -i /keep-summary/d a/config.toml");
+  CHECK(digest("brood resume a --generations 3") == earlier);
+}
+
+TEST_CASE_METHOD(Regression, "Columns without a header are found by their number", "[cli]") {
+  write("t.csv", "3 1\n5 2\n7 3\n9 4\n");
+  run(fit("--target x0 --generations 3"));
+  CHECK(run("brood export a") == "x0 = 2*x1 + 1\n");
+  write("new.csv", GENERATE("10\n20\n", "0 10\n0 20\n"));
+  CHECK(run("brood predict a --data new.csv") == "21\n41\n");
+}
+
 TEST_CASE_METHOD(Regression, "A table of 1,000 columns works", "[cli][device]") {
   Rng rng(1);
   std::vector<std::string> cells(1000);

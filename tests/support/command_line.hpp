@@ -1,6 +1,8 @@
 // The `brood` command, run in a sandbox.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include <string>

@@ -12,8 +12,8 @@
 
 #include "catalog.hpp"
 #include "fitness.hpp"
+#include "other_tables.hpp"
 #include "refinement.hpp"
-#include "schema.hpp"
 #include "scoreboard.hpp"
 #include "tables/inputs.hpp"
 
@@ -26,6 +26,7 @@ class Regression final : public Problem {
     options.add("data", file_, "a table, such as a CSV file").required();
     options.add("target", target_, "the column to find a formula for").required();
     options.add("ignore", ignored_, "columns not to learn from");
+    options.add("keep-summary-rows", keep_summaries_, "learn from last rows such as Total too");
     options
         .add("holdout", holdout_, "the share of rows kept for validation; 0.25, or 0 below 20 rows")
         .range(0, 0.9);
@@ -59,7 +60,7 @@ class Regression final : public Problem {
     read_table();
     frame_ = Frame(split_->training);
     rounding_ = std::make_unique<Rounding>(split_->training);
-    given_ = read_formulas(formulas_, schema_.columns.inputs);
+    given_ = read_formulas(formulas_, columns_.inputs);
     make_room_for_formulas();
     return {.space = space_,
             .objectives = {Direction::minimize},
@@ -80,7 +81,7 @@ class Regression final : public Problem {
 
   Task setup_model(Context& context, Assembly& assembly, const Archive& champion) override {
     begin(context, assembly);
-    schema_ = Schema::load(champion);
+    columns_ = TrainingColumns::load(champion);
     load_model(champion);
     // The search's own program is of no use without its table, and is only loaded.
     max_size_ = champion.get<std::uint32_t>("max_size");
@@ -117,8 +118,8 @@ class Regression final : public Problem {
   Verdict assess(const Population& /*champion*/, const Assessment& assessment) override {
     if (!assessment.data) return board(split_->held_out).verdict(split_->all, tolerance_);
     const std::vector<double> cells =
-        schema_.read_examples(*assessment.data, shortlist().formulas, *assembly_);
-    const Samples other(rows(std::span(cells), schema_.columns.inputs.size() + 1));
+        read_examples(columns_, *assessment.data, shortlist().formulas, *assembly_);
+    const Samples other(rows(std::span(cells), columns_.inputs.size() + 1));
     return board(other).verdict(other, tolerance_);
   }
 
@@ -129,7 +130,7 @@ class Regression final : public Problem {
   [[nodiscard]] std::vector<std::string> formats() const override { return formula_formats(); }
 
   std::string export_champion(const Population& /*champion*/, std::string_view format) override {
-    return export_formula(chosen(), schema_.columns, format);
+    return export_formula(chosen(), {columns_.inputs, columns_.target}, format);
   }
 
   std::vector<Figure> illustrate(const Population& /*champion*/) override {
@@ -144,18 +145,17 @@ class Regression final : public Problem {
   }
 
   std::string predict(const Population& /*champion*/, const std::filesystem::path& table) override {
-    return schema_.predict(table, chosen(), *assembly_);
+    return predict_rows(columns_, table, chosen(), *assembly_);
   }
 
   void save_model(Archive& archive) const override {
-    schema_.save(archive);
+    columns_.save(archive);
     shortlist().save(archive);
     archive.put("max_size", space_.max_size);
     archive.put("max_depth", space_.max_depth);
   }
   void load_model(const Archive& archive) override {
-    shortlist_ =
-        Shortlist::load(archive, static_cast<std::uint32_t>(schema_.columns.inputs.size()));
+    shortlist_ = Shortlist::load(archive, static_cast<std::uint32_t>(columns_.inputs.size()));
   }
 
   void save(Archive& archive) const override {
@@ -180,11 +180,11 @@ class Regression final : public Problem {
 
   void read_table() {
     constexpr std::size_t kFewestToSplit = 20;
-    const Table table(file_);
+    const Table table(file_, {}, keep_summaries_ ? TableUse::questions : TableUse::examples);
     const std::size_t target = table.column(target_);
     std::vector<std::size_t> places = input_columns(table, target, ignored_);
-    schema_ = {{{}, table.names()[target]}, table.marks()};
-    for (const std::size_t place : places) schema_.columns.inputs.push_back(table.names()[place]);
+    columns_ = {table.names(), {}, table.names()[target], table.marks()};
+    for (const std::size_t place : places) columns_.inputs.push_back(table.names()[place]);
     places.push_back(target);
     for (const std::string& note : table.notes()) assembly_->note(note);
 
@@ -231,7 +231,7 @@ class Regression final : public Problem {
   void resolve_space(const std::vector<std::string>& functions) {
     constexpr std::uint32_t kCostWithAdfs = 255;
     const Programs usual =
-        real_programs(static_cast<std::uint32_t>(schema_.columns.inputs.size()), functions);
+        real_programs(static_cast<std::uint32_t>(columns_.inputs.size()), functions);
     space_.inputs = usual.inputs;
     space_.functions = usual.functions;
     space_.function_count = usual.function_count;
@@ -268,13 +268,17 @@ class Regression final : public Problem {
   [[nodiscard]] const Formula& chosen() const { return shortlist().formulas[shortlist().chosen]; }
 
   [[nodiscard]] Scoreboard board(const Samples& validation) const {
-    return {shortlist(), schema_.columns, scoring_.loss, split_ ? split_->training : Samples(),
+    return {shortlist(),
+            {columns_.inputs, columns_.target},
+            scoring_.loss,
+            split_ ? split_->training : Samples(),
             validation};
   }
 
   std::filesystem::path file_;
   std::string target_;
   std::vector<std::string> ignored_;
+  bool keep_summaries_ = false;
   std::optional<double> holdout_;
   std::optional<std::uint64_t> split_seed_;
   std::vector<std::string> functions_{"add",  "sub", "mul", "div", "square",
@@ -290,7 +294,7 @@ class Regression final : public Problem {
 
   Context* context_ = nullptr;
   Assembly* assembly_ = nullptr;
-  Schema schema_;
+  TrainingColumns columns_;
   /// Null for a champion alone.
   std::unique_ptr<Split> split_;
   Frame frame_;

@@ -12,10 +12,10 @@
 
 namespace brood::detail {
 
-/// It refers to all that it is given.
+/// It refers to the list and the rows that it is given.
 struct Scoreboard {
   const Shortlist& list;
-  const Columns& columns;
+  Columns columns;
   RealLoss loss;
   /// Either may have no rows.
   Samples training;

@@ -1,4 +1,4 @@
-#include "schema.hpp"
+#include "other_tables.hpp"
 
 #include <fmt/format.h>
 
@@ -13,17 +13,16 @@ namespace brood::detail {
 namespace {
 
 /// Rows with a cell for each input and the target, of which those at `places` come from `file`.
-std::vector<double> read_rows(const Schema& schema, const std::filesystem::path& file,
+std::vector<double> read_rows(const TrainingColumns& columns, const std::filesystem::path& file,
                               std::span<const std::size_t> places, TableUse use,
                               Assembly& assembly) {
-  const Columns& columns = schema.columns;
-  const Table table(file, schema.marks, use);
+  const Table table = columns.open(file, use, assembly);
   std::vector<std::size_t> found;
+  found.reserve(places.size());
   for (const std::size_t k : places)
     found.push_back(table.column(k < columns.inputs.size() ? columns.inputs[k] : columns.target));
   const std::vector<double> numbers =
       use == TableUse::examples ? table.numbers(found) : table.numbers_or_gaps(found);
-  for (const std::string& note : table.notes()) assembly.note(note);
 
   const std::size_t width = columns.inputs.size() + 1;
   std::vector<double> all(table.rows() * width);
@@ -34,34 +33,20 @@ std::vector<double> read_rows(const Schema& schema, const std::filesystem::path&
 
 }  // namespace
 
-void Schema::save(Archive& archive) const {
-  archive.put_texts("inputs", columns.inputs);
-  archive.put("target", columns.target);
-  archive.put<std::uint8_t>("marks.points", marks.points ? 1 : 0);
-  archive.put<std::uint8_t>("marks.commas", marks.commas ? 1 : 0);
-}
-
-Schema Schema::load(const Archive& archive) {
-  return {{archive.texts("inputs"), archive.text("target")},
-          {archive.get<std::uint8_t>("marks.points") != 0,
-           archive.get<std::uint8_t>("marks.commas") != 0}};
-}
-
-std::vector<double> Schema::read_examples(const std::filesystem::path& file,
-                                          std::span<const Formula> formulas,
-                                          Assembly& assembly) const {
+std::vector<double> read_examples(const TrainingColumns& columns, const std::filesystem::path& file,
+                                  std::span<const Formula> formulas, Assembly& assembly) {
   std::set<std::size_t> places{columns.inputs.size()};
   for (const Formula& formula : formulas) {
     for (const std::size_t input : formula.inputs()) places.insert(input);
   }
-  return read_rows(*this, file, std::vector(places.begin(), places.end()), TableUse::examples,
+  return read_rows(columns, file, std::vector(places.begin(), places.end()), TableUse::examples,
                    assembly);
 }
 
-std::string Schema::predict(const std::filesystem::path& file, const Formula& formula,
-                            Assembly& assembly) const {
+std::string predict_rows(const TrainingColumns& columns, const std::filesystem::path& file,
+                         const Formula& formula, Assembly& assembly) {
   const std::vector<double> cells =
-      read_rows(*this, file, formula.inputs(), TableUse::questions, assembly);
+      read_rows(columns, file, formula.inputs(), TableUse::questions, assembly);
   const Rows<const double> table = rows(std::span(cells), columns.inputs.size() + 1);
   const auto finite = [](double number) { return std::isfinite(number); };
   std::vector<std::string> answers;

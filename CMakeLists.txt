@@ -48,6 +48,7 @@ add_subdirectory(framework)
 add_subdirectory(operators)
 add_subdirectory(evaluators)
 add_subdirectory(problems)
+add_subdirectory(experiment)
 add_subdirectory(cli)
 include(cmake/package.cmake)
 

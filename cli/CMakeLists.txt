@@ -1,43 +1,19 @@
 add_executable(brood
-  archipelago.cpp
   arguments.cpp
-  champion.cpp
-  config.cpp
-  consent.cpp
-  curves.cpp
-  draw_chart.cpp
-  drawing.cpp
-  folder.cpp
+  champion_commands.cpp
   help.cpp
-  history.cpp
-  hypervolume.cpp
-  islands.cpp
+  launcher.cpp
   main.cpp
-  one_search.cpp
-  option_index.cpp
-  page.cpp
-  plugins.cpp
+  process_executor.cpp
   progress_display.cpp
-  ranks.cpp
-  recipe.cpp
-  report.cpp
-  result.cpp
-  run.cpp
+  request.cpp
   run_commands.cpp
-  run_folder.cpp
-  run_options.cpp
-  saved_champion.cpp
   signals.cpp
-  statistics.cpp
-  study.cpp
-  study_plan.cpp
-  study_results.cpp
-  study_share.cpp
-  topology.cpp
-  workers.cpp)
+  study_commands.cpp
+  summary.cpp
+  worker_process.cpp)
 target_link_libraries(brood PRIVATE
-  brood::operators brood::problems
-  Boost::program_options fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+  brood::experiment brood::operators brood::problems Boost::program_options fmt::fmt)
 if(NOT BROOD_MPI STREQUAL "OFF")
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI COMPONENTS CXX)
@@ -51,6 +27,6 @@ else()
   target_sources(brood PRIVATE no_transport.cpp)
 endif()
 brood_warnings(brood)
-brood_precompile(brood <nlohmann/json.hpp>)
+brood_precompile(brood)
 add_executable(brood::brood ALIAS brood)
 install(TARGETS brood EXPORT brood)

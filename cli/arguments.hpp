@@ -6,11 +6,11 @@
 
 #include <brood/options.hpp>
 
-#include "option_index.hpp"
+#include <brood/experiment/option_index.hpp>
 
 namespace brood::cli {
 
-using detail::read;
+using namespace experiment;
 using Words = std::vector<std::string>;
 
 struct Arguments {

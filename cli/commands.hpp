@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,7 +8,7 @@
 #include <brood/registry.hpp>
 
 #include "arguments.hpp"
-#include "config.hpp"
+#include <brood/experiment/run_options.hpp>
 
 namespace brood::cli {
 
@@ -31,23 +30,15 @@ int evaluate(Registry& registry, const Words& words);
 int predict(Registry& registry, const Words& words);
 int export_champion(Registry& registry, const Words& words);
 int study(Registry& registry, const Words& words);
+int resume_study(Registry& registry, const Words& words);
 int report(Registry& registry, const Words& words);
 int list(Registry& registry, const Words& words);
 int help(Registry& registry, const Words& words);
 
-/// Those of a run that no component may declare.
-Declarations reserved_options();
-Declarations run_options();
-Declarations study_options();
 Declarations report_options();
 Declarations resume_options();
 Declarations evaluate_options();
 Declarations predict_options();
 Declarations export_options();
-
-/// The problem and the settings that flags and a config ask for. Loads the config's plugins.
-Config read_request(Registry& registry, const Words& words, const Declarations& own);
-using OnSetUp = std::function<void(const Context&)>;
-int start_run(const Registry& registry, const Config& request, const OnSetUp& on_set_up = {});
 
 }  // namespace brood::cli

@@ -13,8 +13,8 @@
 #include <brood/version.hpp>
 
 #include "commands.hpp"
-#include "plugins.hpp"
-#include "ranks.hpp"
+#include "launcher.hpp"
+#include "request.hpp"
 #include "signals.hpp"
 
 namespace brood::cli {
@@ -72,10 +72,10 @@ int dispatch(Words words) {
 }
 
 int fail(const char* message, int status) {
-  Ranks::yield_to_leader();
+  yield_to_leader();
   // If standard error is broken too, the status is all that is left.
   static_cast<void>(std::fprintf(stderr, "brood: %s\n", message));
-  Ranks::abort(status);
+  abort_ranks(status);
   return status;
 }
 
@@ -92,7 +92,7 @@ int exit_status_of(int argc, char** argv) {
     setenv("CUDA_MODULE_LOADING", "EAGER", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet
     const int status = brood::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0) return fail("cannot write to standard output", 1);
-    brood::cli::Ranks::leave();
+    brood::cli::leave_ranks();
     return status;
   } catch (const brood::InputError& error) {
     return fail(error.what(), 2);

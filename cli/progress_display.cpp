@@ -28,10 +28,18 @@ double share(T spent, const std::optional<T>& limit) {
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(Limits limits, bool quiet)
-    : limits_(std::move(limits)), quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressDisplay::ProgressDisplay(bool quiet)
+    : quiet_(quiet), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressDisplay::~ProgressDisplay() { clear(); }
+
+Observer ProgressDisplay::observer() {
+  return {[this](const Progress& progress) { update(progress); },
+          [this](const std::string& line) {
+            note(line);
+            if (!quiet_) notes_.insert(line);
+          }};
+}
 
 void ProgressDisplay::clear() {
   if (std::exchange(bar_shown_, false)) show(kEraseLine);

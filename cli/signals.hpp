@@ -1,10 +1,15 @@
 #pragma once
 
+#include <stop_token>
+
 namespace brood::cli {
 
 /// From now on SIGINT, SIGTERM and SIGHUP only ask the run to stop. A second Ctrl-C ends it at
 /// once.
 void catch_stop_signals();
+
+/// Is stopped once one of those is caught.
+std::stop_token stop_token();
 
 /// The signal that was caught, or 0.
 int stop_signal();

@@ -49,7 +49,8 @@ add_executable(brood_tests
   support/tables.cpp
   support/toy.cpp)
 brood_catch_target(brood_tests -O1 support/precompiled.hpp)
-target_link_libraries(brood_tests PRIVATE brood_command_tests brood_test_kernels brood_test_readers)
+target_link_libraries(brood_tests PRIVATE
+  brood::experiment brood_command_tests brood_test_kernels brood_test_readers)
 add_dependencies(brood_tests brood)
 
 set_source_files_properties(support/main.cpp PROPERTIES
@@ -66,14 +67,16 @@ add_executable(annealing ../examples/library/annealing.cpp)
 add_executable(hill_climbing ../examples/library/hill_climbing.cpp)
 add_executable(fit_formulas ../examples/library/fit_formulas.cpp)
 add_executable(ask_tell ../examples/library/ask_tell.cpp)
+add_executable(fit_line ../examples/library/fit_line.cpp)
 add_executable(time_layers ../bench/time_layers.cpp)
 target_link_libraries(time_layers PRIVATE brood::evaluators)
 target_link_libraries(annealing PRIVATE brood::evaluators)
 target_link_libraries(hill_climbing PRIVATE brood::evaluators)
 target_link_libraries(fit_formulas PRIVATE brood::evaluators)
-target_link_libraries(ask_tell PRIVATE brood::operators)
+target_link_libraries(ask_tell PRIVATE brood::experiment)
+target_link_libraries(fit_line PRIVATE brood::experiment)
 foreach(target knapsack portable_plugin learner_plugin twin_plugin host_plugin stale_plugin
-               annealing hill_climbing fit_formulas ask_tell time_layers)
+               annealing hill_climbing fit_formulas ask_tell fit_line time_layers)
   brood_warnings(${target})
   add_dependencies(brood_tests ${target})
 endforeach()

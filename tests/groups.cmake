@@ -6,7 +6,7 @@ if(BROOD_SANITIZE)
   set(unless_sanitized DISABLED ON)
 endif()
 
-foreach(area framework operators evaluators problems)
+foreach(area framework operators evaluators problems experiment)
   brood_add_cases(${area}.cpu cpu "[${area}]~[large]")
   brood_add_cases(${area}.cuda cuda "[${area}][device]")
 endforeach()

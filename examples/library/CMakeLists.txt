@@ -13,4 +13,7 @@ add_executable(fit_formulas fit_formulas.cpp)
 target_link_libraries(fit_formulas PRIVATE brood::evaluators)
 
 add_executable(ask_tell ask_tell.cpp)
-target_link_libraries(ask_tell PRIVATE brood::operators)
+target_link_libraries(ask_tell PRIVATE brood::experiment)
+
+add_executable(fit_line fit_line.cpp)
+target_link_libraries(fit_line PRIVATE brood::experiment)

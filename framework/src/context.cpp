@@ -19,10 +19,9 @@ namespace brood {
 namespace {
 
 int gpu_ordinal(std::string_view device) {
-  constexpr std::string_view kPrefix = "cuda:";
   if (device == "cuda" || device == "auto") return 0;
-  if (device.starts_with(kPrefix)) {
-    const auto ordinal = detail::parse_number<int>(device.substr(kPrefix.size()));
+  if (device.starts_with("cuda:") || device.starts_with("auto:")) {
+    const auto ordinal = detail::parse_number<int>(device.substr(device.find(':') + 1));
     if (ordinal && *ordinal >= 0) return *ordinal;
   }
   throw InputError(
@@ -33,6 +32,7 @@ int gpu_ordinal(std::string_view device) {
 
 struct Context::State {
   std::string device = "cpu";
+  bool automatic = false;
   std::string why_not_gpu;
   std::unique_ptr<detail::Backend> backend;
   int threads = 1;
@@ -43,13 +43,14 @@ struct Context::State {
 };
 
 Context::Context(std::string_view device, int threads) : state_(std::make_unique<State>()) {
+  state_->automatic = device.starts_with("auto");
   if (device != "cpu") {
     const int ordinal = gpu_ordinal(device);
     try {
       state_->backend = detail::make_cuda_backend(ordinal);
       state_->device = fmt::format("cuda:{}", ordinal);
     } catch (const InputError& error) {
-      if (device != "auto") {
+      if (!state_->automatic) {
         throw InputError(fmt::format("--device {}: no such GPU: {}", device, error.what()));
       }
       state_->why_not_gpu = error.what();
@@ -77,6 +78,15 @@ std::vector<std::string> Context::devices() {
     lines.push_back(fmt::format("no GPU: {}", error.what()));
   }
   return lines;
+}
+
+void Context::fall_back(const std::string& reason) {
+  if (!state_->automatic || state_->held_bytes > 0)
+    throw InputError(fmt::format("--device {}: {}; use --device cpu", device(), reason));
+  state_->backend = detail::make_cpu_backend();
+  state_->device = "cpu";
+  state_->why_not_gpu = reason;
+  state_->peak_bytes = 0;
 }
 
 bool Context::on_gpu() const { return state_->device != "cpu"; }

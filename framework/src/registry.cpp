@@ -77,11 +77,13 @@ void Assembly::note(std::string line) {
 
 Component& Assembly::make(std::string_view kind, std::string& name, const Space& space) {
   const Registry::Entry& entry = registry_->find(kind, name, space);
-  if (entry.cpu_only && on_gpu_) {
-    throw CpuOnlyError(fmt::format("the {} {} has no GPU code", kind, entry.name));
-  }
   name = entry.name;
-  Part& part = parts_.emplace_back(Part{&entry, entry.make(), {}});
+  return make(entry);
+}
+
+Component& Assembly::make(const Registry::Entry& entry) {
+  if (entry.cpu_only && on_gpu_) throw CpuOnlyError(entry.title() + " has no GPU code");
+  Part& part = parts_.emplace_back(Part{entry.title(), entry.make(), {}});
   part.component->options(part.options);
   part.options.apply(settings_);
   return *part.component;

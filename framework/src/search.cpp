@@ -279,10 +279,10 @@ struct Search::State {
   }
 };
 
-Search::Search(Context& context, const Registry& registry, std::string problem, Settings settings,
+Search::Search(Context& context, const Registry& registry, const ProblemSource& problem, Settings settings,
                const Limits& limits)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
-  state_->problem = &state_->assembly.make<Problem>(problem);
+  state_->problem = &state_->assembly.make(problem);
   state_->task = state_->problem->setup(context, state_->assembly);
   state_->choose_strategy(context, registry, limits);
   state_->problem->reserve(state_->strategy->candidates());

@@ -20,7 +20,7 @@ std::map<std::string, std::string> owners_of_options(const Registry& registry) {
     Options options;
     component->options(options);
     for (const Declaration& option : options.declarations())
-      owners.try_emplace(option.name, fmt::format("the {} {}", entry.kind, entry.name));
+      owners.try_emplace(option.name, entry.title());
   }
   return owners;
 }

@@ -21,4 +21,13 @@ void register_operators(Registry& registry) {
   detail::register_network_crossovers(registry);
 }
 
+const Registry& builtin_operators() {
+  static const Registry kOperators = [] {
+    Registry registry;
+    register_operators(registry);
+    return registry;
+  }();
+  return kOperators;
+}
+
 }  // namespace brood

@@ -143,6 +143,14 @@ TEST_CASE_METHOD(CommandLine, "The library's examples reach their goals", "[cli]
   CHECK_THAT(run("fit_formulas"), mentions("*exp(-0.3"));
   CHECK_THAT(run("hill_climbing"), mentions("solved in"));
   CHECK_THAT(run("ask_tell"), mentions("slope 3, intercept -2"));
+  const std::string line = run("fit_line");
+  CHECK_THAT(line, mentions("slope 3, intercept -2"));
+  CHECK(run("fit_line") == line);
+  // The command reads such a folder, but has no problem to go on with.
+  CHECK(run("brood export line").starts_with("x0,x1\n"));
+  run("brood report line");
+  check_refused("brood resume line", "a problem of its own");
+  check_refused("brood eval line", "only the program");
 }
 
 }  // namespace

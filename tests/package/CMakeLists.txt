@@ -6,7 +6,7 @@ include(FetchContent)
 FetchContent_Declare(brood GIT_REPOSITORY ${BROOD_URL} GIT_TAG ${BROOD_COMMIT})
 FetchContent_MakeAvailable(brood)
 
-foreach(library framework operators evaluators problems)
+foreach(library framework operators evaluators problems experiment)
   if(NOT TARGET brood::${library})
     message(FATAL_ERROR "brood::${library} is missing")
   endif()

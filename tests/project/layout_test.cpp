@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <brood/detail/files.hpp>
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
@@ -17,7 +18,8 @@ const std::map<std::string, std::set<std::string>> kMayInclude{
     {"operators", {"framework"}},
     {"evaluators", {"framework"}},
     {"problems", {"framework", "evaluators"}},
-    {"cli", {"framework", "operators", "problems"}}};
+    {"experiment", {"framework"}},
+    {"cli", {"framework", "experiment", "operators", "problems"}}};
 
 /// The folder that publishes `header`; empty if none does.
 std::string publisher_of(const std::string& header) {
@@ -38,7 +40,8 @@ bool may_include(const std::string& folder, const fs::path& file, const std::str
   const std::string publisher = publisher_of(header);
   if (publisher == folder) return true;
   // The command line sees problems and operators only through the headers that register them.
-  if (folder == "cli" && publisher != "framework" && header != "brood/" + publisher + ".hpp")
+  if (folder == "cli" && publisher != "framework" && publisher != "experiment" &&
+      header != "brood/" + publisher + ".hpp")
     return false;
   return kMayInclude.at(folder).contains(publisher);
 }
@@ -63,6 +66,22 @@ TEST_CASE("Each folder includes only what it may", "[project]") {
     }
     CHECK(includes > 0);
   }
+}
+
+TEST_CASE("The experiment layer never prints, exits or handles a signal", "[project]") {
+  int files = 0;
+  for (const fs::directory_entry& file :
+       fs::recursive_directory_iterator(source_folder() / "experiment")) {
+    if (!file.is_regular_file()) continue;
+    const std::string text = detail::read_file(file.path());
+    for (const char* call : {"fmt::print", "printf", "fputs(", " puts(", "<iostream>", "<csignal>",
+                             "exit(", "abort(", "fork(", "argv"}) {
+      CAPTURE(file.path(), call);
+      CHECK(text.find(call) == std::string::npos);
+    }
+    ++files;
+  }
+  CHECK(files > 0);
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Engine;
 /// from one thread at a time.
 class Context {
  public:
-  /// `device` is "auto", "cpu", "cuda" or "cuda:N". `threads` is for work on the host; 0 takes
+  /// `device` is "cpu", "cuda", "cuda:N", "auto" or "auto:N". `threads` is for work on the host; 0 takes
   /// every core. Only "auto" falls back to the CPU, and description() then says why.
   explicit Context(std::string_view device = "auto", int threads = 0);
   Context(const Context&) = delete;
@@ -28,6 +28,10 @@ class Context {
 
   /// A line for each device that a context can be made on, or for why there is no GPU.
   static std::vector<std::string> devices();
+
+  /// Moves to the CPU, for work that has no GPU code. Throws InputError with `reason` unless the
+  /// device was "auto" and holds no buffer.
+  void fall_back(const std::string& reason);
 
   [[nodiscard]] bool on_gpu() const;
   /// "cpu" or "cuda:N".

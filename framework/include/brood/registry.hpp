@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <functional>
+#include <optional>
 
 #include <brood/component.hpp>
 #include <brood/detail/operator_adapters.hpp>
@@ -45,7 +47,9 @@ class Registry {
     std::string space;
     bool cpu_only;
     bool several_objectives;
-    std::unique_ptr<Component> (*make)();
+    std::function<std::unique_ptr<Component>()> make;
+
+    [[nodiscard]] std::string title() const { return "the " + kind + " " + name; }
   };
 
   template <class T>
@@ -140,11 +144,52 @@ class Registry {
   std::vector<std::filesystem::path> plugins_;
 };
 
+/// The built-in strategies and operators. The library brood::operators defines it.
+const Registry& builtin_operators();
+
+/// Where a search gets its problem: a name in a registry, or an object.
+class ProblemSource {
+ public:
+  /// What runs and their folders call a problem that was given as an object.
+  static constexpr std::string_view kCustom = "custom";
+
+  // NOLINTBEGIN(google-explicit-constructor): a name or a problem is passed as it is
+  ProblemSource(std::string name) : name_(std::move(name)) {}
+  ProblemSource(const char* name) : name_(name) {}
+  /// A plain struct with `space()` and `fitness()`, as a plugin would register. It may hold any data;
+  /// each island gets a copy.
+  template <detail::HasSpace T>
+  ProblemSource(T problem) {
+    if constexpr (detail::check_problem<T, true>()) {
+      *this = ProblemSource([problem = std::move(problem)] {
+        return std::make_unique<detail::ProblemOf<T>>(problem);
+      });
+    }
+  }
+  /// A function that returns a std::unique_ptr to a class derived from Problem.
+  template <std::invocable Make>
+  ProblemSource(Make make)
+      : name_(kCustom),
+        entry_({std::string(Problem::kKind), name_, "", "",
+                std::invoke_result_t<Make>::element_type::kCpuOnly, false, std::move(make)}) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Registry::Entry& entry(const Registry& registry) const {
+    return entry_ ? *entry_ : registry.find(Problem::kKind, name_);
+  }
+
+ private:
+  std::string name_;
+  std::optional<Registry::Entry> entry_;
+};
+
 /// Makes and owns the components of one search, and remembers the options that they have.
 class Assembly {
  public:
   struct Part {
-    const Registry::Entry* entry;
+    /// Such as "the selection tournament".
+    std::string title;
     std::unique_ptr<Component> component;
     Options options;
   };
@@ -157,6 +202,10 @@ class Assembly {
   template <class Kind>
   Kind& make(std::string& name, const Space& space = {}) {
     return static_cast<Kind&>(make(Kind::kKind, name, space));
+  }
+
+  Problem& make(const ProblemSource& problem) {
+    return static_cast<Problem&>(make(problem.entry(*registry_)));
   }
 
   /// Adds values for the options that the user's settings leave open.
@@ -172,6 +221,7 @@ class Assembly {
 
  private:
   Component& make(std::string_view kind, std::string& name, const Space& space);
+  Component& make(const Registry::Entry& entry);
 
   bool on_gpu_;
   const Registry* registry_;

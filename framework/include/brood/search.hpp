@@ -93,7 +93,7 @@ class Search {
   /// Sets up `problem` and the strategy that `settings` names. Besides their options, `settings`
   /// may hold "seed" and "strategy". Any other name throws InputError. A default population
   /// shrinks to fit the evaluations in `limits`. `context` and `registry` must outlive the search.
-  Search(Context& context, const Registry& registry, std::string problem, Settings settings = {},
+  Search(Context& context, const Registry& registry, const ProblemSource& problem, Settings settings = {},
          const Limits& limits = {});
   /// A search whose caller scores the candidates, between ask() and tell().
   Search(Context& context, const Registry& registry, Task task, Settings settings = {});

@@ -33,12 +33,15 @@ class Adapter : public Base {
  public:
   static constexpr bool kCpuOnly = !kHasKernels;
 
+  Adapter() : plain_{} {}
+  explicit Adapter(Plain plain) : plain_(std::move(plain)) {}
+
   void options(Options& options) override {
     if constexpr (requires { plain_.options(options); }) plain_.options(options);
   }
 
  protected:
-  Plain plain_{};
+  Plain plain_;
 };
 
 }  // namespace BROOD_COMPILER_NAMESPACE

@@ -66,7 +66,8 @@ consteval bool check_struct() {
   return kMade && kCopied;
 }
 
-template <class T>
+/// One that is given as a value needs no default constructor, and stays on the host if it must.
+template <class T, bool kGiven = false>
 consteval bool check_problem() {
   static_assert(HasSpace<T>,
                 "Brood: a problem needs 'space() const' that returns brood::Bits, Integers, Reals, "
@@ -79,7 +80,8 @@ consteval bool check_problem() {
         "that returns a number or a std::array. The genome is a brood::BitView for Bits, a "
         "std::span<const double> for Reals, a std::span<const float> for Floats, and otherwise a "
         "std::span<const int>");
-    if constexpr (kScored) return check_struct<T, HostOnly<T>>();
+    if constexpr (kScored && kGiven) return true;
+    if constexpr (kScored && !kGiven) return check_struct<T, HostOnly<T>>();
   }
   return false;
 }

@@ -71,7 +71,10 @@ inline namespace BROOD_COMPILER_NAMESPACE {
 template <class Plain>
 class ProblemOf : public Adapter<VectorProblem, Plain> {
  public:
-  static constexpr bool kCpuOnly = HostOnly<Plain> || !kHasKernels;
+  static constexpr bool kPortable = !HostOnly<Plain> && std::is_trivially_copyable_v<Plain>;
+  static constexpr bool kCpuOnly = !kPortable || !kHasKernels;
+
+  using Adapter<VectorProblem, Plain>::Adapter;
 
   Task setup(Context& context, Assembly& /*assembly*/) override {
     Plain& plain = this->plain_;
@@ -100,7 +103,7 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
     const Rows<double> fitness = candidates.fitness();
     const Streams streams = step.streams("fitness");
     const Plain& plain = this->plain_;
-    if constexpr (!HostOnly<Plain>) {
+    if constexpr (kPortable) {
       if (candidates.context().on_gpu()) {
         return for_each(candidates.context(), genomes.count,
                         Scoring<Plain>{plain, space_, genomes, fitness, streams});

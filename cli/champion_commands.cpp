@@ -1,0 +1,105 @@
+// The commands that work on a saved champion: eval, predict and export.
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include <brood/champion.hpp>
+#include <brood/experiment/plugins.hpp>
+
+#include "commands.hpp"
+#include "request.hpp"
+#include "summary.hpp"
+
+namespace brood::cli {
+namespace {
+
+struct EvaluateOptions {
+  std::optional<std::filesystem::path> data;
+  std::optional<std::uint64_t> seed;
+
+  void options(Options& options) {
+    options.add("data", data, "other cases to score it on, such as another table");
+    options.add("seed", seed, "decides the fresh cases; the run's if not given");
+  }
+};
+
+struct PredictOptions {
+  std::filesystem::path data;
+
+  void options(Options& options) {
+    options.add("data", data, "a table with the columns that the champion was trained on")
+        .required();
+  }
+};
+
+struct ExportOptions {
+  std::string format;
+  std::optional<std::filesystem::path> output;
+
+  void options(Options& options) {
+    options.add("format", format, "one of the problem's formats; its first if not given");
+    options.add("output", output, "the file to write; standard output if not given");
+  }
+};
+
+struct PickOptions {
+  std::optional<std::uint32_t> pick;
+
+  void options(Options& options) {
+    options.add("pick", pick, "a row of the run's table of formulas, in place of the chosen one");
+  }
+};
+
+/// Prints what `use` makes of the champion, after any notes on standard error.
+template <class Use>
+int print_from_champion(Registry& registry, const Arguments& arguments, const DeviceOptions& device, const Use& use) {
+  Context context(device.device, device.threads);
+  Champion champion(context, registry, arguments.folder());
+  if (const auto row = read<PickOptions>(arguments.flags).pick) champion.pick(*row);
+  const std::string text = use(champion);
+  for (const std::string& note : champion.notes()) static_cast<void>(std::fprintf(stderr, "%s\n", note.c_str()));
+  fmt::print("{}", text);
+  return 0;
+}
+
+}  // namespace
+
+Declarations evaluate_options() {
+  return declared<EvaluateOptions, PickOptions, PluginOptions, DeviceOptions, OutputOptions>();
+}
+
+Declarations predict_options() {
+  return declared<PredictOptions, PickOptions, PluginOptions, DeviceOptions>();
+}
+
+Declarations export_options() { return declared<ExportOptions, PickOptions, PluginOptions>(); }
+
+int evaluate(Registry& registry, const Words& words) {
+  Words rest = words;
+  allow_flagged_commands(registry, rest);
+  const Arguments arguments = parse_arguments(rest, evaluate_options());
+  const auto options = read<EvaluateOptions>(arguments.flags);
+  return print_from_champion(registry, arguments, read<DeviceOptions>(arguments.flags), [&](Champion& champion) {
+    const Evaluation evaluation = champion.evaluate(options.data, options.seed);
+    return read<OutputOptions>(arguments.flags).json ? evaluation.to_json() : to_summary(evaluation);
+  });
+}
+
+int predict(Registry& registry, const Words& words) {
+  const Arguments arguments = parse_arguments(words, predict_options());
+  const auto options = read<PredictOptions>(arguments.flags);
+  return print_from_champion(registry, arguments, read<DeviceOptions>(arguments.flags),
+                             [&](Champion& champion) { return champion.predict(options.data); });
+}
+
+int export_champion(Registry& registry, const Words& words) {
+  const Arguments arguments = parse_arguments(words, export_options());
+  const auto options = read<ExportOptions>(arguments.flags);
+  return print_from_champion(registry, arguments, {.device = "cpu"}, [&](Champion& champion) {
+    if (!options.output) return champion.export_as(options.format);
+    champion.export_to(*options.output, options.format);
+    return std::string();
+  });
+}
+
+}  // namespace brood::cli

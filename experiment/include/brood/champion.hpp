@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <brood/registry.hpp>
+#include <brood/result.hpp>
+
+namespace brood {
+
+/// A stored run's champion, without the search that found it. Each call sets up only what it needs.
+class Champion {
+ public:
+  /// `path` is a run folder or its champion.brood. Loads its plugins into `registry` with the user's
+  /// consent. Both references must outlive it.
+  Champion(Context& context, Registry& registry, const std::filesystem::path& path);
+  Champion(const Champion&) = delete;
+  Champion& operator=(const Champion&) = delete;
+  ~Champion();
+
+  /// Where it is a table of several answers, makes row `number` the one in use.
+  void pick(std::size_t number);
+
+  // These need no input file.
+
+  /// The most usual first.
+  std::vector<std::string> formats();
+  /// With no `format`, the first.
+  std::string export_as(std::string format = {});
+  /// Refuses to replace one of the run's own files.
+  void export_to(const std::filesystem::path& file, const std::string& format = {});
+  /// A line for each row of a table.
+  std::string predict(const std::filesystem::path& table);
+
+  /// As far as the input files that are still there allow.
+  std::vector<Figure> figures();
+  /// Scores it on fresh cases, which `seed` decides, or on other `data`. This may run the folder's
+  /// command, with the user's consent.
+  Evaluation evaluate(const std::optional<std::filesystem::path>& data = {},
+                      std::optional<std::uint64_t> seed = {});
+
+  /// What the latest call left out or assumed.
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brood

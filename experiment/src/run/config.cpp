@@ -1,0 +1,119 @@
+#include <brood/experiment/config.hpp>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <sstream>
+
+#include <brood/detail/files.hpp>
+#include <brood/detail/text.hpp>
+
+namespace brood::experiment {
+namespace {
+
+/// The version of the config and of the run folder that it describes.
+constexpr int kConfigFormat = 1;
+
+std::string scalar_text(const toml::node& node, const std::string& where) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+  throw InputError(where + " must be a text, a number, true, false or a list of them");
+}
+
+toml::table parse(std::string_view text, const std::filesystem::path& file) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw InputError(
+        fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()));
+  }
+}
+
+std::string toml_string(const std::string& text) {
+  std::ostringstream stream;
+  stream << toml::toml_formatter(toml::value(text), toml::format_flags::allow_unicode_strings);
+  return stream.str();
+}
+
+std::string toml_value(const detail::Value& value) {
+  return std::visit(
+      [&value]<class T>(const T& typed) {
+        if constexpr (std::is_arithmetic_v<T>) {
+          return detail::to_text(value);
+        } else if constexpr (std::is_convertible_v<T, std::string>) {
+          return toml_string(typed);
+        } else {
+          std::vector<std::string> items(typed.size());
+          std::ranges::transform(typed, items.begin(), toml_string);
+          return fmt::format("[{}]", fmt::join(items, ", "));
+        }
+      },
+      value);
+}
+
+}  // namespace
+
+Config read_config(const std::filesystem::path& file) {
+  constexpr std::size_t kMostBytes = 1'000'000;
+  return parse_config(detail::read_text(file, kMostBytes), file);
+}
+
+Config parse_config(std::string_view text, const std::filesystem::path& file) {
+  const toml::table table = parse(text, file);
+  if (table.contains("format") && table["format"] != kConfigFormat) {
+    throw InputError(fmt::format("{}:{}: this release reads only format = {}", file.string(),
+                                 table["format"].node()->source().begin.line, kConfigFormat));
+  }
+
+  Config config;
+  for (const auto& [key, node] : table) {
+    const std::string name(key.str());
+    Setting setting;
+    setting.origin = fmt::format("{}:{}", file.string(), key.source().begin.line);
+    setting.folder = file.parent_path();
+    const std::string where = fmt::format("{}: {}", setting.origin, name);
+    if (name == "problem") config.problem = scalar_text(node, where);
+    if (name == "problem" || name == "format") continue;
+    if (const toml::array* items = node.as_array()) {
+      for (const toml::node& item : *items) setting.texts.push_back(scalar_text(item, where));
+    } else {
+      setting.texts.push_back(scalar_text(node, where));
+    }
+    config.settings[name] = std::move(setting);
+  }
+  return config;
+}
+
+void check_names(const Config& config, const Declarations& known) {
+  for (const auto& [name, setting] : config.settings) {
+    if (find(known, name) != nullptr) continue;
+    throw InputError(fmt::format("{}: there is no option {}{}", setting.origin, detail::quote(name),
+                                 detail::suggestion(name, names_of(known))));
+  }
+}
+
+std::string config_text(const std::string& problem, const Declarations& options) {
+  std::string text =
+      fmt::format("format = {}\nproblem = {}\n", kConfigFormat, toml_string(problem));
+  std::string owner;
+  for (const Declared& option : options) {
+    if (!option.value) continue;
+    if (option.owner != owner) text += fmt::format("\n# {}\n", owner = option.owner);
+    text += fmt::format("{} = {}\n", option.name, toml_value(*option.value));
+  }
+  return text;
+}
+
+std::string config_text(const Config& config) {
+  std::string text = config_text(config.problem, {});
+  for (const auto& [name, setting] : config.settings) {
+    const std::vector<std::string>& texts = setting.texts;
+    text += fmt::format("{} = {}\n", name,
+                        texts.size() == 1 ? toml_string(texts[0]) : toml_value(texts));
+  }
+  return text;
+}
+
+}  // namespace brood::experiment

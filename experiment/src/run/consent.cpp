@@ -1,0 +1,130 @@
+#include <brood/experiment/consent.hpp>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <optional>
+#include <set>
+#include <mutex>
+
+#include <boost/crc.hpp>
+#include <brood/detail/files.hpp>
+
+namespace brood::experiment {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// For where the store cannot be written.
+std::set<std::string> records_of_this_process;
+std::mutex records_mutex;
+
+/// No copy or unpacked archive has the same. With `content`, no later change has either.
+std::string identity_of(const fs::path& path, bool content = false) {
+  struct statx status{};
+  if (statx(AT_FDCWD, path.empty() ? "." : path.c_str(), 0, STATX_INO | STATX_BTIME | STATX_CTIME,
+            &status) != 0)
+    return {};
+  const statx_timestamp time = content ? status.stx_ctime : status.stx_btime;
+  return fmt::format("{} {}.{}", status.stx_ino, time.tv_sec, time.tv_nsec);
+}
+
+/// The name only finds the file: its content must equal the record.
+std::optional<fs::path> file_of(const std::string& record) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets them
+  const char* state = std::getenv("XDG_STATE_HOME");
+  const char* home = std::getenv("HOME");
+  // NOLINTEND(concurrency-mt-unsafe)
+  fs::path folder = state != nullptr ? state : "";
+  if (!folder.is_absolute() && home != nullptr) folder = fs::path(home) / ".local/state";
+  if (!folder.is_absolute()) return std::nullopt;
+  boost::crc_optimal<64, 0x42F0E1EBA9EA3693> crc;
+  crc.process_bytes(record.data(), record.size());
+  return folder / "brood/consent" / fmt::format("{:016x}", crc.checksum());
+}
+
+bool is_kept(const std::string& record) {
+  if (const std::scoped_lock lock(records_mutex); records_of_this_process.contains(record)) return true;
+  const std::optional<fs::path> file = file_of(record);
+  std::error_code error;
+  return file && fs::is_regular_file(*file, error) && detail::read_file(*file) == record;
+}
+
+void keep(const std::string& record) {
+  const std::optional<fs::path> file = is_kept(record) ? std::nullopt : file_of(record);
+  const std::scoped_lock lock(records_mutex);
+  records_of_this_process.insert(record);
+  if (!file) return;
+  try {
+    fs::create_directories(file->parent_path());
+    fs::permissions(file->parent_path(), fs::perms::owner_all);  // A command may hold a secret.
+    // Processes that write it at once write the same bytes.
+    detail::File(*file, O_WRONLY | O_CREAT).write(record);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the user is asked again
+  }
+}
+
+}  // namespace
+
+Executable Executable::plugin(const fs::path& file) {
+  std::error_code error;
+  return {"plugin", fs::weakly_canonical(file, error).string(), identity_of(file, true)};
+}
+
+Executable Executable::command(const std::string& option, const std::string& text) {
+  return {option, text, identity_of(".")};
+}
+
+std::string Executable::record(const std::string& place) const {
+  return fmt::format("format 1\n{}\n{}\n{}", place, option_, name_);
+}
+
+void Executable::allow() const { keep(record("with " + surroundings_)); }
+
+void Executable::allow_for(const fs::path& folder) const {
+  keep(record("for " + identity_of(folder)));
+}
+
+void Executable::require_consent(const fs::path& folder, const std::string& origin) const {
+  if (is_kept(record("with " + surroundings_)) || is_kept(record("for " + identity_of(folder))))
+    return;
+  throw InputError(fmt::format(
+      "{}: you have not run the {} {:?} here before; if you trust it, name it again with --{}",
+      origin, option_, name_, option_));
+}
+
+std::vector<std::string> command_options(const Registry& registry) {
+  std::vector<std::string> names;
+  for (const Declared& option : declared(registry)) {
+    if (option.executable) names.push_back(option.name);
+  }
+  return names;
+}
+
+void require_consent_to_commands(const Registry& registry, const Settings& settings,
+                                 const fs::path& folder) {
+  for (const std::string& option : command_options(registry)) {
+    const auto found = settings.find(option);
+    if (found == settings.end() || found->second.origin.empty()) continue;
+    for (const std::string& text : found->second.texts)
+      Executable::command(option, text).require_consent(folder, found->second.origin);
+  }
+}
+
+void record_consent(const Registry& registry, const Settings& settings,
+                    const std::optional<fs::path>& folder) {
+  const auto allow = [&folder](const Executable& executable) {
+    executable.allow();
+    if (folder) executable.allow_for(*folder);
+  };
+  for (const fs::path& file : registry.plugins()) allow(Executable::plugin(file));
+  for (const std::string& option : command_options(registry)) {
+    if (!settings.contains(option)) continue;
+    for (const std::string& text : settings.at(option).texts)
+      allow(Executable::command(option, text));
+  }
+}
+
+}  // namespace brood::experiment

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <brood/search.hpp>
+
+#include <brood/experiment/ranks.hpp>
+#include <brood/experiment/run_options.hpp>
+
+namespace brood::experiment {
+
+/// What a run has come to.
+struct Standing {
+  /// The search that has the champion.
+  Search* best = nullptr;
+  /// With several objectives.
+  Population front{};
+  std::uint64_t digest = 0;
+  /// Since the process started.
+  std::map<std::string, double> work{};
+  std::map<std::string, std::uint64_t> counts{};
+};
+
+/// What a run evolves: one search, or islands.
+class Evolution {
+ public:
+  Evolution() = default;
+  Evolution(const Evolution&) = delete;
+  Evolution& operator=(const Evolution&) = delete;
+  virtual ~Evolution() = default;
+
+  /// One that has the settings of all.
+  [[nodiscard]] virtual const Search& search() const = 0;
+  [[nodiscard]] virtual const Progress& progress() const = 0;
+
+  virtual StopReason run(const Limits& limits, const Search::Observer& observer) = 0;
+  /// As Problem::settle().
+  virtual void settle(bool last) = 0;
+  /// Also fills `checkpoint`, unless that is null. Every rank calls it, and the leader gets it.
+  virtual std::optional<Standing> gather(Archive* checkpoint) = 0;
+  virtual void load(const Archive& checkpoint) = 0;
+};
+
+using SearchMaker = std::function<std::unique_ptr<Search>()>;
+
+std::unique_ptr<Evolution> one_search(const SearchMaker& make);
+
+/// Throws InputError if setting them up would pass the time limit or the memory.
+std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, const Ranks& ranks,
+                                   const Limits& limits);
+
+}  // namespace brood::experiment

@@ -1,0 +1,39 @@
+#include "evolution.hpp"
+
+namespace brood::experiment {
+namespace {
+
+class OneSearch final : public Evolution {
+ public:
+  explicit OneSearch(const SearchMaker& make) : search_(make()) {}
+
+  [[nodiscard]] const Search& search() const override { return *search_; }
+  [[nodiscard]] const Progress& progress() const override { return search_->progress(); }
+
+  StopReason run(const Limits& limits, const Search::Observer& observer) override {
+    return search_->run(limits, observer);
+  }
+
+  void settle(bool last) override { search_->problem().settle(last); }
+
+  std::optional<Standing> gather(Archive* checkpoint) override {
+    if (checkpoint != nullptr) search_->save(*checkpoint);
+    const bool has_front = search_->task().objectives.size() > 1 && search_->champion() != nullptr;
+    return Standing{search_.get(), has_front ? search_->front() : Population(),
+                    search_->population().digest(), search_->problem().work(),
+                    search_->problem().counts()};
+  }
+
+  void load(const Archive& checkpoint) override { search_->load(checkpoint); }
+
+ private:
+  std::unique_ptr<Search> search_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evolution> one_search(const SearchMaker& make) {
+  return std::make_unique<OneSearch>(make);
+}
+
+}  // namespace brood::experiment

@@ -1,0 +1,98 @@
+#include "recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "json.hpp"
+
+namespace brood::experiment {
+namespace {
+
+/// A run that gains nothing keeps the model that it had, even if this release would make another.
+void keep_model(Problem& problem, const RunFolder& folder) {
+  try {
+    problem.load_model(Archive::read(folder.champion()));
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the checkpoint gives a new one
+  }
+}
+
+}  // namespace
+
+Recorder::Recorder(Context& context, Evolution& evolution, const Declarations& recipe,
+                   bool checkpoints, const Ranks& ranks)
+    : context_(&context), evolution_(&evolution), fingerprint_(recipe), checkpoints_(checkpoints), ranks_(&ranks) {}
+
+void Recorder::restore(const RunFolder& folder) {
+  // A run that was killed before its first checkpoint starts again, and takes the same course.
+  if (!std::filesystem::exists(folder.checkpoint()) && !std::filesystem::exists(folder.champion())) return;
+  const Archive archive = Archive::read(folder.checkpoint());
+  fingerprint_.check(archive, folder.checkpoint());
+  evolution_->load(archive);
+  const Json result = finished_result(folder.path());
+  if (!result.is_null() && result.value("generations", Json()) == evolution_->progress().generation)
+    ended_at_ = evolution_->progress().evaluations;
+  for (const auto& [name, done] : evolution_->search().problem().work()) {
+    if (archive.has("work." + name)) earlier_work_[name] = archive.get<double>("work." + name);
+  }
+  if (archive.has("joules")) earlier_joules_ = archive.get<double>("joules");
+}
+
+void Recorder::start(const RunFolder* folder, std::string config) {
+  folder_ = folder;
+  config_ = std::move(config);
+  stores_ = ranks_->largest(folder != nullptr ? 1 : 0) != 0;
+  if (folder != nullptr) {
+    history_ = std::make_unique<History>(folder->history(), evolution_->progress().generation);
+    detail::replace_file(folder->config(), config_);
+  }
+  meter_at_start_ = context_->joules();
+}
+
+/// In this order, a kill leaves no checkpoint ahead of its history, and no champion without one.
+std::optional<Standing> Recorder::save(bool last) {
+  if (!last && !stores_) return std::nullopt;
+  evolution_->settle(last);
+  // One meter says nothing of several ranks.
+  const std::optional<double> meter = context_->joules();
+  if (ranks_->size() == 1)
+    joules_ = meter && meter_at_start_ ? earlier_joules_.value_or(0) + *meter - *meter_at_start_ : earlier_joules_;
+
+  Archive checkpoint;
+  std::optional<Standing> standing = evolution_->gather(checkpoints_ && stores_ ? &checkpoint : nullptr);
+  if (!standing) return standing;
+  for (const auto& [name, done] : earlier_work_) standing->work[name] += done;
+  if (folder_ == nullptr) return standing;
+  history_->sync();
+  if (checkpoints_) {
+    fingerprint_.save(checkpoint);
+    for (const auto& [name, done] : standing->work) checkpoint.put("work." + name, done);
+    if (joules_) checkpoint.put("joules", *joules_);
+    checkpoint.write(folder_->checkpoint());
+  }
+  if (standing->best->champion() != nullptr) save_champion(*standing);
+  return standing;
+}
+
+void Recorder::save_champion(const Standing& standing) const {
+  const RunFolder& folder = *folder_;
+  const Search& search = *standing.best;
+  if (ended_at_ == evolution_->progress().evaluations) keep_model(search.problem(), folder);
+  const std::string table = search.problem().tabulate(search.population());
+  if (!table.empty()) detail::replace_file(folder.individuals(), table);
+
+  const bool several = search.task().objectives.size() > 1;
+  const Population& champion = several ? standing.front : *search.champion();
+  if (champion.size() == 0) return;
+  Archive archive;
+  fingerprint_.save(archive);
+  archive.put("config", config_);
+  champion.save(archive, "champion");
+  search.problem().save_model(archive);
+  archive.write(folder.champion());
+
+  const std::vector<std::string> formats = search.problem().formats();
+  if (several && std::ranges::find(formats, "csv") != formats.end())
+    detail::replace_file(folder.front(), search.problem().export_champion(champion, "csv"));
+}
+
+}  // namespace brood::experiment

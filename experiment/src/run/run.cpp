@@ -1,0 +1,236 @@
+#include <brood/run.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include <brood/experiment/consent.hpp>
+#include <brood/experiment/plugins.hpp>
+#include <brood/report.hpp>
+
+#include "handover.hpp"
+#include "recorder.hpp"
+#include "run_plan.hpp"
+
+namespace brood {
+namespace {
+
+using namespace experiment;
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point then) {
+  return std::chrono::duration<double>(Clock::now() - then).count();
+}
+
+/// Changes `reason` if a stop cuts it short.
+std::optional<Verdict> assess(Search& search, const Limits& limits, double seconds_spent,
+                              StopReason& reason) {
+  if (search.champion() == nullptr) return std::nullopt;
+  const Progress& progress = search.progress();
+  // However late it is, a verdict gets a moment.
+  const double allowed = std::max(limits.time_limit.value_or(HUGE_VAL) - seconds_spent, 1.0);
+  try {
+    return search.problem().assess(
+        *search.champion(),
+        {.step = {search.seed(), progress.generation},
+         .solved = progress.solved && search.task().solution_is_final,
+         .validations = limits.validations(search.task()),
+         .out_of_time = [allowed, start = Clock::now()] { return seconds_since(start) > allowed; }});
+  } catch (const Interrupted&) {
+    reason = StopReason::interrupted;
+    return Verdict{.fitness = progress.best_fitness};
+  }
+}
+
+}  // namespace
+
+struct Run::State {
+  State(Context& own_context, RunOptions own_options)
+      : context(&own_context),
+        options(std::move(own_options)),
+        registry(options.registry != nullptr ? options.registry : &builtin_operators()),
+        settings(settings_of(options)) {}
+
+  void set_up(const ProblemSource& source) {
+    problem = source.name();
+    const bool resumes = options.out && options.if_exists == IfExists::resume &&
+                         std::filesystem::exists(*options.out / kRunConfig);
+    if (resumes) reopen();
+    limits = read<LimitOptions>(settings);
+    evolution = make_evolution(*context, *registry, source, settings, *options.ranks);
+    limits.bound(evolution->search().task().defaults);
+    recipe = recipe_of(*evolution, settings);
+    recorder = std::make_unique<Recorder>(*context, *evolution, recipe, limits.checkpoint, *options.ranks);
+    if (resumes) recorder->restore(*folder);
+  }
+
+  void reopen() {
+    folder = std::make_unique<RunFolder>(RunFolder::open(*options.out));
+    const Config recorded = folder->read_config();
+    settings = resumed_settings(settings, recorded, problem, *registry);
+    require_consent_to_commands(*registry, settings, folder->path());
+    if (options.ranks->leads()) folder->lock();
+    if (!read<LimitOptions>(recorded.settings).checkpoint &&
+        !std::filesystem::exists(folder->checkpoint()) && std::filesystem::exists(folder->champion()))
+      throw InputError(folder->path().string() + " ran with --checkpoint false, so it cannot resume");
+  }
+
+  [[nodiscard]] Declarations config() const {
+    PluginOptions plugins{registry->plugins()};
+    auto device = read<DeviceOptions>(settings);
+    LimitOptions own_limits = limits;
+    Options bound;
+    if (!plugins.files.empty()) plugins.options(bound);
+    device.options(bound);
+    own_limits.options(bound);
+    return declared(bound) + recipe;
+  }
+
+  void open_folder() {
+    if (!options.ranks->leads()) folder.reset();
+    if (options.out && options.ranks->leads()) {
+      record_consent(*registry, settings);
+      if (!folder)
+        folder = std::make_unique<RunFolder>(RunFolder::create(*options.out, options.if_exists, problem, config()));
+      record_consent(*registry, settings, folder->path());
+    }
+    recorder->start(folder.get(), RunFolder::config_of(problem, config()));
+  }
+
+  void introduce() const {
+    if (!options.observer.note) return;
+    const std::size_t ranks = options.ranks->size();
+    options.observer.note(fmt::format("{} on {}{}", problem, context->description(),
+                                      ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
+    for (const std::string& note : evolution->search().assembly().notes()) options.observer.note(note);
+  }
+
+  /// A launcher kills its ranks soon after a signal, perhaps before a large run could save.
+  [[nodiscard]] double wait_after_saving(double seconds) const {
+    constexpr double kSavesApart = 50;
+    if (!options.ranks->launched()) return limits.checkpoint_every;
+    return std::min(limits.checkpoint_every, std::max(kSavesApart * seconds, 1.0));
+  }
+
+  StopReason evolve() {
+    limits.limits.interrupted = [this] {
+      return options.stop.stop_requested() || (handover && handover->stopped()) ||
+             (options.limits.interrupted && options.limits.interrupted());
+    };
+    double wait = wait_after_saving(0);
+    Clock::time_point saved_at = Clock::now();
+    return evolution->run(limits.limits, [&](const Progress& progress) {
+      recorder->add(progress);
+      if (options.observer.progress) options.observer.progress(progress);
+      if (options.ranks->largest(seconds_since(saved_at) >= wait ? 1 : 0) == 0) return;
+      const Clock::time_point began = Clock::now();
+      recorder->save(false);
+      wait = wait_after_saving(seconds_since(began));
+      saved_at = Clock::now();
+    });
+  }
+
+  void carry_out() {
+    open_folder();
+    introduce();
+    const StopReason reason = evolve();
+    standing = recorder->save(true);
+    const Search& search = evolution->search();
+    Result made{.origin = {problem, context->device(), context->description(), search.seed()},
+                .directions = search.task().objectives,
+                .noisy = search.task().noisy,
+                .progress = evolution->progress(),
+                .stop_reason = reason};
+    if (standing) complete(made, *standing);
+    if (folder) detail::replace_file(folder->result(), made.to_json());
+    result = std::move(made);
+  }
+
+  void complete(Result& made, const Standing& reached) const {
+    // The validation's work is left out, as its time is.
+    made.throughput = reached.work;
+    made.throughput["evaluations"] = static_cast<double>(made.progress.evaluations);
+    for (auto& [name, rate] : made.throughput) rate /= made.progress.seconds;
+    made.verdict = assess(*reached.best, limits.limits, made.progress.seconds, made.stop_reason);
+    if (made.verdict) made.progress.evaluations += made.verdict->evaluations;
+    made.population_digest = reached.digest;
+    made.counts = reached.counts;
+    made.joules = recorder->joules();
+    made.buffer_bytes = context->peak_bytes();
+    made.folder = folder ? folder->path().string() : "";
+    made.notes = reached.best->assembly().notes();
+  }
+
+  [[nodiscard]] Handover& caller() const {
+    detail::require(handover != nullptr, "this run has a problem, so it takes no ask() or tell()");
+    return *handover;
+  }
+
+  Context* context;
+  RunOptions options;
+  const Registry* registry;
+  Settings settings;
+  std::string problem;
+  LimitOptions limits;
+  std::unique_ptr<RunFolder> folder;
+  std::unique_ptr<Evolution> evolution;
+  Declarations recipe;
+  std::unique_ptr<Recorder> recorder;
+  std::optional<Standing> standing;
+  std::optional<Result> result;
+  /// Last, so that its thread ends before all that it uses.
+  std::unique_ptr<Handover> handover;
+};
+
+Run::Run(Context& context, const ProblemSource& problem, RunOptions options)
+    : state_(std::make_unique<State>(context, std::move(options))) {
+  state_->set_up(problem);
+}
+
+Run::Run(Context& context, Task task, RunOptions options)
+    : state_(std::make_unique<State>(context, std::move(options))) {
+  state_->handover = std::make_unique<Handover>();
+  state_->set_up(state_->handover->problem(std::move(task)));
+}
+
+Run::~Run() {
+  if (state_->handover) state_->handover->stop();
+}
+
+Result Run::finish() {
+  if (state_->handover) {
+    state_->handover->stop();
+    ask();
+  } else if (!state_->result) {
+    state_->carry_out();
+  }
+  if (!state_->result) throw Error("this run has failed");
+  return *state_->result;
+}
+
+const Population* Run::ask() {
+  return state_->caller().ask([state = state_.get()] { state->carry_out(); });
+}
+
+void Run::tell(std::span<const double> fitness) { state_->caller().tell(fitness); }
+
+const Population& Run::champion() const {
+  const std::optional<Standing>& standing = state_->standing;
+  if (!standing || standing->best->champion() == nullptr) throw InputError("this run has no champion");
+  return standing->front.size() > 0 ? standing->front : *standing->best->champion();
+}
+
+std::filesystem::path Run::report() const {
+  detail::require(state_->folder != nullptr, "only a run with a folder has a report");
+  Registry registry = *state_->registry;
+  return write_report(registry, state_->folder->path());
+}
+
+const Limits& Run::limits() const { return state_->limits.limits; }
+
+std::string Run::config() const { return config_text(state_->problem, state_->config()); }
+
+}  // namespace brood

@@ -66,7 +66,9 @@ TEST_CASE_METHOD(Workers, "A command that does not work fails after a few tries,
   check(external("echo >>calls; exit", "--time-limit 100"), "it ended", 8);
   check(external("echo >>calls; sleep 600", "--timeout 0.5"), "no answer in 0.5 s", 3);
   check(external("echo >>calls; [ $(wc -l <calls) -gt 40 ] && exit", ""), "has stopped working",
-        100);
+        50);
+  check(external("echo >>calls; [ $(wc -l <calls) -gt 3 ] && sleep 600", "--timeout 0.5"),
+        "has stopped working", 8);
   // Into a pipe, sed holds its output back.
   const std::string buffered = "--command 'echo >>calls; sed s/.*/1/' ";
   check(external("", buffered + "--timeout 1"), "flush", 1);
@@ -88,6 +90,22 @@ TEST_CASE_METHOD(Workers, "A stray line ends the run, and no result is written",
   if (!reads_ahead) CHECK_THAT(outcome.err, mentions("'777'"));
   CHECK_FALSE(has("a/champion.brood"));
   CHECK_FALSE(has("a/result.json"));
+}
+
+TEST_CASE_METHOD(Workers, "A run does not end on an answer that may be a stray line", "[cli]") {
+  const std::string flags = GENERATE("--time-limit 1", "--population 3 --generations 1");
+  const Outcome outcome =
+      attempt(external("echo >>calls; if [ $(wc -l <calls) = 3 ]; then echo 777; sleep 3; fi",
+                       "--workers 1 " + flags));
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions("'777'"));
+}
+
+TEST_CASE_METHOD(Workers, "A worker may miss the end of its input", "[cli]") {
+  const std::string command =
+      GENERATE("while :; do read x; echo 1; done", "while :; do read x && echo 1; done");
+  CHECK(json(external(
+            "", "--generations 1 --timeout 1e6 --command '" + command + "'"))["best_fitness"] == 1);
 }
 
 TEST_CASE_METHOD(Workers, "Bounds reach the worker and the export as doubles", "[cli]") {
@@ -157,6 +175,7 @@ TEST_CASE_METHOD(Workers, "A noisy run's summary leads with the validation, and 
       "brood run external --command cat --size 1 --lower 0 --upper 1 --noisy --max-evaluations 40");
   CHECK(small["evaluations"] <= 40);
   CHECK(small["validation"] > 0);
+  CHECK(small["failures"] == 0);
 }
 
 TEST_CASE_METHOD(Workers, "A genome longer than a pipe holds gets through", "[cli]") {

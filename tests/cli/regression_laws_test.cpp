@@ -64,6 +64,27 @@ TEST_CASE_METHOD(Laws, "A law is found at any offset and scale", "[cli][device]"
   CHECK(std::abs(std::stod(predicted) / law.y(law.x(1000)) - 1) < 1e-14);
 }
 
+TEST_CASE_METHOD(Laws, "A law is found where floats would blur the inputs", "[cli][device]") {
+  struct Case {
+    double span;
+    double (*y)(double a, double b);
+    std::string formula;
+  };
+  const Case law =
+      GENERATE(Case{3e7, [](double a, double b) { return b - a; }, "b - a"},
+               Case{3e10, [](double a, double b) { return 100 / (b - a); }, "100/(b - a)"},
+               Case{0, [](double a, double b) { return a + b; }, "a + b"});
+  CAPTURE(law.formula);
+  tabulate("a,b,y", 60, [&](int k) {
+    Rng rng(k);
+    const double a = 1.7e9 + std::floor(rng.uniform() * (law.span > 0 ? law.span : 1e9));
+    const double b = law.span > 0 ? a + 1 + rng.below(59) : 1.0 + rng.uniform();
+    return fmt::format("{},{},{}", a, b, law.y(a, b));
+  });
+  CHECK(fit()["stop_reason"] == "solved");
+  CHECK(shown() == "y = " + law.formula + "\n");
+}
+
 TEST_CASE_METHOD(Laws, "An imitation does not solve a table, and the law does", "[cli][device]") {
   const std::string format = GENERATE("{},{}", "{},{:.15g}", "{},{:.10f}");
   tabulate("v,y", 100, [&](int k) {
@@ -107,6 +128,9 @@ TEST_CASE_METHOD(Laws, "A degenerate table is not solved by accident", "[cli][de
       [](int k) { return fmt::format("{},{}", k, Rng(k).below(2)); },
       // A curve passes through any three points, however often they are repeated.
       [](int k) { return fmt::format("{},{}", k % 3, std::array{4.17, -2.93, 11.31}[k % 3]); },
+      [](int k) {
+        return fmt::format("{},{}", k, 1'700'000'000'000'000 + 1000L * k + Rng(k).below(4));
+      },
       [](int /*k*/) { return std::string("1,2"); },
       [](int k) { return fmt::format("{},{}", k, 1.7e9 + Rng(k).uniform()); });
   tabulate("x,y", 60, row);

@@ -128,6 +128,30 @@ std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
   return FormMaker(samples, rules, steps).make(formula);
 }
 
+std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules& rules) {
+  constexpr std::size_t kMostInputs = 32;
+  constexpr double kNegligible = 1e-13;
+  const std::size_t inputs = samples.table().width - 1;
+  if (inputs > kMostInputs || samples.count() < 2 * inputs + 2) return std::nullopt;
+  const Samples some = samples.first(kTellingRows);
+  Formula sum = Formula::constant(samples.spread().mean);
+  for (std::uint32_t k = 0; k < inputs; ++k) {
+    const Formula input = rules.frame->with_user_inputs({Node::input(k)});
+    sum = Formula::of(kAdd, sum, Formula::of(kMul, Formula::constant(0), input));
+  }
+  sum = fitted(sum, some, RealLoss::mse, 8, rules.frame->origins());
+
+  std::optional<Formula> kept;
+  for (; sum.node == kAdd; sum = Formula(sum.operands[0])) {
+    const Formula& term = sum.operands[1];
+    if (spread_of(values_of(term, some.table())).deviation <= kNegligible * samples.unit())
+      continue;
+    kept = kept ? Formula::of(kAdd, term, *kept) : term;
+  }
+  if (kept && !rules.scoring.linear_scaling) kept = Formula::of(kAdd, *kept, sum);
+  return kept;
+}
+
 std::optional<Form> scored(Formula formula, const Samples& samples, const FormulaRules& rules) {
   const auto finite = [](double constant) { return std::isfinite(constant); };
   if (formula.size() > rules.max_size || formula.depth() > rules.max_depth ||

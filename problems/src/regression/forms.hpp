@@ -36,6 +36,10 @@ struct Form {
 std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
                            const FormulaRules& rules, std::uint32_t steps);
 
+/// The best sum of a term for each input, without those that add nothing. Doubles see here what the
+/// search's floats cannot, as in a + b where b is a billionth of a. None if there are many inputs.
+std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules& rules);
+
 /// The formula as it stands, unless it breaks the rules.
 std::optional<Form> scored(Formula formula, const Samples& samples, const FormulaRules& rules);
 

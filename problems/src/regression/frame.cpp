@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -38,22 +39,43 @@ Frame::Axis axis_of(std::vector<double> values) {
   return axis;
 }
 
-Formula from_axis(Formula formula, Frame::Axis axis) {
-  if (axis.scale != 1) formula = Formula::of(kMul, Formula::constant(axis.scale), formula);
-  if (axis.origin != 0) formula = Formula::of(kAdd, formula, Formula::constant(axis.origin));
-  return formula;
+/// The input that `column` differs from by a tiny part of its spread, as an end time from a start.
+std::uint64_t base_for(const Samples& samples, std::size_t column,
+                       std::span<const Frame::Axis> earlier) {
+  constexpr std::size_t kNearestColumns = 32;
+  constexpr double kTiny = 1e-3;
+  const Samples some = samples.first(256);
+  const std::vector<double> own = some.column(column);
+  const double deviation = spread_of(own).deviation;
+  for (std::size_t k = column - std::min(column, kNearestColumns); k < column; ++k) {
+    std::vector<double> gaps = some.column(k);
+    std::ranges::transform(own, gaps, gaps.begin(), std::minus());
+    const double left = spread_of(gaps).deviation;
+    if (earlier[k].base == Frame::Axis::kNone && left > 0 && left < kTiny * deviation) return k;
+  }
+  return Frame::Axis::kNone;
 }
 
-Formula onto_axis(Formula formula, Frame::Axis axis) {
+Formula input(std::uint64_t index) { return {Node::input(static_cast<std::uint32_t>(index))}; }
+
+Formula from_axis(Formula formula, Frame::Axis axis, std::span<const Frame::Axis> axes) {
+  if (axis.scale != 1) formula = Formula::of(kMul, Formula::constant(axis.scale), formula);
+  if (axis.origin != 0) formula = Formula::of(kAdd, formula, Formula::constant(axis.origin));
+  if (axis.base == Frame::Axis::kNone) return formula;
+  return Formula::of(kAdd, formula, from_axis(input(axis.base), axes[axis.base], axes));
+}
+
+Formula onto_axis(Formula formula, Frame::Axis axis, std::span<const Frame::Axis> /*axes*/) {
+  if (axis.base != Frame::Axis::kNone) formula = Formula::of(kSub, formula, input(axis.base));
   if (axis.origin != 0) formula = Formula::of(kSub, formula, Formula::constant(axis.origin));
   if (axis.scale != 1) formula = Formula::of(kDiv, formula, Formula::constant(axis.scale));
   return formula;
 }
 
 Formula with_inputs(Formula formula, std::span<const Frame::Axis> axes,
-                    Formula (*change)(Formula, Frame::Axis)) {
+                    decltype(from_axis) change) {
   if (formula.operands.empty() && !formula.node.is_constant())
-    return change(formula, axes[formula.node.index()]);
+    return change(formula, axes[formula.node.index()], axes);
   for (Formula& operand : formula.operands) operand = with_inputs(std::move(operand), axes, change);
   return formula;
 }
@@ -61,8 +83,15 @@ Formula with_inputs(Formula formula, std::span<const Frame::Axis> axes,
 }  // namespace
 
 Frame::Frame(const Samples& training) {
-  for (std::size_t k = 0; k < training.table().width; ++k)
-    axes_.push_back(axis_of(training.column(k)));
+  const std::size_t width = training.table().width;
+  for (std::size_t k = 0; k < width; ++k) {
+    const std::uint64_t base = k + 1 < width ? base_for(training, k, axes_) : Axis::kNone;
+    std::vector<double> values = training.column(k);
+    if (base != Axis::kNone)
+      std::ranges::transform(values, training.column(base), values.begin(), std::minus());
+    axes_.push_back(axis_of(std::move(values)));
+    axes_.back().base = base;
+  }
 }
 
 std::vector<float> Frame::table(const Samples& samples) const {
@@ -71,7 +100,9 @@ std::vector<float> Frame::table(const Samples& samples) const {
   cells.reserve(samples.table().flat().size());
   for (std::size_t row = 0; row < samples.count(); ++row) {
     for (std::size_t k = 0; k < axes_.size(); ++k) {
-      const double seen = (samples.table()[row][k] - axes_[k].origin) / axes_[k].scale;
+      const std::span own = samples.table()[row];
+      const double base = axes_[k].base == Axis::kNone ? 0 : own[axes_[k].base];
+      const double seen = (own[k] - base - axes_[k].origin) / axes_[k].scale;
       cells.push_back(static_cast<float>(std::clamp(seen, -kLargest, kLargest)));
     }
   }
@@ -83,11 +114,11 @@ Formula Frame::with_user_inputs(const Formula& formula) const {
 }
 
 Formula Frame::with_user_target(Formula formula) const {
-  return from_axis(std::move(formula), axes_.back());
+  return from_axis(std::move(formula), axes_.back(), axes_);
 }
 
 Formula Frame::for_search(const Formula& formula) const {
-  const Formula moved = onto_axis(with_inputs(formula, axes_, from_axis), axes_.back());
+  const Formula moved = onto_axis(with_inputs(formula, axes_, from_axis), axes_.back(), axes_);
   // The origins must cancel here, while the constants are doubles.
   return moved.size() == formula.size() ? formula : simplified(moved, false);
 }
@@ -119,8 +150,10 @@ void Frame::load(const Archive& archive) {
   // A search of version 1 saw every column as it is.
   if (archive.version() == 1) return axes_.assign(axes_.size(), {});
   const auto saved = archive.array<Axis>("frame");
-  const auto sound = [](const Axis& axis) {
-    return std::isfinite(axis.origin) && std::isfinite(axis.scale) && axis.scale > 0;
+  const auto sound = [&saved](const Axis& axis) {
+    const bool based = axis.base == Axis::kNone ||
+                       (std::cmp_less(axis.base, &axis - saved.data()) && &axis != &saved.back());
+    return based && std::isfinite(axis.origin) && std::isfinite(axis.scale) && axis.scale > 0;
   };
   require(saved.size() == axes_.size() && std::ranges::all_of(saved, sound),
           "the saved run's scales do not fit its table");

@@ -1,6 +1,7 @@
 // The search runs in floats. A column that a float cannot hold well is shifted and scaled for it.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include <brood/archive.hpp>
@@ -14,8 +15,12 @@ class Frame {
  public:
   /// A column's value is `origin + scale * x`, where the search sees x. Both are round numbers.
   struct Axis {
+    static constexpr std::uint64_t kNone = ~std::uint64_t{0};
+
     double origin = 0;
     double scale = 1;
+    /// An earlier input that is added too. A float would hold two that nearly agree as one.
+    std::uint64_t base = kNone;
 
     bool operator==(const Axis&) const = default;
   };

@@ -102,16 +102,8 @@ class Regression final : public Problem {
     shortlist_.reset();
   }
 
-  bool review(const Population& champion, Step /*step*/, const ShouldStop& /*stop*/) override {
-    // A quick look first, since a shortlist takes a while.
-    const Samples& training = split_->training;
-    const bool squared = scoring_.loss == RealLoss::mse;
-    const double loss = champion_fitness(champion) / frame_.loss_factor(scoring_.loss);
-    const double error =
-        (squared ? std::sqrt(loss) : loss) * frame_.target_scale() / training.unit();
-    const double promising =
-        rounding_->most_error() + frame_.float_error(training) + tolerance_.value_or(0);
-    return split_->held_out.count() > 0 && error * error <= promising &&
+  bool review(const Population& champion, Step step, const ShouldStop& /*stop*/) override {
+    return split_->held_out.count() > 0 && is_promising(champion, step) &&
            assess(champion, {}).solved;
   }
 
@@ -252,17 +244,53 @@ class Regression final : public Problem {
     copy(*context_, candidates.genomes<Node>().slice(0, count).flat(), genomes);
   }
 
+  [[nodiscard]] FormulaRules rules() const {
+    return {scoring_, space_.max_size, space_.max_depth, tolerance_.value_or(0),
+            &frame_,  rounding_.get()};
+  }
+
+  [[nodiscard]] Formula for_user(const Formula& found) const {
+    const Formula formula = frame_.with_user_inputs(found);
+    return scoring_.linear_scaling ? formula : frame_.with_user_target(formula);
+  }
+
+  /// Those that compete for the result without the search.
+  [[nodiscard]] std::vector<Formula> outsiders() const {
+    std::vector<Formula> all = given_;
+    if (auto linear = linear_formula(split_->training, rules())) all.push_back(std::move(*linear));
+    return all;
+  }
+
+  /// A quick look at a few rows, since a shortlist takes a while.
+  [[nodiscard]] bool is_promising(const Population& champion, Step step) const {
+    constexpr double kWorthFitting = 1e-3;
+    const Samples few = split_->training.first(128);
+    const auto squared = [this](double loss) {
+      return scoring_.loss == RealLoss::mse ? loss : loss * loss;
+    };
+    const double error = squared(champion_fitness(champion) / frame_.loss_factor(scoring_.loss)) *
+                         std::pow(frame_.target_scale() / few.unit(), 2);
+    const double enough =
+        rounding_->most_error() + frame_.float_error(few) + tolerance_.value_or(0);
+    if (error <= enough) return true;
+
+    // Floats may blur the inputs too much to show a law.
+    std::vector<Formula> formulas = step.generation == 1 ? outsiders() : std::vector<Formula>();
+    if (error <= kWorthFitting)
+      formulas.push_back(
+          for_user(formula_of(space_, download(*context_, champion.genomes<Node>()[0]))));
+    return std::ranges::any_of(formulas, [&](const Formula& formula) {
+      return std::ranges::any_of(forms_of(formula, few, rules(), 3),
+                                 [&](const Form& form) { return squared(form.loss) <= enough; });
+    });
+  }
+
   Shortlist& shortlist() const {
     if (shortlist_) return *shortlist_;
     require(fitness_ != nullptr, "there are no formulas yet");
-    std::vector<Formula> found = given_;
-    for (const Formula& record : fitness_->records().formulas()) {
-      const Formula formula = frame_.with_user_inputs(record);
-      found.push_back(scoring_.linear_scaling ? formula : frame_.with_user_target(formula));
-    }
-    return shortlist_.emplace(refine(*context_, std::move(found), split_->training,
-                                     {scoring_, space_.max_size, space_.max_depth,
-                                      tolerance_.value_or(0), &frame_, rounding_.get()}));
+    std::vector<Formula> found = outsiders();
+    for (const Formula& record : fitness_->records().formulas()) found.push_back(for_user(record));
+    return shortlist_.emplace(refine(*context_, std::move(found), split_->training, rules()));
   }
 
   [[nodiscard]] const Formula& chosen() const { return shortlist().formulas[shortlist().chosen]; }

@@ -18,6 +18,8 @@ namespace {
 constexpr std::size_t kSampledRows = 256;
 /// In deviations of the target. Coarser rounding, as of labels 0 and 1, would excuse any formula.
 constexpr double kMostRounding = 0.01;
+/// The relative error of a few operations.
+constexpr double kDoubleArithmetic = 0x1p-50;
 /// Of a rounding error, in steps.
 const double kUniformDeviation = 1 / std::sqrt(12.0);
 
@@ -79,7 +81,7 @@ bool has_trend(std::span<const double> errors, const Samples& samples, std::size
 }  // namespace
 
 Rounding::Column::Column(std::span<const double> values)
-    : last_decade(std::numeric_limits<double>::max_exponent10), precision(0x1p-50) {
+    : last_decade(std::numeric_limits<double>::max_exponent10), precision(kDoubleArithmetic) {
   bool short_floats = true;
   bool long_floats = true;
   for (const double value : values) {
@@ -128,11 +130,16 @@ Exactness Rounding::exactness(const Formula& formula, const Samples& samples) co
   constexpr double kWorstRow = 8;
   const double precision = columns_.back().precision;
   const double deviation = samples.spread().deviation;
+  // Adding an offset rounds only once.
+  const double last_place = precision == kDoubleArithmetic ? 0x1p-52 : precision;
   const Errors errors(formula, samples);
   const auto passes = [&](double magnification) {
     std::vector<double> scaled(samples.count());
     for (std::size_t row = 0; row < samples.count(); ++row) {
-      const double own = precision * std::abs(samples.target(row)) + precision * samples.unit();
+      const double target = samples.target(row);
+      const double own = last_place * std::abs(target) +
+                         precision * std::abs(target - samples.spread().mean) +
+                         precision * samples.unit();
       double inherited = 0;
       for (std::size_t k = 0; k < errors.inputs.size(); ++k)
         inherited += std::abs(precision * samples.table()[row][errors.inputs[k]] *

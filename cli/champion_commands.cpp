@@ -52,12 +52,14 @@ struct PickOptions {
 
 /// Prints what `use` makes of the champion, after any notes on standard error.
 template <class Use>
-int print_from_champion(Registry& registry, const Arguments& arguments, const DeviceOptions& device, const Use& use) {
+int print_from_champion(Registry& registry, const Arguments& arguments, const DeviceOptions& device,
+                        const Use& use) {
   Context context(device.device, device.threads);
   Champion champion(context, registry, arguments.folder());
   if (const auto row = read<PickOptions>(arguments.flags).pick) champion.pick(*row);
   const std::string text = use(champion);
-  for (const std::string& note : champion.notes()) static_cast<void>(std::fprintf(stderr, "%s\n", note.c_str()));
+  for (const std::string& note : champion.notes())
+    static_cast<void>(std::fprintf(stderr, "%s\n", note.c_str()));
   fmt::print("{}", text);
   return 0;
 }
@@ -79,10 +81,12 @@ int evaluate(Registry& registry, const Words& words) {
   allow_flagged_commands(registry, rest);
   const Arguments arguments = parse_arguments(rest, evaluate_options());
   const auto options = read<EvaluateOptions>(arguments.flags);
-  return print_from_champion(registry, arguments, read<DeviceOptions>(arguments.flags), [&](Champion& champion) {
-    const Evaluation evaluation = champion.evaluate(options.data, options.seed);
-    return read<OutputOptions>(arguments.flags).json ? evaluation.to_json() : to_summary(evaluation);
-  });
+  return print_from_champion(
+      registry, arguments, read<DeviceOptions>(arguments.flags), [&](Champion& champion) {
+        const Evaluation evaluation = champion.evaluate(options.data, options.seed);
+        return read<OutputOptions>(arguments.flags).json ? evaluation.to_json()
+                                                         : to_summary(evaluation);
+      });
 }
 
 int predict(Registry& registry, const Words& words) {

@@ -7,8 +7,8 @@
 #include <brood/options.hpp>
 #include <brood/registry.hpp>
 
-#include "arguments.hpp"
 #include <brood/experiment/run_options.hpp>
+#include "arguments.hpp"
 
 namespace brood::cli {
 

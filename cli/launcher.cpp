@@ -2,9 +2,9 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <memory>
 #include <optional>
 #include <thread>
-#include <memory>
 
 #include <brood/detail/gpus.hpp>
 #include <brood/detail/text.hpp>
@@ -34,7 +34,8 @@ class LaunchedRanks final : public experiment::Ranks {
     return own == 0 ? device : device + ":" + std::to_string(own);
   }
 
-  [[nodiscard]] std::vector<std::string> exchange(std::vector<std::string> messages) const override {
+  [[nodiscard]] std::vector<std::string> exchange(
+      std::vector<std::string> messages) const override {
     return transport::exchange(messages);
   }
   [[nodiscard]] std::vector<std::string> share(const std::string& message) const override {

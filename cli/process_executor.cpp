@@ -12,7 +12,8 @@ namespace {
 using experiment::StudyShare;
 
 std::string to_order(const StudyShare& share) {
-  return fmt::format("{} {} {:d} ={} {}", share.rank, share.ranks, share.exclusive, share.device, share.folder.string());
+  return fmt::format("{} {} {:d} ={} {}", share.rank, share.ranks, share.exclusive, share.device,
+                     share.folder.string());
 }
 
 StudyShare share_in(const std::string& order) {
@@ -40,7 +41,8 @@ bool ProcessExecutor::carry_out(const StudyShare& share) {
   return !reply.text.empty();
 }
 
-void ProcessExecutor::run(std::span<const std::size_t> tasks, std::size_t jobs, const Work& work, const Done& done) {
+void ProcessExecutor::run(std::span<const std::size_t> tasks, std::size_t jobs, const Work& work,
+                          const Done& done) {
   const WorkerProcess::Work numbered = [&work](const std::string& order) {
     return work(std::stoull(order));
   };

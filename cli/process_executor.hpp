@@ -19,8 +19,11 @@ class ProcessExecutor final : public experiment::Executor {
   /// has started.
   void appoint_deputy();
 
-  [[nodiscard]] std::size_t capacity() const override { return std::numeric_limits<std::size_t>::max(); }
-  void run(std::span<const std::size_t> tasks, std::size_t jobs, const Work& work, const Done& done) override;
+  [[nodiscard]] std::size_t capacity() const override {
+    return std::numeric_limits<std::size_t>::max();
+  }
+  void run(std::span<const std::size_t> tasks, std::size_t jobs, const Work& work,
+           const Done& done) override;
   bool carry_out(const experiment::StudyShare& share) override;
 
  private:

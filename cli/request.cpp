@@ -39,7 +39,8 @@ Request read_request(Registry& registry, const Words& words, const Declarations&
 Destination destination_of(const Settings& settings, const std::string& stem, IfExists usually) {
   const auto start = read<StartOptions>(settings);
   if (start.out) return {*start.out, start.overwrite ? IfExists::overwrite : usually};
-  return {fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", stem, fmt::localtime(std::time(nullptr))), IfExists::rename};
+  return {fmt::format("runs/{}-{:%Y%m%d-%H%M%S}", stem, fmt::localtime(std::time(nullptr))),
+          IfExists::rename};
 }
 
 void load_flagged_plugins(Registry& registry, Words& words) {
@@ -48,7 +49,8 @@ void load_flagged_plugins(Registry& registry, Words& words) {
 
 void allow_flagged_commands(const Registry& registry, Words& words) {
   for (const std::string& option : command_options(registry)) {
-    for (const std::string& text : take_flag(words, option)) Executable::command(option, text).allow();
+    for (const std::string& text : take_flag(words, option))
+      Executable::command(option, text).allow();
   }
 }
 

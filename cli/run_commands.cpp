@@ -19,7 +19,8 @@ namespace brood::cli {
 namespace {
 
 /// `all` has `given`, and what a resumed run has recorded.
-int carry_out(const Registry& registry, const Config& all, const Settings& given, const Destination& destination) {
+int carry_out(const Registry& registry, const Config& all, const Settings& given,
+              const Destination& destination) {
   // Without islands, each process that a launcher starts has a run of its own.
   const Ranks& ranks = island_options(all.settings).islands > 1 ? join_ranks() : Ranks::alone();
   const auto device = read<DeviceOptions>(all.settings);
@@ -27,8 +28,13 @@ int carry_out(const Registry& registry, const Config& all, const Settings& given
   Context context(ranks.own_device(device.device), device.threads);
   ProgressDisplay display(output.quiet || !ranks.leads());
   Run run(context, all.problem,
-          {.out = destination.folder, .if_exists = destination.if_exists, .settings = given,
-           .observer = display.observer(), .stop = stop_token(), .registry = &registry, .ranks = &ranks});
+          {.out = destination.folder,
+           .if_exists = destination.if_exists,
+           .settings = given,
+           .observer = display.observer(),
+           .stop = stop_token(),
+           .registry = &registry,
+           .ranks = &ranks});
   if (read<StartOptions>(given).dry_run) {
     if (ranks.leads()) fmt::print("{}", run.config());
     return 0;
@@ -38,7 +44,8 @@ int carry_out(const Registry& registry, const Config& all, const Settings& given
   display.head_for(run.limits());
   const Result result = run.finish();
   display.clear();
-  if (ranks.leads()) fmt::print("{}", output.json ? result.to_json() : to_summary(result, display.notes()));
+  if (ranks.leads())
+    fmt::print("{}", output.json ? result.to_json() : to_summary(result, display.notes()));
   return exit_status_after(ranks.largest(stop_signal()));
 }
 
@@ -52,7 +59,8 @@ int run(Registry& registry, const Words& words) {
   const Request request = read_request(registry, words, run_options());
   if (request.recorded_in && !read<StartOptions>(request.settings).dry_run)
     require_consent_to_commands(registry, request.settings, *request.recorded_in);
-  return carry_out(registry, request, request.settings, destination_of(request.settings, request.problem, IfExists::refuse));
+  return carry_out(registry, request, request.settings,
+                   destination_of(request.settings, request.problem, IfExists::refuse));
 }
 
 int resume(Registry& registry, const Words& words) {

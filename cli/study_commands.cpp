@@ -23,7 +23,8 @@ int conduct(const Registry& registry, const Config& request, const Destination& 
   catch_stop_signals();
   ProcessExecutor executor(registry, observer, stop_token());
   Study study(registry, request.problem,
-              {destination.folder, destination.if_exists, request.settings, observer, stop_token(), &executor});
+              {destination.folder, destination.if_exists, request.settings, observer, stop_token(),
+               &executor});
   if (is_launched()) executor.appoint_deputy();
   const Ranks& ranks = join_ranks();
   if (read<StartOptions>(request.settings).dry_run) {
@@ -51,7 +52,8 @@ int study(Registry& registry, const Words& words) {
   if (!grid.empty()) (request.settings["vary"] = {}).texts = grid;
   if (request.recorded_in && !read<StartOptions>(request.settings).dry_run)
     require_consent_to_study(registry, request, *request.recorded_in);
-  return conduct(registry, request, destination_of(request.settings, request.problem + "-study", IfExists::resume));
+  return conduct(registry, request,
+                 destination_of(request.settings, request.problem + "-study", IfExists::resume));
 }
 
 int resume_study(Registry& registry, const Words& words) {
@@ -67,7 +69,8 @@ int resume_study(Registry& registry, const Words& words) {
 Declarations report_options() { return declared<PluginOptions>(); }
 
 int report(Registry& registry, const Words& words) {
-  fmt::print("{}\n", write_report(registry, parse_arguments(words, report_options()).folder()).string());
+  fmt::print("{}\n",
+             write_report(registry, parse_arguments(words, report_options()).folder()).string());
   return 0;
 }
 

@@ -41,8 +41,8 @@ std::string to_summary(const Result& result, const std::set<std::string>& notes_
   const Progress& progress = result.progress;
   std::string text = outcome(result);
   for (const std::string& note : result.notes) {
-if (!notes_shown.contains(note)) text += line("note", note);
-}
+    if (!notes_shown.contains(note)) text += line("note", note);
+  }
   text += line("stopped", fmt::format("{}, after {} generations, {} evaluations and {:.2f} s",
                                       to_string(result.stop_reason), progress.generation,
                                       progress.evaluations, progress.seconds));
@@ -53,8 +53,7 @@ if (!notes_shown.contains(note)) text += line("note", note);
   for (const auto& [name, rate] : result.throughput) {
     rates.push_back(fmt::format("{:.3g} {}/s", rate, name));
   }
-  text += line("speed",
-               fmt::format("{} on {}", fmt::join(rates, ", "), result.origin.device));
+  text += line("speed", fmt::format("{} on {}", fmt::join(rates, ", "), result.origin.device));
   if (result.joules) text += line("energy", fmt::format("{:.0f} J", *result.joules));
   return text + line("saved in", result.folder);
 }

@@ -3,17 +3,18 @@
 #include <poll.h>
 #include <sys/types.h>
 
+#include <brood/experiment/executor.hpp>
 #include <cstddef>
 #include <functional>
 #include <span>
 #include <string>
-#include <brood/experiment/executor.hpp>
 
 namespace brood::cli {
 
 using experiment::Reply;
 
-/// A forked process that does `work` for each order that it is given. This process must not have used a GPU, TBB or MPI.
+/// A forked process that does `work` for each order that it is given. This process must not have
+/// used a GPU, TBB or MPI.
 class WorkerProcess {
  public:
   /// How late a stop signal may be passed on.

@@ -27,7 +27,26 @@ bool has_diversity(std::uint64_t generation) {
   return std::has_single_bit(generation) || generation % kPeriod == 0;
 }
 
-Statistics statistics_of(const detail::Tally& tally, std::size_t size) {
+/// For fitness so large that a tally's squares overflow, as with the largest double for a penalty.
+void measure_again(const Population& population, Statistics& statistics) {
+  const std::vector<double> all = download(population.context(), population.fitness().flat());
+  long double count = 0;
+  long double sum = 0;
+  long double squares = 0;
+  for (std::size_t i = 0; i < all.size(); i += population.fitness().width) {
+    if (!std::isfinite(all[i])) continue;
+    const long double value = all[i];
+    ++count;
+    sum += value;
+    squares += value * value;
+  }
+  statistics.mean = static_cast<double>(sum / count);
+  statistics.deviation =
+      static_cast<double>(std::sqrt(std::max(squares / count - sum / count * sum / count, 0.0L)));
+}
+
+Statistics statistics_of(const detail::Tally& tally, const Population& population) {
+  const std::size_t size = population.size();
   Statistics statistics;
   statistics.mean_size = static_cast<double>(tally.total_size) / static_cast<double>(size);
   statistics.invalid = size - tally.valid;
@@ -36,6 +55,7 @@ Statistics statistics_of(const detail::Tally& tally, std::size_t size) {
     statistics.best_size = tally.best_size;
     statistics.mean = tally.mean();
     statistics.deviation = tally.deviation();
+    if (!std::isfinite(statistics.deviation)) measure_again(population, statistics);
   }
   return statistics;
 }
@@ -67,6 +87,7 @@ struct Search::State {
   /// Whether the strategy has the next generation's candidates already.
   bool asked_ahead = false;
   std::uint64_t island = 0;
+  ShouldStop interrupted;
   detail::UnfinishedBatch unfinished;
   /// What the latest generation of this process took.
   double generation_seconds = 0;
@@ -146,7 +167,7 @@ struct Search::State {
     const double end = deadline(limits);
     unfinished.finish(*problem, strategy->candidates(), step, [&] {
       const double now = stopwatch.seconds();
-      return now >= earliest && (now >= end || (limits.interrupted && limits.interrupted()));
+      return now >= earliest && (now >= end || (interrupted && interrupted()));
     });
   }
 
@@ -182,7 +203,7 @@ struct Search::State {
     const Population& population = strategy->population();
     const detail::Tally tally = survey.total();
     progress.generation = step.generation;
-    progress.latest = statistics_of(tally, population.size());
+    progress.latest = statistics_of(tally, population);
     if (has_diversity(step.generation)) progress.latest.diversity = survey.diversity(population);
     if (tally.valid == 0) return;
 
@@ -226,7 +247,7 @@ struct Search::State {
   }
 
   [[nodiscard]] std::optional<StopReason> out_of_time(const Limits& limits) const {
-    if (limits.interrupted && limits.interrupted()) return StopReason::interrupted;
+    if (interrupted && interrupted()) return StopReason::interrupted;
     if (progress.seconds >= deadline(limits)) return StopReason::time_limit;
     return std::nullopt;
   }
@@ -279,8 +300,8 @@ struct Search::State {
   }
 };
 
-Search::Search(Context& context, const Registry& registry, const ProblemSource& problem, Settings settings,
-               const Limits& limits)
+Search::Search(Context& context, const Registry& registry, const ProblemSource& problem,
+               Settings settings, const Limits& limits)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
   state_->problem = &state_->assembly.make(problem);
   state_->task = state_->problem->setup(context, state_->assembly);
@@ -296,8 +317,9 @@ Search::Search(Context& context, const Registry& registry, Task task, Settings s
 
 Search::~Search() = default;
 
-StopReason Search::run(const Limits& limits, const Observer& observer) {
-  problem().watch(limits.interrupted);
+StopReason Search::run(const Limits& limits, const Observer& observer, ShouldStop interrupted) {
+  problem().watch(interrupted);
+  state_->interrupted = std::move(interrupted);
   return state_->run(limits, observer);
 }
 
@@ -398,7 +420,7 @@ void Search::load(const Archive& archive) {
   if (state.progress.generation == 0) return;
   state.strategy->load(archive);
   state.survey.report(population());
-  state.progress.latest = statistics_of(state.survey.total(), population().size());
+  state.progress.latest = statistics_of(state.survey.total(), population());
 }
 
 std::uint64_t Limits::validations(const Task& task) const {

@@ -51,9 +51,10 @@ TEST_CASE_METHOD(CommandLine, "Every example and benchmark config of a run works
   for (const std::string& config : configs) {
     const std::string file = "\"$BROOD_SOURCE_DIR/" + config + '"';
     const bool learns = attempt("grep -q dqn " + file).status == 0;
-    const Outcome outcome = attempt("brood run --population 8 --generations 2" + on_device() +
-                                    "--config " + file + (learns ? " --steps 20" : "") +
-(config.find("regression") != std::string::npos ? " --data t.csv" : ""));
+    const Outcome outcome =
+        attempt("brood run --population 8 --generations 2" + on_device() + "--config " + file +
+                (learns ? " --steps 20" : "") +
+                (config.find("regression") != std::string::npos ? " --data t.csv" : ""));
     CAPTURE(config, outcome.err);
     CHECK(outcome.status == 0);
     CHECK_THAT(outcome.err, !mentions("does not use"));

@@ -77,6 +77,24 @@ TEST_CASE_METHOD(Resumable, "A folder resumes from the moment that it is there",
   CHECK_FALSE(has("b/.partial"));
 }
 
+TEST_CASE_METHOD(CommandLine, "A long generation of networks or learners is cut short, and resumed",
+                 "[cli]") {
+  const std::string problem = GENERATE("control --env Acrobot-v1 --population 1500",
+                                       "dqn --population 2 --steps 8000 --train-every 1");
+  if (briefly()) return;
+  const std::string command =
+      "brood run " + problem + " --stop-when-solved false --device cpu --threads 1 ";
+  run(command + "--time-limit 0 --out a");
+  CHECK_FALSE(run("brood export a").empty());
+  run("brood resume a --generations 1");
+  run(fmt::format("brood resume a --time-limit {}",
+                  Json::parse(read("a/result.json"))["seconds"].get<double>() + 0.1));
+  const Json whole = json(command + "--generations 2");
+  const Json resumed = json("brood resume a --generations 2");
+  CHECK(resumed["population_digest"] == whole["population_digest"]);
+  CHECK(resumed["evaluations"] == whole["evaluations"]);
+}
+
 TEST_CASE_METHOD(Resumable, "A full disk is a failure that leaves the last checkpoint", "[cli]") {
   run(search("--population 2000 --generations 2 --out a"));
   const std::string checkpoint = read("a/checkpoint.brood");

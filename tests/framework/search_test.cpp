@@ -82,6 +82,11 @@ TEST_CASE("Infinite fitness ranks, and stays out of the mean", "[framework][devi
   CHECK(search.progress().best_fitness == kInfinity);
   CHECK(search.progress().latest.mean == kInfinity);
   CHECK(search.progress().latest.deviation == 0);
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  search.ask();
+  search.tell(std::vector{kLargest, 0.0, 0.0, kLargest});
+  CHECK(search.progress().latest.mean == kLargest / 2);
+  CHECK(search.progress().latest.deviation == kLargest / 2);
 }
 
 TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
@@ -128,8 +133,8 @@ TEST_CASE("A run that is stopped and goes on, many times, ends as one on the CPU
   Search search(device(), registry(), "toy", settings);
   Limits limits = generations(60);
   std::uint64_t pause = 0;
-  limits.interrupted = [&] { return search.progress().generation >= pause; };
-  for (pause = 7; search.run(limits) == StopReason::interrupted; pause += 7)
+  const auto paused = [&] { return search.progress().generation >= pause; };
+  for (pause = 7; search.run(limits, {}, paused) == StopReason::interrupted; pause += 7)
     CHECK(search.population().digest() == digest_after(cpu(), settings, pause));
   CHECK(search.population().digest() == digest_after(cpu(), settings, 60));
 }
@@ -281,7 +286,7 @@ TEST_CASE("A search that has no time, or is interrupted, still has one generatio
           "[framework]") {
   Search search(cpu(), registry(), "toy", {{"population", "9"}});
   CHECK(search.run({.time_limit = 0}) == StopReason::time_limit);
-  CHECK(search.run({.interrupted = [] { return true; }}) == StopReason::interrupted);
+  CHECK(search.run({}, {}, [] { return true; }) == StopReason::interrupted);
   CHECK(search.progress().generation == 1);
 }
 

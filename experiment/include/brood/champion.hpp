@@ -15,8 +15,8 @@ namespace brood {
 /// A stored run's champion, without the search that found it. Each call sets up only what it needs.
 class Champion {
  public:
-  /// `path` is a run folder or its champion.brood. Loads its plugins into `registry` with the user's
-  /// consent. Both references must outlive it.
+  /// `path` is a run folder or its champion.brood. Loads its plugins into `registry` with the
+  /// user's consent. Both references must outlive it.
   Champion(Context& context, Registry& registry, const std::filesystem::path& path);
   Champion(const Champion&) = delete;
   Champion& operator=(const Champion&) = delete;

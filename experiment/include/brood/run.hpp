@@ -37,8 +37,8 @@ struct RunOptions {
   Observer observer{};
   /// Ends the run as a signal ends the command, with a checkpoint.
   std::stop_token stop{};
-  /// Where names are looked up; the built-in strategies and operators if null. Like the next, it must
-  /// outlive the run.
+  /// Where names are looked up; the built-in strategies and operators if null. Like the next, it
+  /// must outlive the run.
   const Registry* registry = nullptr;
   /// Those that share its islands.
   const experiment::Ranks* ranks = &experiment::Ranks::alone();

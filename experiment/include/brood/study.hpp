@@ -63,7 +63,8 @@ namespace experiment {
 Config open_study(Registry& registry, const std::filesystem::path& folder);
 
 /// For the commands of a study's `request` that come from a file in `folder`, varied ones included.
-void require_consent_to_study(const Registry& registry, const Config& request, const std::filesystem::path& folder);
+void require_consent_to_study(const Registry& registry, const Config& request,
+                              const std::filesystem::path& folder);
 
 }  // namespace experiment
 }  // namespace brood

@@ -20,7 +20,8 @@ class Archipelago {
     StopReason reason = StopReason::generations;
   };
 
-  Archipelago(SearchMaker make, const IslandOptions& options, const Ranks& ranks, const Limits& limits);
+  Archipelago(SearchMaker make, const IslandOptions& options, const Ranks& ranks,
+              const Limits& limits);
 
   [[nodiscard]] const Search& any() const { return *own_.front(); }
 

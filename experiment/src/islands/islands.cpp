@@ -42,13 +42,12 @@ Progress total_of(const Reports& reports) {
     return total;
   }
   const double weight = 1.0 / static_cast<double>(finite.size());
-  double squares = 0;
-  all.mean = 0;
+  all.mean = all.deviation = 0;
   for (const auto& [own, reason] : finite) all.mean += weight * own.latest.mean;
-  for (const auto& [own, reason] : finite)
-    squares +=
-        weight * (std::pow(own.latest.deviation, 2) + std::pow(own.latest.mean - all.mean, 2));
-  all.deviation = std::sqrt(squares);
+  for (const auto& [own, reason] : finite) {
+    all.deviation = std::hypot(all.deviation, std::sqrt(weight) * own.latest.deviation,
+                               std::sqrt(weight) * (own.latest.mean - all.mean));
+  }
   return total;
 }
 
@@ -60,7 +59,8 @@ class Islands final : public Evolution {
   [[nodiscard]] const Search& search() const override { return archipelago_.any(); }
   [[nodiscard]] const Progress& progress() const override { return progress_; }
 
-  StopReason run(const Limits& limits, const Search::Observer& observer) override {
+  StopReason run(const Limits& limits, const Search::Observer& observer,
+                 const ShouldStop& interrupted) override {
     const auto start = std::chrono::steady_clock::now();
     const auto seconds = [start, before = progress_.seconds] {
       return before +
@@ -68,8 +68,9 @@ class Islands final : public Evolution {
     };
     while (true) {
       const std::uint64_t end = (migrations_ + 1) * options_.interval;
-      const Reports reports = archipelago_.visit(
-          [&](Search& island) { return island.run(limits_for(island, limits, end, seconds())); });
+      const Reports reports = archipelago_.visit([&](Search& island) {
+        return island.run(limits_for(island, limits, end, seconds()), {}, interrupted);
+      });
       take(reports, seconds());
       const std::optional<StopReason> cut = early_stop(reports);
       const bool broken = cut == StopReason::interrupted || cut == StopReason::time_limit;
@@ -92,7 +93,8 @@ class Islands final : public Evolution {
   void settle(bool last) override { archipelago_.settle(last); }
 
   std::optional<Standing> gather(Archive* checkpoint) override {
-    for (const std::string& bytes : ranks_->share(fmt::format("{:20}", std::exchange(received_, 0))))
+    for (const std::string& bytes :
+         ranks_->share(fmt::format("{:20}", std::exchange(received_, 0))))
       migration_bytes_ += std::stoull(bytes);
     if (checkpoint != nullptr)
       numbers([&](std::string_view name, auto value) { checkpoint->put(name, value); });
@@ -196,8 +198,8 @@ class Islands final : public Evolution {
 
 }  // namespace
 
-std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, const Ranks& ranks,
-                                   const Limits& limits) {
+std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options,
+                                   const Ranks& ranks, const Limits& limits) {
   return std::make_unique<Islands>(std::move(make), options, ranks, limits);
 }
 

@@ -165,7 +165,8 @@ Page study_page(Registry& registry, const fs::path& folder) {
 
 std::filesystem::path brood::write_report(Registry& registry, const std::filesystem::path& folder) {
   using namespace experiment;
-  const Page page = holds_study(folder) ? study_page(registry, folder) : run_page(registry, RunFolder::open(folder));
+  const Page page = holds_study(folder) ? study_page(registry, folder)
+                                        : run_page(registry, RunFolder::open(folder));
   detail::replace_file(folder / "report.html", page.html());
   return folder / "report.html";
 }

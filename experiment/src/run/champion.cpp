@@ -14,10 +14,11 @@
 #include "run_folder.hpp"
 
 namespace brood {
-namespace {
 
 using namespace experiment;
 namespace fs = std::filesystem;
+
+namespace experiment {
 
 /// A problem with the champion loaded, from its input files or `alone`.
 struct Loaded {
@@ -25,9 +26,11 @@ struct Loaded {
          const fs::path& file, bool without_inputs)
       : alone(without_inputs),
         assembly(context, registry, config.settings),
-        problem(&assembly.make(config.problem == ProblemSource::kCustom ? unknown_problem() : ProblemSource(config.problem))) {
-    const Task task =
-        alone ? problem->setup_model(context, assembly, archive) : problem->setup(context, assembly);
+        problem(&assembly.make(config.problem == ProblemSource::kCustom
+                                   ? unknown_problem()
+                                   : ProblemSource(config.problem))) {
+    const Task task = alone ? problem->setup_model(context, assembly, archive)
+                            : problem->setup(context, assembly);
     Declarations recipe = recipe_of(assembly);
     std::erase_if(recipe, [](const Declared& option) {
       return option.input_file() != nullptr && !fs::exists(*option.input_file());
@@ -54,7 +57,7 @@ struct Loaded {
   Population individuals;
 };
 
-}  // namespace
+}  // namespace experiment
 
 struct Champion::State {
   Context* context;
@@ -80,7 +83,8 @@ struct Champion::State {
     if (!loaded || (loaded->alone && !alone)) {
       loaded.reset();
       loaded = wherever_it_runs(*context, [&] {
-        return std::make_unique<Loaded>(*context, *registry, config, archive, folder.champion(), alone);
+        return std::make_unique<Loaded>(*context, *registry, config, archive, folder.champion(),
+                                        alone);
       });
     }
     if (row) loaded->problem->pick(*row);
@@ -91,9 +95,11 @@ struct Champion::State {
 Champion::Champion(Context& context, Registry& registry, const fs::path& path) {
   RunFolder folder = RunFolder::open_champion(path);
   Config config = folder.read_config(registry);
-  if (!fs::exists(folder.champion())) throw InputError(folder.path().string() + " has no champion yet");
+  if (!fs::exists(folder.champion()))
+    throw InputError(folder.path().string() + " has no champion yet");
   Archive archive = Archive::read(folder.champion());
-  state_ = std::make_unique<State>(State{&context, &registry, std::move(folder), std::move(config), std::move(archive)});
+  state_ = std::make_unique<State>(
+      State{&context, &registry, std::move(folder), std::move(config), std::move(archive)});
 }
 
 Champion::~Champion() = default;
@@ -115,8 +121,10 @@ std::string Champion::export_as(std::string format) {
 
 void Champion::export_to(const fs::path& file, const std::string& format) {
   const RunFolder& folder = state_->folder;
-  if (std::error_code missing; is_kept_in(folder.path(), file) || fs::equivalent(folder.champion(), file, missing))
-    throw InputError(fmt::format("--output {} would replace one of the run's own files", file.string()));
+  if (std::error_code missing;
+      is_kept_in(folder.path(), file) || fs::equivalent(folder.champion(), file, missing))
+    throw InputError(
+        fmt::format("--output {} would replace one of the run's own files", file.string()));
   detail::write_output(file, export_as(format));
 }
 
@@ -130,7 +138,8 @@ std::vector<Figure> Champion::figures() {
   return loaded.problem->illustrate(loaded.all());
 }
 
-Evaluation Champion::evaluate(const std::optional<fs::path>& data, std::optional<std::uint64_t> seed) {
+Evaluation Champion::evaluate(const std::optional<fs::path>& data,
+                              std::optional<std::uint64_t> seed) {
   const Config& config = state_->config;
   require_consent_to_commands(*state_->registry, config.settings, state_->folder.path());
   Loaded& loaded = state_->load(data && state_->lacks_inputs());

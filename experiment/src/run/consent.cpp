@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <optional>
 #include <set>
-#include <mutex>
 
 #include <boost/crc.hpp>
 #include <brood/detail/files.hpp>
@@ -46,7 +46,8 @@ std::optional<fs::path> file_of(const std::string& record) {
 }
 
 bool is_kept(const std::string& record) {
-  if (const std::scoped_lock lock(records_mutex); records_of_this_process.contains(record)) return true;
+  if (const std::scoped_lock lock(records_mutex); records_of_this_process.contains(record))
+    return true;
   const std::optional<fs::path> file = file_of(record);
   std::error_code error;
   return file && fs::is_regular_file(*file, error) && detail::read_file(*file) == record;

@@ -38,7 +38,8 @@ class Evolution {
   [[nodiscard]] virtual const Search& search() const = 0;
   [[nodiscard]] virtual const Progress& progress() const = 0;
 
-  virtual StopReason run(const Limits& limits, const Search::Observer& observer) = 0;
+  virtual StopReason run(const Limits& limits, const Search::Observer& observer,
+                         const ShouldStop& interrupted) = 0;
   /// As Problem::settle().
   virtual void settle(bool last) = 0;
   /// Also fills `checkpoint`, unless that is null. Every rank calls it, and the leader gets it.
@@ -51,7 +52,7 @@ using SearchMaker = std::function<std::unique_ptr<Search>()>;
 std::unique_ptr<Evolution> one_search(const SearchMaker& make);
 
 /// Throws InputError if setting them up would pass the time limit or the memory.
-std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options, const Ranks& ranks,
-                                   const Limits& limits);
+std::unique_ptr<Evolution> islands(SearchMaker make, const IslandOptions& options,
+                                   const Ranks& ranks, const Limits& limits);
 
 }  // namespace brood::experiment

@@ -163,7 +163,8 @@ void LockedFolder::put(const FirstFiles& files) const {
 
 bool holds_study(const fs::path& folder) {
   std::error_code error;
-  return !folder.empty() && !fs::exists(folder / kRunConfig, error) && fs::exists(folder / kStudyConfig, error);
+  return !folder.empty() && !fs::exists(folder / kRunConfig, error) &&
+         fs::exists(folder / kStudyConfig, error);
 }
 
 bool is_recorded_config(const fs::path& file) {

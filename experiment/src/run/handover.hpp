@@ -1,6 +1,6 @@
-// Ask and tell: the run goes on in a thread of its own, whose problem hands each batch to the caller
-// and waits. So it has the same loop, limits and checkpoints as any other, and only one of the two
-// threads works at a time.
+// Ask and tell: the run goes on in a thread of its own, whose problem hands each batch to the
+// caller and waits. So it has the same loop, limits and checkpoints as any other, and only one of
+// the two threads works at a time.
 #pragma once
 
 #include <atomic>

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <brood/detail/files.hpp>
 #include <cmath>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
-#include <filesystem>
-#include <brood/detail/files.hpp>
 
 namespace brood::experiment {
 

@@ -10,8 +10,9 @@ class OneSearch final : public Evolution {
   [[nodiscard]] const Search& search() const override { return *search_; }
   [[nodiscard]] const Progress& progress() const override { return search_->progress(); }
 
-  StopReason run(const Limits& limits, const Search::Observer& observer) override {
-    return search_->run(limits, observer);
+  StopReason run(const Limits& limits, const Search::Observer& observer,
+                 const ShouldStop& interrupted) override {
+    return search_->run(limits, observer, interrupted);
   }
 
   void settle(bool last) override { search_->problem().settle(last); }

@@ -7,7 +7,6 @@
 #include <brood/detail/files.hpp>
 #include <brood/experiment/run_options.hpp>
 
-
 namespace brood::experiment {
 
 std::string identify_content(const std::filesystem::path& file) {

@@ -20,11 +20,16 @@ void keep_model(Problem& problem, const RunFolder& folder) {
 
 Recorder::Recorder(Context& context, Evolution& evolution, const Declarations& recipe,
                    bool checkpoints, const Ranks& ranks)
-    : context_(&context), evolution_(&evolution), fingerprint_(recipe), checkpoints_(checkpoints), ranks_(&ranks) {}
+    : context_(&context),
+      evolution_(&evolution),
+      fingerprint_(recipe),
+      checkpoints_(checkpoints),
+      ranks_(&ranks) {}
 
 void Recorder::restore(const RunFolder& folder) {
   // A run that was killed before its first checkpoint starts again, and takes the same course.
-  if (!std::filesystem::exists(folder.checkpoint()) && !std::filesystem::exists(folder.champion())) return;
+  if (!std::filesystem::exists(folder.checkpoint()) && !std::filesystem::exists(folder.champion()))
+    return;
   const Archive archive = Archive::read(folder.checkpoint());
   fingerprint_.check(archive, folder.checkpoint());
   evolution_->load(archive);
@@ -55,10 +60,12 @@ std::optional<Standing> Recorder::save(bool last) {
   // One meter says nothing of several ranks.
   const std::optional<double> meter = context_->joules();
   if (ranks_->size() == 1)
-    joules_ = meter && meter_at_start_ ? earlier_joules_.value_or(0) + *meter - *meter_at_start_ : earlier_joules_;
+    joules_ = meter && meter_at_start_ ? earlier_joules_.value_or(0) + *meter - *meter_at_start_
+                                       : earlier_joules_;
 
   Archive checkpoint;
-  std::optional<Standing> standing = evolution_->gather(checkpoints_ && stores_ ? &checkpoint : nullptr);
+  std::optional<Standing> standing =
+      evolution_->gather(checkpoints_ && stores_ ? &checkpoint : nullptr);
   if (!standing) return standing;
   for (const auto& [name, done] : earlier_work_) standing->work[name] += done;
   if (folder_ == nullptr) return standing;

@@ -33,12 +33,13 @@ std::optional<Verdict> assess(Search& search, const Limits& limits, double secon
   // However late it is, a verdict gets a moment.
   const double allowed = std::max(limits.time_limit.value_or(HUGE_VAL) - seconds_spent, 1.0);
   try {
-    return search.problem().assess(
-        *search.champion(),
-        {.step = {search.seed(), progress.generation},
-         .solved = progress.solved && search.task().solution_is_final,
-         .validations = limits.validations(search.task()),
-         .out_of_time = [allowed, start = Clock::now()] { return seconds_since(start) > allowed; }});
+    return search.problem().assess(*search.champion(),
+                                   {.step = {search.seed(), progress.generation},
+                                    .solved = progress.solved && search.task().solution_is_final,
+                                    .validations = limits.validations(search.task()),
+                                    .out_of_time = [allowed, start = Clock::now()] {
+                                      return seconds_since(start) > allowed;
+                                    }});
   } catch (const Interrupted&) {
     reason = StopReason::interrupted;
     return Verdict{.fitness = progress.best_fitness};
@@ -63,7 +64,8 @@ struct Run::State {
     evolution = make_evolution(*context, *registry, source, settings, *options.ranks);
     limits.bound(evolution->search().task().defaults);
     recipe = recipe_of(*evolution, settings);
-    recorder = std::make_unique<Recorder>(*context, *evolution, recipe, limits.checkpoint, *options.ranks);
+    recorder =
+        std::make_unique<Recorder>(*context, *evolution, recipe, limits.checkpoint, *options.ranks);
     if (resumes) recorder->restore(*folder);
   }
 
@@ -74,8 +76,10 @@ struct Run::State {
     require_consent_to_commands(*registry, settings, folder->path());
     if (options.ranks->leads()) folder->lock();
     if (!read<LimitOptions>(recorded.settings).checkpoint &&
-        !std::filesystem::exists(folder->checkpoint()) && std::filesystem::exists(folder->champion()))
-      throw InputError(folder->path().string() + " ran with --checkpoint false, so it cannot resume");
+        !std::filesystem::exists(folder->checkpoint()) &&
+        std::filesystem::exists(folder->champion()))
+      throw InputError(folder->path().string() +
+                       " ran with --checkpoint false, so it cannot resume");
   }
 
   [[nodiscard]] Declarations config() const {
@@ -94,7 +98,8 @@ struct Run::State {
     if (options.out && options.ranks->leads()) {
       record_consent(*registry, settings);
       if (!folder)
-        folder = std::make_unique<RunFolder>(RunFolder::create(*options.out, options.if_exists, problem, config()));
+        folder = std::make_unique<RunFolder>(
+            RunFolder::create(*options.out, options.if_exists, problem, config()));
       record_consent(*registry, settings, folder->path());
     }
     recorder->start(folder.get(), RunFolder::config_of(problem, config()));
@@ -103,9 +108,11 @@ struct Run::State {
   void introduce() const {
     if (!options.observer.note) return;
     const std::size_t ranks = options.ranks->size();
-    options.observer.note(fmt::format("{} on {}{}", problem, context->description(),
-                                      ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
-    for (const std::string& note : evolution->search().assembly().notes()) options.observer.note(note);
+    options.observer.note(
+        fmt::format("{} on {}{}", problem, context->description(),
+                    ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : ""));
+    for (const std::string& note : evolution->search().assembly().notes())
+      options.observer.note(note);
   }
 
   /// A launcher kills its ranks soon after a signal, perhaps before a large run could save.
@@ -116,13 +123,12 @@ struct Run::State {
   }
 
   StopReason evolve() {
-    limits.limits.interrupted = [this] {
-      return options.stop.stop_requested() || (handover && handover->stopped()) ||
-             (options.limits.interrupted && options.limits.interrupted());
+    const auto interrupted = [this] {
+      return options.stop.stop_requested() || (handover && handover->stopped());
     };
     double wait = wait_after_saving(0);
     Clock::time_point saved_at = Clock::now();
-    return evolution->run(limits.limits, [&](const Progress& progress) {
+    const auto observer = [&](const Progress& progress) {
       recorder->add(progress);
       if (options.observer.progress) options.observer.progress(progress);
       if (options.ranks->largest(seconds_since(saved_at) >= wait ? 1 : 0) == 0) return;
@@ -130,7 +136,8 @@ struct Run::State {
       recorder->save(false);
       wait = wait_after_saving(seconds_since(began));
       saved_at = Clock::now();
-    });
+    };
+    return evolution->run(limits.limits, observer, interrupted);
   }
 
   void carry_out() {
@@ -219,7 +226,8 @@ void Run::tell(std::span<const double> fitness) { state_->caller().tell(fitness)
 
 const Population& Run::champion() const {
   const std::optional<Standing>& standing = state_->standing;
-  if (!standing || standing->best->champion() == nullptr) throw InputError("this run has no champion");
+  if (!standing || standing->best->champion() == nullptr)
+    throw InputError("this run has no champion");
   return standing->front.size() > 0 ? standing->front : *standing->best->champion();
 }
 

@@ -35,8 +35,8 @@ RunFolder RunFolder::open_champion(const Path& path) {
   return fs::exists(folder.champion(), error) ? std::move(folder) : open(path);
 }
 
-RunFolder RunFolder::create(const Path& path, IfExists if_exists,
-                            const std::string& problem, const Declarations& options) {
+RunFolder RunFolder::create(const Path& path, IfExists if_exists, const std::string& problem,
+                            const Declarations& options) {
   FirstFiles files{kRunConfig, config_of(problem, options), {}};
   for (const Declared& option : options) {
     if (const Path* file = option.input_file()) files.inputs[kept_name(option)] = *file;
@@ -74,7 +74,8 @@ Config RunFolder::read_config(Registry& registry) const {
 Config open_run(Registry& registry, const fs::path& folder) {
   Config config = RunFolder::open(folder).read_config(registry);
   if (config.problem == ProblemSource::kCustom)
-    throw InputError(folder.string() + " was run by a program with a problem of its own, which alone can go on");
+    throw InputError(folder.string() +
+                     " was run by a program with a problem of its own, which alone can go on");
   return config;
 }
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <brood/experiment/config.hpp>
-#include "folder.hpp"
 #include <brood/experiment/option_index.hpp>
+#include "folder.hpp"
 
 namespace brood::experiment {
 
@@ -22,8 +22,8 @@ class RunFolder {
   /// The same for a folder that may hold no more than a champion, or for the champion's own file.
   static RunFolder open_champion(const Path& path);
   /// A locked folder with only the config of `options` and copies of their input files.
-  static RunFolder create(const Path& path, IfExists if_exists,
-                          const std::string& problem, const Declarations& options);
+  static RunFolder create(const Path& path, IfExists if_exists, const std::string& problem,
+                          const Declarations& options);
 
   /// Keeps other processes from writing here. Throws InputError if one does.
   void lock() { lock_.emplace(path_); }

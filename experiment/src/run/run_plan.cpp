@@ -60,9 +60,11 @@ Settings settings_of(const RunOptions& options) {
   return settings;
 }
 
-Settings resumed_settings(Settings given, Config recorded, const std::string& problem, const Registry& registry) {
+Settings resumed_settings(Settings given, Config recorded, const std::string& problem,
+                          const Registry& registry) {
   if (recorded.problem != problem)
-    throw InputError(fmt::format("the folder holds a run of {}, not {}", recorded.problem, problem));
+    throw InputError(
+        fmt::format("the folder holds a run of {}, not {}", recorded.problem, problem));
   std::vector<std::string> budget{"generations", "max-evaluations", "time-limit"};
   for (const Declared& option : declared(registry)) {
     if (option.budget) budget.push_back(option.name);
@@ -82,7 +84,8 @@ std::unique_ptr<Evolution> make_evolution(Context& context, const Registry& regi
   const IslandOptions options = island_options(settings);
   const SearchMaker make = search_maker(context, registry, problem, settings);
   return wherever_it_runs(context, [&] {
-    return options.islands > 1 ? islands(make, options, ranks, read<LimitOptions>(settings).limits) : one_search(make);
+    return options.islands > 1 ? islands(make, options, ranks, read<LimitOptions>(settings).limits)
+                               : one_search(make);
   });
 }
 

@@ -14,7 +14,8 @@ namespace brood::experiment {
 Settings settings_of(const RunOptions& options);
 
 /// `given`, and for the rest what `recorded` has. Throws InputError unless that run can go on.
-Settings resumed_settings(Settings given, Config recorded, const std::string& problem, const Registry& registry);
+Settings resumed_settings(Settings given, Config recorded, const std::string& problem,
+                          const Registry& registry);
 
 /// Throws InputError if the settings do not fit each other.
 std::unique_ptr<Evolution> make_evolution(Context& context, const Registry& registry,

@@ -55,7 +55,8 @@ Reply attempt(const std::function<std::string()>& work) {
   }
 }
 
-void Executor::run(std::span<const std::size_t> tasks, std::size_t /*jobs*/, const Work& work, const Done& done) {
+void Executor::run(std::span<const std::size_t> tasks, std::size_t /*jobs*/, const Work& work,
+                   const Done& done) {
   for (const std::size_t task : tasks) {
     if (!stopped()) done(task, attempt([&] { return work(task); }));
   }
@@ -65,7 +66,8 @@ bool Executor::carry_out(const StudyShare& share) {
   const StudyPlan plan = plan_in(share.folder, *registry_);
   const std::vector<std::size_t> runs = runs_left(plan, share);
   if (runs.empty()) return true;
-  const std::size_t jobs = std::clamp<std::size_t>(jobs_for(plan.request().settings, share), 1, std::min(capacity(), runs.size()));
+  const std::size_t jobs = std::clamp<std::size_t>(jobs_for(plan.request().settings, share), 1,
+                                                   std::min(capacity(), runs.size()));
 
   const auto work = [&](std::size_t number) {
     Config request = plan.request_of(number);
@@ -78,13 +80,16 @@ bool Executor::carry_out(const StudyShare& share) {
     const auto device = read<DeviceOptions>(settings);
     Context context(device.device, device.threads);
     const bool resumes = fs::exists(folder / "checkpoint.brood");
-    const Result result =
-        Run(context, request.problem,
-            {.out = folder, .if_exists = resumes ? IfExists::resume : IfExists::overwrite,
-             .settings = settings, .stop = stop_, .registry = registry_})
-            .finish();
+    const Result result = Run(context, request.problem,
+                              {.out = folder,
+                               .if_exists = resumes ? IfExists::resume : IfExists::overwrite,
+                               .settings = settings,
+                               .stop = stop_,
+                               .registry = registry_})
+                              .finish();
     if (result.stop_reason == StopReason::interrupted) throw Error("it was interrupted");
-    return fmt::format("{}, fitness {}", to_string(result.stop_reason), result.progress.best_fitness);
+    return fmt::format("{}, fitness {}", to_string(result.stop_reason),
+                       result.progress.best_fitness);
   };
 
   bool all_well = true;

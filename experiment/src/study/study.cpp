@@ -14,10 +14,7 @@
 #include "study_results.hpp"
 
 namespace brood {
-namespace {
-
-using namespace experiment;
-namespace fs = std::filesystem;
+namespace experiment {
 
 /// Where a study's runs can all go.
 struct StudyDevice {
@@ -25,6 +22,13 @@ struct StudyDevice {
   bool on_gpu = true;
   bool exclusive = false;
 };
+
+}  // namespace experiment
+
+namespace {
+
+using namespace experiment;
+namespace fs = std::filesystem;
 
 StudyDevice check_settings(const Registry& registry, const StudyPlan& plan, Executor& executor) {
   std::vector<std::size_t> firsts(plan.variants().size());
@@ -34,8 +38,9 @@ StudyDevice check_settings(const Registry& registry, const StudyPlan& plan, Exec
     const auto device = read<DeviceOptions>(request.settings);
     Context context(device.device, device.threads);
     const Run run(context, request.problem, {.settings = request.settings, .registry = &registry});
-    const bool exclusive = context.on_gpu() && detail::is_exclusive(std::stoi(context.device().substr(5)));
-    return (exclusive ? "1" : "0") + context.description();
+    const bool exclusive =
+        context.on_gpu() && detail::is_exclusive(std::stoi(context.device().substr(5)));
+    return fmt::format("{:d}{}", exclusive, context.description());
   };
   StudyDevice device;
   executor.run(firsts, 1, set_up, [&](std::size_t number, const Reply& reply) {
@@ -68,7 +73,9 @@ struct Study::State {
 
   [[nodiscard]] StudyPlan plan() const { return plan_of(request, *registry); }
 
-  [[nodiscard]] std::string device_name() const { return read<DeviceOptions>(request.settings).device; }
+  [[nodiscard]] std::string device_name() const {
+    return read<DeviceOptions>(request.settings).device;
+  }
 
   [[nodiscard]] bool goes_on() const {
     return options.if_exists == IfExists::resume && fs::exists(StudyPlan::file_in(options.out));
@@ -82,8 +89,9 @@ struct Study::State {
     };
     record({});
     const bool earlier = goes_on();
-    LockedFolder folder = earlier ? LockedFolder(options.out)
-                                  : LockedFolder::start(options.out, options.if_exists, own.first_files());
+    LockedFolder folder =
+        earlier ? LockedFolder(options.out)
+                : LockedFolder::start(options.out, options.if_exists, own.first_files());
     if (earlier) {
       if (const auto name = own.difference(plan_in(folder.path(), *registry))) {
         throw InputError(fmt::format(
@@ -135,9 +143,10 @@ StudyResult Study::finish(const Ranks& ranks) {
         on_gpu == state.device.on_gpu ? state.device.description : "cpu, as some rank has no GPU"));
   }
   const fs::path folder = ranks.from_leader(locked ? locked->path().string() : "");
-  const bool all_well = state.executor->carry_out(
-      {folder, ranks.rank(), ranks.size(), varies_device ? "" : ranks.own_device(state.device_name()),
-       on_gpu && state.device.exclusive});
+  const bool all_well =
+      state.executor->carry_out({folder, ranks.rank(), ranks.size(),
+                                 varies_device ? "" : ranks.own_device(state.device_name()),
+                                 on_gpu && state.device.exclusive});
 
   const bool some_failed = ranks.largest(all_well ? 0 : 1) != 0;
   StudyResult result = locked ? summarize(plan_in(folder, *state.registry), folder) : StudyResult();
@@ -152,7 +161,8 @@ Config experiment::open_study(Registry& registry, const fs::path& folder) {
   return plan_in(folder, registry).request();
 }
 
-void experiment::require_consent_to_study(const Registry& registry, const Config& request, const fs::path& folder) {
+void experiment::require_consent_to_study(const Registry& registry, const Config& request,
+                                          const fs::path& folder) {
   const StudyPlan plan = plan_of(request, registry);
   for (std::size_t run = 0; run < plan.variants().size(); ++run)
     require_consent_to_commands(registry, plan.request_of(run).settings, folder);

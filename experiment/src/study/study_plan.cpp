@@ -8,8 +8,8 @@
 #include <brood/detail/search_options.hpp>
 #include <brood/detail/text.hpp>
 
-#include "run/recipe.hpp"
 #include <brood/experiment/run_options.hpp>
+#include "run/recipe.hpp"
 
 namespace brood::experiment {
 namespace {
@@ -50,7 +50,8 @@ Config with_runs_copies(const StudyPlan& plan, const std::filesystem::path& fold
     for (std::size_t run = 0; run < plan.runs() && !file.string().starts_with(own); ++run) {
       const std::filesystem::path copy =
           folder / plan.folder_of(run) / "inputs" / (option + file.extension().string());
-      if (plan.request_of(run).settings.at(option).texts[0] == file && std::filesystem::exists(copy))
+      if (plan.request_of(run).settings.at(option).texts[0] == file &&
+          std::filesystem::exists(copy))
         return std::filesystem::absolute(copy).string();
     }
     return file.string();
@@ -150,7 +151,8 @@ std::optional<std::string> StudyPlan::difference(const StudyPlan& other) const {
   constexpr std::array kFree{"seeds", "jobs", "device", "threads", "checkpoint-every", "plugin"};
   if (request_.problem != other.request_.problem) return "problem";
   const auto texts_in = [](const Config& request, const std::string& name) {
-    return request.settings.contains(name) ? request.settings.at(name).texts : std::vector<std::string>();
+    return request.settings.contains(name) ? request.settings.at(name).texts
+                                           : std::vector<std::string>();
   };
   const auto content = [](const std::string& /*option*/, const Path& file) {
     return identify_content(file);

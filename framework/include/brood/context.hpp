@@ -19,8 +19,8 @@ struct Engine;
 /// from one thread at a time.
 class Context {
  public:
-  /// `device` is "cpu", "cuda", "cuda:N", "auto" or "auto:N". `threads` is for work on the host; 0 takes
-  /// every core. Only "auto" falls back to the CPU, and description() then says why.
+  /// `device` is "cpu", "cuda", "cuda:N", "auto" or "auto:N". `threads` is for work on the host; 0
+  /// takes every core. Only "auto" falls back to the CPU, and description() then says why.
   explicit Context(std::string_view device = "auto", int threads = 0);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;

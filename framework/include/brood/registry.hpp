@@ -3,12 +3,12 @@
 #include <concepts>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <functional>
-#include <optional>
 
 #include <brood/component.hpp>
 #include <brood/detail/operator_adapters.hpp>
@@ -156,8 +156,8 @@ class ProblemSource {
   // NOLINTBEGIN(google-explicit-constructor): a name or a problem is passed as it is
   ProblemSource(std::string name) : name_(std::move(name)) {}
   ProblemSource(const char* name) : name_(name) {}
-  /// A plain struct with `space()` and `fitness()`, as a plugin would register. It may hold any data;
-  /// each island gets a copy.
+  /// A plain struct with `space()` and `fitness()`, as a plugin would register. It may hold any
+  /// data; each island gets a copy.
   template <detail::HasSpace T>
   ProblemSource(T problem) {
     if constexpr (detail::check_problem<T, true>()) {

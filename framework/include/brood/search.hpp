@@ -28,8 +28,6 @@ struct Limits {
   /// Generations without a new best fitness.
   std::optional<std::uint64_t> patience{};
   bool stop_when_solved = true;
-  /// Asked between generations, and from any thread during slow ones and proofs.
-  ShouldStop interrupted{};
 
   /// The task's validations, or fewer where they would take much of the budget.
   [[nodiscard]] std::uint64_t validations(const Task& task) const;
@@ -93,16 +91,17 @@ class Search {
   /// Sets up `problem` and the strategy that `settings` names. Besides their options, `settings`
   /// may hold "seed" and "strategy". Any other name throws InputError. A default population
   /// shrinks to fit the evaluations in `limits`. `context` and `registry` must outlive the search.
-  Search(Context& context, const Registry& registry, const ProblemSource& problem, Settings settings = {},
-         const Limits& limits = {});
+  Search(Context& context, const Registry& registry, const ProblemSource& problem,
+         Settings settings = {}, const Limits& limits = {});
   /// A search whose caller scores the candidates, between ask() and tell().
   Search(Context& context, const Registry& registry, Task task, Settings settings = {});
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
   ~Search();
 
-  /// Runs generations until a limit is reached, calling `observer` after each.
-  StopReason run(const Limits& limits, const Observer& observer = {});
+  /// Runs generations until a limit is reached, calling `observer` after each. `interrupted` is
+  /// asked between generations, and from any thread during slow ones and proofs.
+  StopReason run(const Limits& limits, const Observer& observer = {}, ShouldStop interrupted = {});
 
   /// The next generation's candidates, on the device. Their fitness is to be filled in.
   Population& ask();

@@ -222,7 +222,8 @@ Verdict BooleanProblem::assess_on(Judge& judge, const Population& champion,
   if (!assessment.solved || assessment.data) {
     require_a_case(judge, assessment.data ? assessment.data->string() : "the table");
     const ShouldStop due = [&] {
-      return (interrupted_ && interrupted_()) || (assessment.out_of_time && assessment.out_of_time());
+      return (interrupted_ && interrupted_()) ||
+             (assessment.out_of_time && assessment.out_of_time());
     };
     census = judge.count(genome, assessment.step.streams("validation"), due);
     if (assessment.afresh) judge.settle(census, genome, due);

@@ -14,8 +14,8 @@ constexpr std::uint32_t kInputsInAWord = 5;
 
 }  // namespace
 
-void expand_cover(const TruthTable& table, std::span<const std::uint32_t> cubes, std::uint32_t first,
-                  std::span<std::uint32_t> bits) {
+void expand_cover(const TruthTable& table, std::span<const std::uint32_t> cubes,
+                  std::uint32_t first, std::span<std::uint32_t> bits) {
   const auto last_word = static_cast<std::uint32_t>(bits.size() - 1);
   for (const std::uint32_t cube : cubes) {
     std::uint32_t inside = ~0U;

@@ -128,7 +128,7 @@ class Classify final : public NeuralProblem {
 
   Task classifier_task() {
     surroundings_.input_names = columns_.inputs;
-    Task task = network_task(static_cast<std::uint32_t>(columns_.inputs.size()),
+    Task task = network_task(*context_, static_cast<std::uint32_t>(columns_.inputs.size()),
                              static_cast<std::uint32_t>(classes().size()), "in-8-out",
                              {{"generations", "200"}});
     refuse_recurrence();

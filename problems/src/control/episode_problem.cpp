@@ -37,7 +37,8 @@ Task EpisodeProblem::episode_task(Context& context, Grounds grounds,
                                   const std::string& usual_network) {
   require(traits.observations > 0,
           "this environment has nothing for a network to observe; try monte-carlo");
-  Task task = network_task(traits.observations, traits.actions, usual_network, traits.defaults);
+  Task task =
+      network_task(context, traits.observations, traits.actions, usual_network, traits.defaults);
   task.noisy = true;
   task.validations = 1;
   grounds_ = grounds;

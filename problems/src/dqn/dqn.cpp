@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <brood/detail/dqn_learner.hpp>
 #include <brood/detail/search_options.hpp>
@@ -93,12 +94,35 @@ class Dqn final : public EpisodeProblem {
   }
 
   void evaluate(Population& candidates, Step step) override {
-    if (hyperparameters_.size() < candidates.size()) reserve(candidates);
-    kernels_->train(candidates.context(),
-                    prepare_job(candidates, settings_, sweep_, hyperparameters_.span(),
-                                work_.span().data(), step.seed));
-    EpisodeProblem::evaluate(candidates, step);
-    disqualify_diverged(candidates);
+    train(candidates, step, settings_.steps);
+    score(candidates, step);
+  }
+
+  /// A generation that is cut short is taken back, to be played again as a whole.
+  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override {
+    if (unfinished_.size() > 0) candidates.copy(0, std::exchange(unfinished_, {}));
+    if (pacer_.takes_whole(settings_.steps)) return evaluate(candidates, step);
+    Population before;
+    try {
+      before = Population(candidates.context(), candidates.layout(), candidates.size());
+    } catch (const InputError&) {
+      return evaluate(candidates, step);  // There is no room for a way back.
+    }
+    before.copy(0, candidates);
+    const bool whole =
+        pacer_.run(settings_.steps, backlog.stop, [&](std::size_t /*first*/, std::size_t count) {
+          train(candidates, step, static_cast<std::uint32_t>(count));
+        });
+    if (whole) return score(candidates, step);
+    // Until the first is whole, what the learners have so far makes a champion.
+    if (step.generation == 1) {
+      score(candidates, step);
+      std::ranges::fill(backlog.scored, 1);
+      unfinished_ = std::move(before);
+    } else {
+      candidates.copy(0, before);
+    }
+    throw Interrupted();
   }
 
   bool exhausted(const Population& population) override {
@@ -160,6 +184,20 @@ class Dqn final : public EpisodeProblem {
   [[nodiscard]] Rows<const std::uint32_t> networks(const Population& population) const override {
     return population.state<const std::uint32_t>(kOnline);
   }
+  void train(Population& learners, Step step, std::uint32_t steps) {
+    if (hyperparameters_.size() < learners.size()) reserve(learners);
+    DqnSettings settings = settings_;
+    settings.steps = steps;
+    kernels_->train(learners.context(),
+                    prepare_job(learners, settings, sweep_, hyperparameters_.span(),
+                                work_.span().data(), step.seed));
+  }
+
+  void score(Population& learners, Step step) {
+    EpisodeProblem::evaluate(learners, step);
+    disqualify_diverged(learners);
+  }
+
   static std::vector<LearnerClock> clocks_of(const Population& population) {
     return download(population.context(), population.state<LearnerClock>(kClock).flat());
   }
@@ -176,6 +214,9 @@ class Dqn final : public EpisodeProblem {
   std::unique_ptr<DqnKernels> kernels_;
   Buffer<Hyperparameters> hyperparameters_;
   Buffer<DqnWork> work_;
+  Pacer pacer_{8};
+  /// The learners as they were before a first generation that was cut short.
+  Population unfinished_;
 };
 
 }  // namespace

@@ -53,8 +53,9 @@ class Bitwise final : public NeuralProblem {
 
   Task setup(Context& context, Assembly& /*assembly*/) override {
     const std::string hidden = std::to_string(4 * size_);
-    Task task = network_task(2 * size_, size_, "in:sign-" + hidden + ":sign/byte-out:step/byte",
-                             {{"weight-sigma", "0.7"}});
+    Task task =
+        network_task(context, 2 * size_, size_, "in:sign-" + hidden + ":sign/byte-out:step/byte",
+                     {{"weight-sigma", "0.7"}});
     // Few changes at a time, since one that harms an output outweighs one that helps another.
     double weights = 0;
     for (const Networks::Link& link : space_.links())

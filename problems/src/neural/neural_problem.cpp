@@ -20,13 +20,34 @@ void NeuralProblem::options(Options& options) {
       .range(0.001, 1e6);
 }
 
-Task NeuralProblem::network_task(std::uint32_t inputs, std::uint32_t outputs,
-                                 const std::string& usual_network, Settings defaults) {
+Task NeuralProblem::network_task(const Context& context, std::uint32_t inputs,
+                                 std::uint32_t outputs, const std::string& usual_network,
+                                 Settings defaults) {
   if (chains_.empty()) chains_ = {usual_network};
   space_ = parse_network(fmt::format("{}", fmt::join(chains_, ",")), inputs, outputs);
   space_.limit = weight_limit_;
   defaults.insert({{"population", "256"}, {"crossover-rate", "0.5"}, {"mutation-rate", "1"}});
-  return {.space = space_, .defaults = std::move(defaults)};
+  // A GPU is quick only with the whole batch.
+  return {.space = space_, .interruptible = !context.on_gpu(), .defaults = std::move(defaults)};
+}
+
+void NeuralProblem::evaluate_rest(Population& candidates, Step step, const Backlog& backlog) {
+  Context& context = candidates.context();
+  if (pacer_.takes_whole(candidates.size())) return evaluate(candidates, step);
+  std::vector<std::uint32_t> left;
+  for (std::uint32_t i = 0; i < candidates.size(); ++i) {
+    if (backlog.scored[i] == 0) left.push_back(i);
+  }
+  const bool whole =
+      pacer_.run(left.size(), backlog.stop, [&](std::size_t first, std::size_t count) {
+        const std::span places = std::span(left).subspan(first, count);
+        Population slice(context, candidates.layout(), count);
+        slice.gather(0, candidates, places);
+        evaluate(slice, step);
+        candidates.scatter(places, slice);
+        for (const std::uint32_t place : places) backlog.scored[place] = 1;
+      });
+  if (!whole) throw Interrupted();
 }
 
 void NeuralProblem::refuse_recurrence() const {

@@ -7,6 +7,7 @@
 #include <brood/problem.hpp>
 
 #include "model.hpp"
+#include "pacer.hpp"
 
 namespace brood::detail {
 
@@ -14,6 +15,9 @@ namespace brood::detail {
 class NeuralProblem : public Problem {
  public:
   void options(Options& options) override;
+  /// Scores them in slices, since a network's fitness does not depend on the others or on its
+  /// place.
+  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override;
   void watch(const ShouldStop& interrupted) override { interrupted_ = interrupted; }
   [[nodiscard]] std::vector<std::string> formats() const override { return {"c", "onnx", "dot"}; }
   std::string export_champion(const Population& champion, std::string_view format) override;
@@ -32,8 +36,8 @@ class NeuralProblem : public Problem {
 
   /// Makes the space, from `usual_network` unless the user gave one. The task has `defaults`, and
   /// where those are silent the ones that suit networks.
-  Task network_task(std::uint32_t inputs, std::uint32_t outputs, const std::string& usual_network,
-                    Settings defaults);
+  Task network_task(const Context& context, std::uint32_t inputs, std::uint32_t outputs,
+                    const std::string& usual_network, Settings defaults);
   /// For a problem whose cases have no order.
   void refuse_recurrence() const;
 
@@ -42,6 +46,7 @@ class NeuralProblem : public Problem {
   ShouldStop interrupted_;
 
  private:
+  Pacer pacer_{64};
   std::vector<std::string> chains_;
   float weight_limit_ = Networks().limit;
 };

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <span>
 #include <stop_token>
 #include <string>
-#include <cstdint>
-#include <filesystem>
 #include <utility>
 
 #include <brood/registry.hpp>
@@ -56,8 +56,10 @@ class Executor {
   /// How many tasks it can do at once.
   [[nodiscard]] virtual std::size_t capacity() const { return 1; }
   /// Does up to `jobs` of the tasks at a time. After a stop it starts no further one.
-  virtual void run(std::span<const std::size_t> tasks, std::size_t jobs, const Work& work, const Done& done);
-  /// Does those of the share's runs that have not ended, through run(). Returns whether all went well.
+  virtual void run(std::span<const std::size_t> tasks, std::size_t jobs, const Work& work,
+                   const Done& done);
+  /// Does those of the share's runs that have not ended, through run(). Returns whether all went
+  /// well.
   virtual bool carry_out(const StudyShare& share);
 
  protected:

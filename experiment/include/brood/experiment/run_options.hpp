@@ -1,16 +1,16 @@
 // The options of a run that belong to none of its components, as flags and configs name them.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-#include <cstdint>
 
+#include <brood/experiment/option_index.hpp>
 #include <brood/options.hpp>
 #include <brood/search.hpp>
-#include <brood/experiment/option_index.hpp>
 
 namespace brood::experiment {
 

@@ -4,8 +4,8 @@
 
 #include <boost/program_options.hpp>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::cli {
 namespace {

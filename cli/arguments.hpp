@@ -6,7 +6,7 @@
 
 #include <brood/options.hpp>
 
-#include <brood/experiment/option_index.hpp>
+#include <brood/internal/option_index.hpp>
 
 namespace brood::cli {
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include <brood/champion.hpp>
-#include <brood/experiment/plugins.hpp>
+#include <brood/internal/plugins.hpp>
 
 #include "commands.hpp"
 #include "request.hpp"
@@ -14,7 +14,7 @@ namespace brood::cli {
 namespace {
 
 struct EvaluateOptions {
-  std::optional<std::filesystem::path> data;
+  std::optional<Source> data;
   std::optional<std::uint64_t> seed;
 
   void options(Options& options) {
@@ -92,8 +92,18 @@ int evaluate(Registry& registry, const Words& words) {
 int predict(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, predict_options());
   const auto options = read<PredictOptions>(arguments.flags);
-  return print_from_champion(registry, arguments, read<DeviceOptions>(arguments.flags),
-                             [&](Champion& champion) { return champion.predict(options.data); });
+  std::vector<std::string> answers;
+  print_from_champion(registry, arguments, read<DeviceOptions>(arguments.flags),
+                      [&](Champion& champion) {
+                        answers = champion.model().predict(options.data);
+                        return fmt::format("{}\n", fmt::join(answers, "\n"));
+                      });
+  if (const auto empty = std::ranges::count(answers, std::string()); empty > 0) {
+    const std::string note = fmt::format("{} of {} rows {} no answer, and so an empty line", empty,
+                                         answers.size(), empty == 1 ? "has" : "have");
+    static_cast<void>(std::fprintf(stderr, "%s\n", note.c_str()));
+  }
+  return 0;
 }
 
 int export_champion(Registry& registry, const Words& words) {

@@ -7,7 +7,7 @@
 #include <brood/options.hpp>
 #include <brood/registry.hpp>
 
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/run_options.hpp>
 #include "arguments.hpp"
 
 namespace brood::cli {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/version.hpp>
 
 #include "commands.hpp"

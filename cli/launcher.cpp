@@ -6,9 +6,9 @@
 #include <optional>
 #include <thread>
 
-#include <brood/detail/gpus.hpp>
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/gpus.hpp>
+#include <brood/internal/text.hpp>
 
 #include "transport.hpp"
 

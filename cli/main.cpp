@@ -7,7 +7,7 @@
 #include <exception>
 #include <new>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/operators.hpp>
 #include <brood/problems.hpp>
 #include <brood/version.hpp>

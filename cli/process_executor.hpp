@@ -3,7 +3,7 @@
 #include <limits>
 #include <optional>
 
-#include <brood/experiment/executor.hpp>
+#include <brood/internal/executor.hpp>
 
 #include "worker_process.hpp"
 

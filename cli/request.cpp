@@ -5,9 +5,9 @@
 
 #include <ctime>
 
-#include <brood/experiment/consent.hpp>
-#include <brood/experiment/plugins.hpp>
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/consent.hpp>
+#include <brood/internal/plugins.hpp>
+#include <brood/internal/run_options.hpp>
 
 namespace brood::cli {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include <brood/experiment/config.hpp>
 #include <brood/experiment/folders.hpp>
+#include <brood/internal/config.hpp>
 
 #include "arguments.hpp"
 

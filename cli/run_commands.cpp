@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include <brood/experiment/consent.hpp>
-#include <brood/experiment/plugins.hpp>
+#include <brood/internal/consent.hpp>
+#include <brood/internal/plugins.hpp>
 #include <brood/run.hpp>
 
 #include "commands.hpp"

@@ -1,8 +1,10 @@
 // The commands study, report and, for a study, resume.
 #include <fmt/format.h>
 
-#include <brood/detail/sheet_text.hpp>
-#include <brood/experiment/plugins.hpp>
+#include <brood/internal/config.hpp>
+#include <brood/internal/executor.hpp>
+#include <brood/internal/plugins.hpp>
+#include <brood/internal/sheet_text.hpp>
 #include <brood/report.hpp>
 #include <brood/study.hpp>
 

@@ -24,11 +24,11 @@
 namespace brood::cli {
 namespace {
 
-constexpr std::size_t kLongestMessage = 8192;
+constexpr std::size_t kMaxMessageLength = 8192;
 
 /// Empty if the other end is gone.
 std::string receive(int socket) {
-  std::string message(kLongestMessage, '\0');
+  std::string message(kMaxMessageLength, '\0');
   message.resize(std::max<ssize_t>(recv(socket, message.data(), message.size(), 0), 0));
   return message;
 }
@@ -41,7 +41,7 @@ std::string receive(int socket) {
   for (std::string order; getppid() == parent && !(order = receive(socket)).empty();) {
     const Reply reply = experiment::attempt([&] { return work(order); });
     const std::string message = static_cast<char>(reply.status) + reply.text;
-    send(socket, message.data(), std::min(message.size(), kLongestMessage), MSG_NOSIGNAL);
+    send(socket, message.data(), std::min(message.size(), kMaxMessageLength), MSG_NOSIGNAL);
   }
   _exit(0);
 }

@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
-#include <brood/experiment/executor.hpp>
+#include <brood/internal/executor.hpp>
 #include <cstddef>
 #include <functional>
 #include <span>

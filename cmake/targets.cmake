@@ -25,14 +25,14 @@ function(brood_precompile target)
   endif()
 endfunction()
 
-# brood_portable_batch(TARGET FILE...) is brood_portable_sources(), but a unity build gives nvcc the
+# brood_portable_batch(TARGET NAME FILE...) is brood_portable_sources(), but a unity build gives nvcc the
 # files as one. CMake does so itself only from version 3.31.
-function(brood_portable_batch target)
+function(brood_portable_batch target name)
   set(sources ${ARGN})
   if(CMAKE_UNITY_BUILD AND BROOD_HAS_CUDA)
     list(TRANSFORM sources REPLACE ".+" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\0\"\n")
     list(JOIN sources "" includes)
-    set(sources ${CMAKE_CURRENT_BINARY_DIR}/${target}_portable.cpp)
+    set(sources ${CMAKE_CURRENT_BINARY_DIR}/${name}_batch.cpp)
     file(CONFIGURE OUTPUT ${sources} CONTENT "${includes}" @ONLY)
   endif()
   brood_portable_sources(${target} ${sources})
@@ -42,9 +42,9 @@ endfunction()
 function(brood_add_library name type)
   add_library(brood_${name} ${type} ${ARGN})
   add_library(brood::${name} ALIAS brood_${name})
-  set_target_properties(brood_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(brood_${name} PROPERTIES EXPORT_NAME ${name} UNITY_BUILD_BATCH_SIZE 16)
   install(TARGETS brood_${name} EXPORT brood)
-  install(DIRECTORY include/ TYPE INCLUDE PATTERN *.in EXCLUDE)
+  install(DIRECTORY include/ TYPE INCLUDE PATTERN *.in EXCLUDE PATTERN internal EXCLUDE)
   target_include_directories(brood_${name}
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

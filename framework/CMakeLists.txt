@@ -3,6 +3,7 @@ brood_add_library(framework SHARED
   src/archive.cpp
   src/context.cpp
   src/cpu_backend.cpp
+  src/encoding.cpp
   src/energy_meter.cpp
   src/error.cpp
   src/files.cpp
@@ -10,17 +11,21 @@ brood_add_library(framework SHARED
   src/options.cpp
   src/pareto_front.cpp
   src/plugin_loader.cpp
+  src/problem.cpp
   src/programs.cpp
   src/registry.cpp
   src/search.cpp
   src/search_setup.cpp
   src/sheet_text.cpp
+  src/source.cpp
   src/strategy.cpp
   src/text.cpp
   src/unfinished_batch.cpp
+  src/vector_model.cpp
   src/vector_problem.cpp
   src/vectors.cpp)
-brood_portable_batch(brood_framework src/population.cpp src/row_copies.cpp src/survey.cpp)
+brood_portable_batch(brood_framework populations
+  src/population.cpp src/row_copies.cpp src/statistics_reducer.cpp)
 if(BROOD_HAS_CUDA)
   brood_portable_sources(brood_framework src/cuda_backend.cu src/tile_sort.cu)
 else()
@@ -28,13 +33,14 @@ else()
 endif()
 
 target_compile_features(brood_framework PUBLIC cxx_std_20)
-target_link_libraries(brood_framework PRIVATE TBB::tbb ${BROOD_ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(brood_framework PRIVATE ICU::uc ICU::i18n TBB::tbb ${BROOD_ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 set_target_properties(brood_framework PROPERTIES SOVERSION ${PROJECT_VERSION})
 
-# Templates and inline functions make the headers part of a plugin, so any change is another ABI.
+# Templates and inline functions make the installed headers part of a plugin, so any change is another ABI.
 set(folders include ../evaluators/include ../problems/include)
 list(TRANSFORM folders APPEND /*)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folders})
+list(FILTER headers EXCLUDE REGEX /brood/internal/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
 set(hashes "")
 foreach(header IN LISTS headers)

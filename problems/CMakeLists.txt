@@ -1,16 +1,18 @@
 brood_add_library(problems STATIC
   src/escape.cpp
+  src/inputs.cpp
   src/latex_text.cpp
   src/problems.cpp
   src/tree_diagram.cpp
   src/boolean/boolean_catalog.cpp
   src/boolean/boolean_problem.cpp
-  src/boolean/census.cpp
+  src/boolean/error_counts.cpp
+  src/boolean/circuit_model.cpp
   src/boolean/expand_cover.cpp
   src/boolean/export_circuit.cpp
   src/boolean/export_trees.cpp
   src/boolean/gate_list.cpp
-  src/boolean/judge.cpp
+  src/boolean/verifier.cpp
   src/boolean/listed_cases.cpp
   src/boolean/netlist.cpp
   src/boolean/pla_conflicts.cpp
@@ -21,13 +23,13 @@ brood_add_library(problems STATIC
   src/boolean/simplify.cpp
   src/boolean/truth_reader.cpp
   src/boolean/truth_table.cpp
+  src/classify/classifier.cpp
   src/classify/classify.cpp
   src/classify/examples.cpp
   src/classify/scaling.cpp
   src/control/control.cpp
   src/control/episode_problem.cpp
-  src/control/saved_traits.cpp
-  src/control/trials.cpp
+  src/control/policy_evaluation.cpp
   src/dqn/dqn.cpp
   src/dqn/export_fixed.cpp
   src/dqn/sweep.cpp
@@ -39,11 +41,13 @@ brood_add_library(problems STATIC
   src/monte_carlo/grid_map.cpp
   src/monte_carlo/grid_values.cpp
   src/monte_carlo/monte_carlo.cpp
+  src/monte_carlo/q_table_model.cpp
   src/neural/export_c.cpp
   src/neural/export_dot.cpp
   src/neural/export_onnx.cpp
   src/neural/figures.cpp
-  src/neural/model.cpp
+  src/neural/network.cpp
+  src/neural/network_model.cpp
   src/neural/neural_problem.cpp
   src/neural/onnx_graph.cpp
   src/regression/calculator.cpp
@@ -51,29 +55,30 @@ brood_add_library(problems STATIC
   src/regression/digits.cpp
   src/regression/export.cpp
   src/regression/forms.cpp
-  src/regression/frame.cpp
+  src/regression/standardization.cpp
   src/regression/least_squares.cpp
-  src/regression/other_tables.cpp
+  src/regression/formula_model.cpp
   src/regression/refinement.cpp
   src/regression/regression.cpp
   src/regression/rounding.cpp
   src/regression/samples.cpp
-  src/regression/scoreboard.cpp
+  src/regression/formula_scores.cpp
   src/regression/shortlist.cpp
   src/regression/simplify.cpp
   src/tables/decimal_marks.cpp
-  src/tables/inputs.cpp
   src/tables/layout.cpp
   src/tables/numerals.cpp
   src/tables/records.cpp
   src/tables/source.cpp
   src/tables/summary_rows.cpp
   src/tables/summary_words.cpp
-  src/tables/table.cpp
+  src/tables/table_file.cpp
+  src/tables/table_reader.cpp
   src/tables/training_columns.cpp
+  src/tables/training_table.cpp
   src/tables/unicode.cpp
   src/vectors/tsplib.cpp)
-brood_portable_batch(brood_problems
+brood_portable_batch(brood_problems problems
   src/boolean/cases.cpp
   src/boolean/fitness.cpp
   src/boolean/hard_cases.cpp
@@ -87,7 +92,7 @@ brood_portable_batch(brood_problems
   src/monte_carlo/trainer.cpp
   src/neural/bitwise.cpp
   src/regression/fitness.cpp
-  src/regression/near_misses.cpp
+  src/regression/epsilon_lexicase.cpp
   src/regression/size_records.cpp
   src/reversi/reversi.cpp
   src/vectors/test_functions.cpp
@@ -99,6 +104,6 @@ if(BROOD_HAS_CUDA)
   brood_relocatable_sources(brood_problems src/monte_carlo/grid_async.cu)
 endif()
 target_include_directories(brood_problems SYSTEM PRIVATE
-  ${BROOD_CADICAL_FOLDER} ${BROOD_PROTOZERO_FOLDER}
+  ${BROOD_CADICAL_FOLDER} ${ICU_INCLUDE_DIRS} ${BROOD_PROTOZERO_FOLDER}
   $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY})
+target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY} ${ICU_UC_LIBRARIES})

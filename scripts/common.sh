@@ -3,7 +3,8 @@
 
 BUILD_PACKAGES=(
   cmake g++ ninja-build libboost-program-options-dev libcadical-dev libeigen3-dev libfmt-dev
-  libopenmpi-dev libprotozero-dev libtbb-dev libtomlplusplus-dev libzstd-dev nlohmann-json3-dev
+  libicu-dev libopenmpi-dev libprotozero-dev libtbb-dev libtomlplusplus-dev libzstd-dev
+  nlohmann-json3-dev
 )
 
 # Runs a compiler or linter with its heap in huge pages, which spares it many page faults.

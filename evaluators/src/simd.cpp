@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 

@@ -17,3 +17,6 @@ target_link_libraries(ask_tell PRIVATE brood::experiment)
 
 add_executable(fit_line fit_line.cpp)
 target_link_libraries(fit_line PRIVATE brood::experiment)
+
+add_executable(fit_table fit_table.cpp)
+target_link_libraries(fit_table PRIVATE brood::experiment brood::problems)

@@ -11,7 +11,7 @@
 #include <memory>
 #include <optional>
 
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 
 namespace brood {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include <brood/detail/backend.hpp>
-#include <brood/detail/gpus.hpp>
+#include <brood/internal/gpus.hpp>
 
 namespace brood::detail {
 

@@ -20,14 +20,14 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-/// Divides each generation's time between breeding and evaluation. To time a phase the host must
-/// wait for a GPU, so there a few generations are probed, and the rest divided as the last of
-/// those.
+/// Divides each generation's time between breeding and evaluation. Timing a phase makes the host
+/// wait for a GPU, so only a few generations are timed, and the others are divided in the same
+/// ratio.
 class PhaseClock {
  public:
   explicit PhaseClock(Context& context) : context_(&context) {}
 
-  /// Whether this generation and the next may run into each other: neither is probed.
+  /// Whether this generation and the next may overlap on the GPU, because neither is timed.
   [[nodiscard]] bool allows_overlap() const { return !probing_ && !probe_due_; }
 
   void start_generation() {

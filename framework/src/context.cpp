@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <optional>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 #include "backends.hpp"
 
@@ -123,7 +123,8 @@ Backend& Engine::backend(Context& context) { return *context.state_->backend; }
 
 void* Engine::allocate(Context& context, std::size_t count, std::size_t item_bytes) {
   if (count == 0) return nullptr;
-  // The system grants more than it has, and ends the process when that is first written.
+  // Linux overcommits, and kills the process on first use, so a large request is checked
+  // beforehand.
   constexpr double kWorthAsking = 1 << 24;
   const double wanted = static_cast<double>(count) * static_cast<double>(item_bytes);
   if (wanted > kWorthAsking) context.require_memory(wanted, "a buffer of this run");

@@ -11,7 +11,7 @@
 #include <optional>
 #include <string>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "backends.hpp"
 

@@ -185,7 +185,7 @@ class CudaBackend final : public Backend {
                                   reinterpret_cast<std::uint64_t*>(take(keys.size_bytes())));
     cub::DoubleBuffer value_buffers(values.data(),
                                     reinterpret_cast<std::uint32_t*>(take(values.size_bytes())));
-    if (keys.size() <= kLargestTileSort) {
+    if (keys.size() <= kMaxTileSort) {
       return tile_sort({keys.data(), values.data()},
                        {key_buffers.Alternate(), value_buffers.Alternate()},
                        static_cast<unsigned>(keys.size()), activate());

@@ -1,8 +1,7 @@
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,8 +11,8 @@
 #include <system_error>
 #include <utility>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -25,22 +24,6 @@ constexpr mode_t kReadableAndWritable = 0666;
 fs::path vacated(fs::path path) {
   ::unlink(path.c_str());
   return path;
-}
-
-std::string from_utf16(std::string bytes, const fs::path& path) {
-  std::string text(bytes.size() * 2, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t from_left = bytes.size();
-  std::size_t to_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
-  }
-  if (from_left != 0) throw InputError(fmt::format("{} is not valid UTF-16", path.string()));
-  text.resize(text.size() - to_left);
-  return text;
 }
 
 }  // namespace
@@ -147,15 +130,6 @@ std::string read_file(const fs::path& path, std::size_t limit) {
   }
   throw InputError(fmt::format("{} is larger than the limit of {}", path.string(),
                                format_bytes(static_cast<double>(limit))));
-}
-
-std::string read_text(const fs::path& path, std::size_t limit) {
-  std::string text = read_file(path, limit);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return from_utf16(std::move(text), path);
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
 }
 
 }  // namespace brood::detail

@@ -9,7 +9,7 @@
 namespace brood::detail {
 
 BROOD_HD inline std::uint64_t hash_bytes(Team team, std::span<const std::byte> bytes) {
-  // A sum of terms that know their position does not depend on who adds which.
+  // Each term includes its position, so the sum is the same however the team divides the work.
   std::uint64_t sum = 0;
   team.for_each(bytes.size(), [&](std::size_t i) {
     const auto value = static_cast<std::uint64_t>(bytes[i]);

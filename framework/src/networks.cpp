@@ -33,7 +33,7 @@ std::optional<Floats> Networks::alias() const {
 }
 
 void Networks::check() const {
-  require(layer_count >= 2 && layer_count <= kMostLayers && link_count <= kMostLinks &&
+  require(layer_count >= 2 && layer_count <= kMaxLayers && link_count <= kMaxLinks &&
               output_layer < layer_count,
           "a network needs from 2 to 32 layers, and at most 64 links");
   require(limit > 0 && std::isfinite(limit), "the limit of a network's weights must be above 0");

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood {
 namespace {
@@ -54,9 +54,9 @@ class Reader {
     return text();
   }
 
-  std::optional<Value> operator()(const Path& /*type*/) const {
+  std::optional<Value> operator()(const Source& /*type*/) const {
     if (text().empty()) return std::nullopt;
-    return setting_->folder / text();
+    return setting_->input.value_or(setting_->folder / text());
   }
 
   std::optional<Value> operator()(const Texts& /*type*/) const {
@@ -100,11 +100,11 @@ std::string describe_range(std::string_view noun, double lowest, double highest,
 
 /// What `option` takes, with a bound that is usually left untold if `given` passes it.
 std::string advice(const Declaration& option, const std::string& given) {
-  constexpr std::int64_t kLargestWhole = std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t kMaxWhole = std::numeric_limits<std::int64_t>::max();
   const double value = detail::parse_number<double>(given).value_or(0);
   if (std::holds_alternative<std::int64_t>(option.type) &&
-      std::min(value, option.highest) >= static_cast<double>(kLargestWhole)) {
-    return fmt::format("at most {}", kLargestWhole);
+      std::min(value, option.highest) >= static_cast<double>(kMaxWhole)) {
+    return fmt::format("at most {}", kMaxWhole);
   }
   if (value > option.highest && option.highest >= kVast)
     return fmt::format("at most {}", option.highest);
@@ -127,11 +127,15 @@ std::string detail::Declaration::expectation() const {
   return std::holds_alternative<std::string>(type) ? "a text" : "a path";
 }
 
+double detail::as_written(float value) {
+  return parse_number<double>(fmt::format("{}", value)).value_or(value);
+}
+
 std::string detail::to_text(const Value& value) {
   return std::visit(
       []<class T>(const T& typed) {
-        if constexpr (std::same_as<T, Path>) {
-          return typed.string();
+        if constexpr (std::same_as<T, Source>) {
+          return typed.path().string();
         } else if constexpr (std::same_as<T, Texts> || std::same_as<T, Paths>) {
           const Texts items(typed.begin(), typed.end());
           return fmt::format("{}", fmt::join(items, ","));
@@ -178,6 +182,8 @@ Option& Option::executable() {
 }
 
 Declaration& Options::declare(std::string name, std::string help, Value type) {
+  if (detail::is_qualified(name))
+    throw InputError(fmt::format("the option --{} may have no '.' in its name", name));
   if (std::ranges::find(declarations_, name, &Declaration::name) != declarations_.end()) {
     throw InputError(fmt::format("the option --{} is declared twice", name));
   }
@@ -188,21 +194,23 @@ Declaration& Options::declare(std::string name, std::string help, Value type) {
   return declaration;
 }
 
-void Options::apply(const Settings& settings) const {
+void Options::apply(const Settings& settings, const std::string& component) const {
   for (const Declaration& option : declarations_) {
-    const auto found = settings.find(option.name);
+    auto found = settings.find(detail::qualified(component, option.name));
+    if (found == settings.end()) found = settings.find(option.name);
     if (found == settings.end()) {
       if (!option.required) continue;
       throw InputError(fmt::format("--{} is needed: {}", option.name, option.help));
     }
-    const Setting& setting = found->second;
-    if (const auto value = std::visit(Reader(option, setting), option.type)) {
+    const auto& [key, setting] = *found;
+    const std::optional<Value> value = std::visit(Reader(option, setting), option.type);
+    if (value && (!setting.input || std::holds_alternative<Source>(*value))) {
       option.set(*value);
       continue;
     }
     const std::string given = fmt::format("{}", fmt::join(setting.texts, ","));
     throw InputError(fmt::format("{}{} must be {}, not {}",
-                                 setting.origin.empty() ? "--" : setting.origin + ": ", option.name,
+                                 setting.origin.empty() ? "--" : setting.origin + ": ", key,
                                  advice(option, given), detail::quote(given)));
   }
 }

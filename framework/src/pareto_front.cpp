@@ -2,17 +2,20 @@
 #include <numeric>
 #include <vector>
 
-#include <brood/detail/dominance.hpp>
+#include <brood/internal/dominance.hpp>
 
 namespace brood::detail {
 
-Population pareto_front(const Population& population, std::span<const Direction> directions) {
+Population pareto_front(const Population& population) {
   Context& context = population.context();
-  std::vector<double> values = download(context, population.fitness().flat());
-  const Rows<double> merit = rows(std::span(values), directions.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = merit_of(values[i], directions[i % directions.size()]);
+  const Ordering& ordering = population.ordering();
+  const std::vector<double> fitness = download(context, population.fitness().flat());
+  std::vector<double> values;
+  for (std::size_t i = 0; i < population.size(); ++i) {
+    for (std::size_t k = 0; k < ordering.objectives(); ++k)
+      values.push_back(ordering.merit(rows(std::span(fitness), ordering.width())[i], k));
   }
+  const Rows<double> merit = rows(std::span(values), ordering.objectives());
 
   // In this order nothing is dominated by what comes after it.
   std::vector<std::uint32_t> order(population.size());
@@ -26,7 +29,7 @@ Population pareto_front(const Population& population, std::span<const Direction>
     if (!front.empty() && std::ranges::equal(merit[front.back()], merit[candidate])) continue;
     // With two objectives, if any member dominates it then the latest does.
     const auto rivals = std::span(front).last(
-        directions.size() > 2 ? front.size() : std::min<std::size_t>(front.size(), 1));
+        merit.width > 2 ? front.size() : std::min<std::size_t>(front.size(), 1));
     if (std::ranges::none_of(rivals, [&](std::uint32_t member) {
           return dominates(merit[member], merit[candidate]);
         })) {

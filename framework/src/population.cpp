@@ -2,9 +2,10 @@
 
 #include <utility>
 
-#include <brood/detail/row_copies.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/row_copies.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/launch.hpp>
+#include <brood/options.hpp>
 #include <brood/vectors.hpp>
 
 #include "hash_bytes.hpp"
@@ -34,8 +35,8 @@ std::vector<std::byte> saved_genomes(const Archive& archive, const std::string& 
 }  // namespace
 
 std::size_t Layout::bytes_per_individual() const {
-  std::size_t bytes =
-      space.genome_bytes() + objectives * sizeof(double) + (1 + miss_words) * sizeof(std::uint32_t);
+  std::size_t bytes = space.genome_bytes() + ordering.width() * sizeof(double) +
+                      (1 + miss_words) * sizeof(std::uint32_t);
   for (const StateColumn& column : state) bytes += column.bytes;
   return bytes;
 }
@@ -56,7 +57,7 @@ Population::Population(Context& context, Layout layout, std::size_t size)
     columns_.push_back({std::move(name), std::move(memory), rows});
   };
   add("genome", layout_.space.genome_bytes());
-  add("fitness", layout_.objectives * sizeof(double));
+  add("fitness", layout_.ordering.width() * sizeof(double));
   add(kSizeName, sizeof(std::uint32_t));
   add("misses", layout_.miss_words * sizeof(std::uint32_t));
   for (const StateColumn& column : layout_.state) add("state." + column.name, column.bytes);
@@ -102,6 +103,16 @@ void Population::inherit(std::size_t first, const Population& source,
                layout_.state[i].inherited ? source.state<std::byte>(i) : Rows<std::byte>());
   }
   copies.launch();
+}
+
+std::vector<Quality> Population::qualities() const {
+  const std::vector<double> values = download(*context_, fitness().flat());
+  std::vector<Quality> all;
+  all.reserve(size_);
+  for (const std::uint32_t size : download(*context_, sizes()))
+    all.push_back(
+        {ordering().merit(rows(std::span(values), ordering().width())[all.size()]), size});
+  return all;
 }
 
 std::uint64_t Population::digest() const {

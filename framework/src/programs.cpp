@@ -51,19 +51,19 @@ std::vector<Node> Programs::genome(const std::vector<std::vector<Node>>& trees) 
 }
 
 void Programs::check() const {
-  check_range("inputs", inputs, 1, kMostInputs);
-  check_range("outputs", outputs, 1, kMostOutputs);
-  check_range("functions", function_count, 1, kMostFunctions);
-  check_range("ADFs", adfs, 0, kMostAdfs);
-  check_range("ADF arguments", adf_arguments, 1, kMostArguments);
-  check_range("size limit", max_size, 1, kMostNodes);
-  check_range("ADF size limit", max_adf_size, 1, kMostNodes);
-  check_range("depth limit", max_depth, 0, kMostDepth);
+  check_range("inputs", inputs, 1, kMaxInputs);
+  check_range("outputs", outputs, 1, kMaxOutputs);
+  check_range("functions", function_count, 1, kMaxFunctions);
+  check_range("ADFs", adfs, 0, kMaxAdfs);
+  check_range("ADF arguments", adf_arguments, 1, kMaxArguments);
+  check_range("size limit", max_size, 1, kMaxNodes);
+  check_range("ADF size limit", max_adf_size, 1, kMaxNodes);
+  check_range("depth limit", max_depth, 0, kMaxDepth);
   check_range("cost limit", max_cost, 1, 1U << 30U);
   detail::require(constant_share >= 0 && constant_share < 1,
                   "a program's share of constants must be at least 0 and below 1");
   for (const Node function : std::span(functions).first(function_count)) {
-    check_range("function arity", function.is_evolved() ? 0 : function.arity(), 1, kMostArguments);
+    check_range("function arity", function.is_evolved() ? 0 : function.arity(), 1, kMaxArguments);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <utility>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood {
 namespace {
@@ -68,7 +68,49 @@ Assembly::Assembly(const Context& context, const Registry& registry, Settings se
     : on_gpu_(context.on_gpu()), registry_(&registry), settings_(std::move(settings)) {}
 
 void Assembly::prefer(const Settings& defaults) {
-  settings_.insert(defaults.begin(), defaults.end());
+  const Settings given = settings_;
+  for (const auto& [key, value] : defaults) {
+    if (!given.contains(detail::unqualified(key))) settings_.try_emplace(key, value);
+  }
+}
+
+const Assembly::Part& Assembly::part_of(const Component& component) const {
+  return *std::ranges::find(parts_, &component,
+                            [](const Part& part) { return part.component.get(); });
+}
+
+void Assembly::configure(const Component& component) {
+  const Part& part = part_of(component);
+  part.options.apply(settings_, part.name);
+}
+
+Settings Assembly::settings_of(const Component& component) const {
+  Settings own = settings_;
+  for (const auto& [key, value] : settings_) {
+    const std::string option = detail::unqualified(key);
+    if (key == detail::qualified(part_of(component).name, option)) own[option] = value;
+  }
+  return own;
+}
+
+/// One flag that sets two options with different meanings may have been meant for one.
+void Assembly::check_shared_names(const Part& latest) {
+  for (const detail::Declaration& option : latest.options.declarations()) {
+    const auto takes_plain = [&](const Part& part) {
+      return settings_.contains(option.name) &&
+             !settings_.contains(detail::qualified(part.name, option.name));
+    };
+    for (const Part& earlier : parts_) {
+      const auto& others = earlier.options.declarations();
+      const auto twin = std::ranges::find(others, option.name, &detail::Declaration::name);
+      if (twin == others.end() || twin->help == option.help || !takes_plain(earlier) ||
+          !takes_plain(latest))
+        continue;
+      note(fmt::format("--{} sets both {} and {}; --{} or --{} sets one", option.name,
+                       earlier.title, latest.title, detail::qualified(earlier.name, option.name),
+                       detail::qualified(latest.name, option.name)));
+    }
+  }
 }
 
 void Assembly::note(std::string line) {
@@ -83,9 +125,16 @@ Component& Assembly::make(std::string_view kind, std::string& name, const Space&
 
 Component& Assembly::make(const Registry::Entry& entry) {
   if (entry.cpu_only && on_gpu_) throw CpuOnlyError(entry.title() + " has no GPU code");
-  Part& part = parts_.emplace_back(Part{entry.title(), entry.make(), {}});
+  Part& part = parts_.emplace_back(Part{entry.name, entry.title(), entry.make(), {}});
   part.component->options(part.options);
-  part.options.apply(settings_);
+  const std::size_t notes = notes_.size();
+  check_shared_names(part);
+  try {
+    part.options.apply(settings_, part.name);
+  } catch (const InputError& error) {
+    if (notes_.size() == notes) throw;
+    throw InputError(fmt::format("{}\n{}", error.what(), notes_.back()));
+  }
   return *part.component;
 }
 

@@ -1,4 +1,4 @@
-#include <brood/detail/row_copies.hpp>
+#include <brood/internal/row_copies.hpp>
 
 #include <algorithm>
 #include <utility>

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <utility>
 
-#include <brood/detail/dominance.hpp>
-#include <brood/detail/search_options.hpp>
-#include <brood/detail/survey.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/dominance.hpp>
+#include <brood/internal/search_options.hpp>
+#include <brood/internal/statistics_reducer.hpp>
+#include <brood/internal/text.hpp>
 
 #include "clocks.hpp"
 #include "search_setup.hpp"
@@ -20,6 +20,8 @@ namespace brood {
 namespace {
 
 using detail::Stopwatch;
+
+constexpr const char* kNoProblem = "this search has no problem: use ask() and tell()";
 
 /// Measuring diversity makes the host wait for a GPU, so few generations do.
 bool has_diversity(std::uint64_t generation) {
@@ -52,7 +54,7 @@ Statistics statistics_of(const detail::Tally& tally, const Population& populatio
   statistics.invalid = size - tally.valid;
   if (tally.valid > 0) {
     statistics.best = tally.best_fitness;
-    statistics.best_size = tally.best_size;
+    statistics.quality = tally.quality();
     statistics.mean = tally.mean();
     statistics.deviation = tally.deviation();
     if (!std::isfinite(statistics.deviation)) measure_again(population, statistics);
@@ -71,14 +73,17 @@ struct Search::State {
   Assembly assembly;
   Options options;
   detail::SearchOptions own;
-  Problem* problem = nullptr;
+  Objective* problem = nullptr;
   Strategy* strategy = nullptr;
   Task task;
-  detail::Survey survey;
+  detail::StatisticsReducer reducer;
 
   Progress progress;
+  /// The most candidates that the problem has room for.
+  std::size_t reserved = 0;
+  Population starts;
   Population champion;
-  /// Whether the problem has yet to review the champion.
+  /// Whether the problem has yet to review the champion or, if that is proved, a better individual.
   bool review_due = false;
   /// The best merit ever seen, and when: what patience goes by.
   double record = kNoMerit;
@@ -96,19 +101,39 @@ struct Search::State {
     assembly.prefer(task.defaults);
     own.options(options);
     options.apply(assembly.settings());
-    if (task.objectives.empty()) throw InputError("a search needs an objective");
     if (task.objectives.size() > 1)
       detail::require_several_objectives(registry, task, own.strategy);
     strategy = &assembly.make<Strategy>(own.strategy, task.space);
-    if (!given.contains("population"))
+    if (!given.contains("population") &&
+        !given.contains(detail::qualified(own.strategy, "population")))
       detail::fit_population(assembly.parts().back().options, task, limits);
     strategy->setup(context, task, assembly);
     detail::check_all_taken(given, options, registry, assembly);
-
-    const Population& population = strategy->population();
-    survey = detail::Survey(context, population.size(), task.objectives.front());
-    champion = Population(context, population.layout().of_champion(), 1);
+    starts = detail::starts_of(context, task, strategy->demand(1));
+    champion = Population(context, strategy->population().layout().of_champion(), 1);
+    fit_reducer();
   }
+
+  void fit_reducer() {
+    const Population& population = strategy->population();
+    if (reducer.size() != population.size())
+      reducer =
+          detail::StatisticsReducer(population.context(), population.size(), population.ordering());
+  }
+
+  void reserve() {
+    if (problem == nullptr || strategy->candidates().size() <= reserved) return;
+    problem->reserve(strategy->candidates());
+    reserved = strategy->candidates().size();
+  }
+
+  void ask(Step step) {
+    if (!std::exchange(asked_ahead, false)) strategy->ask(step);
+    if (step.generation == 1 && starts.size() > 0) strategy->start_from(starts, step);
+    reserve();
+  }
+
+  [[nodiscard]] bool is_proved() const { return progress.solved && task.proves; }
 
   /// Island 0 has the seed itself.
   [[nodiscard]] Step step_at(std::uint64_t generation) const {
@@ -134,7 +159,7 @@ struct Search::State {
 
       const Step step = next_step();
       clock.start_generation();
-      if (!std::exchange(asked_ahead, false)) strategy->ask(step);
+      ask(step);
       try {
         clock.evaluate([&] { evaluate(step, limits, stopwatch); });
       } catch (const Interrupted&) {
@@ -155,43 +180,46 @@ struct Search::State {
   }
 
   void evaluate(Step step, const Limits& limits, const Stopwatch& stopwatch) {
-    // They count again with the whole generation.
+    // The part that was scored before a stop is counted again with the whole generation.
     progress.evaluations -= unfinished.count();
     if (!task.interruptible) {
       unfinished.clear();
       return problem->evaluate(strategy->candidates(), step);
     }
-    // A quick generation is left whole.
+    // A generation that ends within this many seconds is never cut short.
     constexpr double kGrace = 0.2;
     const double earliest = stopwatch.seconds() + kGrace;
     const double end = deadline(limits);
     unfinished.finish(*problem, strategy->candidates(), step, [&] {
       const double now = stopwatch.seconds();
-      return now >= earliest && (now >= end || (interrupted && interrupted()));
+      return now >= earliest && (now >= end || (says_stop(interrupted)));
     });
   }
 
   /// Counts the finished part of a generation, whose best may be the champion until it is whole.
   void take_unfinished() {
     progress.evaluations += unfinished.count();
-    const Direction direction = task.objectives.front();
-    const auto best = unfinished.best(direction);
-    const bool replaceable = std::isnan(progress.best_fitness) ||
-                             !(task.noisy || (progress.solved && task.solution_is_final));
-    if (!best || !replaceable ||
-        merit_of(best->second, direction) <= merit_of(progress.best_fitness, direction))
+    const std::optional<std::uint32_t> best = unfinished.best(strategy->candidates());
+    if (!best || is_proved() || (task.noisy && progress.quality.merit != kNoMerit) ||
+        strategy->candidates().qualities()[*best].merit <= progress.quality.merit)
       return;
-    const Buffer<std::uint32_t> place(champion.context(), std::span(&best->first, 1));
+    const Buffer<std::uint32_t> place(champion.context(), std::span(&*best, 1));
     champion.gather(0, strategy->candidates(), place.span());
-    progress.best_fitness = best->second;
+    read_champion();
+  }
+
+  void read_champion() {
+    progress.best_fitness = detail::champion_fitness(champion);
+    progress.quality = champion.qualities().front();
   }
 
   void tell(Step step, bool ask_ahead) {
     progress.evaluations += strategy->candidates().size();
     strategy->tell(step);
-    survey.report(strategy->population());
+    fit_reducer();
+    reducer.report(strategy->population());
     try {
-      asked_ahead = ask_ahead && strategy->ask_ahead(step_at(step.generation + 1), survey.best());
+      asked_ahead = ask_ahead && strategy->ask_ahead(step_at(step.generation + 1), reducer.best());
     } catch (...) {
       observe(step);  // The failure is the next generation's, and this one stands.
       throw;
@@ -201,36 +229,54 @@ struct Search::State {
 
   void observe(Step step) {
     const Population& population = strategy->population();
-    const detail::Tally tally = survey.total();
+    const detail::Tally tally = reducer.total();
     progress.generation = step.generation;
     progress.latest = statistics_of(tally, population);
-    if (has_diversity(step.generation)) progress.latest.diversity = survey.diversity(population);
+    if (has_diversity(step.generation)) progress.latest.diversity = reducer.diversity(population);
     if (tally.valid == 0) return;
 
-    const bool improved = tally.best_merit > record;
-    if (improved) {
+    const bool is_record = tally.best_merit > record;
+    if (is_record) {
       record = tally.best_merit;
       record_generation = step.generation;
     }
-    if (!(progress.solved && task.solution_is_final) && (improved || task.noisy)) {
-      champion.gather(0, population, survey.best());
+    const bool better = tally.quality().beats(progress.quality);
+    if (is_proved()) {
+      review_due = better;
+    } else if (better || is_record || task.noisy) {
+      champion.gather(0, population, reducer.best());
       progress.best_fitness = tally.best_fitness;
+      progress.quality = tally.quality();
       review_due = !progress.solved;
     }
   }
 
   [[nodiscard]] bool review_wanted(const Limits& limits) const {
-    return review_due && (limits.stop_when_solved || task.solution_is_final || !task.noisy);
+    return review_due && (limits.stop_when_solved || task.proves || !task.noisy);
   }
 
   void review_champion(const ShouldStop& should_stop) {
     const Stopwatch stopwatch(progress.timings.review);
+    const Step step = step_at(progress.generation);
     try {
-      progress.solved = problem->review(champion, step_at(progress.generation), should_stop);
+      if (is_proved()) {
+        review_challenger(step, should_stop);
+      } else {
+        progress.solved = problem->review(champion, step, should_stop);
+      }
       review_due = false;
     } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): the review stays due
     }
     progress.timings.review = stopwatch.seconds();
+  }
+
+  /// The generation's best replaces a proved champion only with a proof of its own.
+  void review_challenger(Step step, const ShouldStop& should_stop) {
+    Population challenger(champion.context(), champion.layout(), 1);
+    challenger.gather(0, strategy->population(), reducer.best());
+    if (!problem->review(challenger, step, should_stop)) return;
+    champion.copy(0, challenger);
+    read_champion();
   }
 
   /// The time limit, less what slow evaluations will take to validate the champion.
@@ -247,7 +293,7 @@ struct Search::State {
   }
 
   [[nodiscard]] std::optional<StopReason> out_of_time(const Limits& limits) const {
-    if (interrupted && interrupted()) return StopReason::interrupted;
+    if (says_stop(interrupted)) return StopReason::interrupted;
     if (progress.seconds >= deadline(limits)) return StopReason::time_limit;
     return std::nullopt;
   }
@@ -255,9 +301,8 @@ struct Search::State {
   [[nodiscard]] std::optional<StopReason> stop_reason(const Limits& limits) const {
     if (review_wanted(limits)) return out_of_time(limits).value_or(StopReason::interrupted);
     if (progress.solved && limits.stop_when_solved) return StopReason::solved;
-    const Direction direction = task.objectives.front();
     if (limits.target_fitness &&
-        merit_of(progress.best_fitness, direction) >= merit_of(*limits.target_fitness, direction)) {
+        progress.quality.merit >= champion.ordering().feasible(*limits.target_fitness)) {
       return StopReason::target_fitness;
     }
     if (limits.generations && progress.generation >= *limits.generations) {
@@ -306,7 +351,7 @@ Search::Search(Context& context, const Registry& registry, const ProblemSource& 
   state_->problem = &state_->assembly.make(problem);
   state_->task = state_->problem->setup(context, state_->assembly);
   state_->choose_strategy(context, registry, limits);
-  state_->problem->reserve(state_->strategy->candidates());
+  state_->reserve();
 }
 
 Search::Search(Context& context, const Registry& registry, Task task, Settings settings)
@@ -318,13 +363,14 @@ Search::Search(Context& context, const Registry& registry, Task task, Settings s
 Search::~Search() = default;
 
 StopReason Search::run(const Limits& limits, const Observer& observer, ShouldStop interrupted) {
-  problem().watch(interrupted);
+  if (state_->problem == nullptr) throw Error(kNoProblem);
   state_->interrupted = std::move(interrupted);
   return state_->run(limits, observer);
 }
 
 Population& Search::ask() {
-  state_->strategy->ask(state_->next_step());
+  state_->asked_ahead = false;
+  state_->ask(state_->next_step());
   state_->asked = true;
   return state_->strategy->candidates();
 }
@@ -350,7 +396,7 @@ void Search::become_island(std::uint64_t number) {
 Population Search::emigrants(std::size_t count) const {
   detail::require(count <= population().size(),
                   "an island cannot send more migrants than it has individuals");
-  const std::vector<std::uint32_t> order = state_->strategy->ranking(task().objectives.front());
+  const std::vector<std::uint32_t> order = state_->strategy->ranking();
   Context& context = population().context();
   Population leaving(context, population().layout(), count);
   leaving.gather(0, population(),
@@ -362,7 +408,7 @@ Population Search::emigrants(std::size_t count) const {
 void Search::admit(const Population& migrants) {
   detail::require(migrants.size() <= population().size(),
                   "an island cannot take more migrants than it has individuals");
-  const std::vector<std::uint32_t> order = state_->strategy->ranking(task().objectives.front());
+  const std::vector<std::uint32_t> order = state_->strategy->ranking();
   Context& context = population().context();
   population().scatter(
       Buffer<std::uint32_t>(context, std::span(order).last(migrants.size())).span(), migrants);
@@ -376,7 +422,7 @@ const Task& Search::task() const { return state_->task; }
 Population Search::front() const {
   // Before the first generation is whole, only the champion has a fitness.
   const bool started = progress().generation > 0 || champion() == nullptr;
-  return detail::pareto_front(started ? population() : *champion(), state_->task.objectives);
+  return detail::pareto_front(started ? population() : *champion());
 }
 
 const Progress& Search::progress() const { return state_->progress; }
@@ -384,8 +430,8 @@ const Progress& Search::progress() const { return state_->progress; }
 std::uint64_t Search::seed() const { return state_->own.seed; }
 
 Problem& Search::problem() const {
-  if (state_->problem == nullptr) throw Error("this search has no problem: use ask() and tell()");
-  return *state_->problem;
+  if (state_->problem == nullptr) throw Error(kNoProblem);
+  return static_cast<Problem&>(*state_->problem);
 }
 
 const Population& Search::population() const { return state_->strategy->population(); }
@@ -414,13 +460,18 @@ void Search::load(const Archive& archive) {
   state.numbers([&]<class T>(std::string_view name, T& value) { value = archive.get<T>(name); });
   state.progress.solved = archive.get<std::uint8_t>("solved") != 0;
   state.review_due = champion() != nullptr && archive.get<std::uint8_t>("review_due") != 0;
-  if (champion() != nullptr) state.champion.load(archive, "champion");
+  state.progress.quality = {};
+  if (champion() != nullptr) {
+    state.champion.load(archive, "champion");
+    state.progress.quality = state.champion.qualities().front();
+  }
   state.unfinished.load(archive);
   if (state.problem != nullptr) state.problem->load(archive);
   if (state.progress.generation == 0) return;
   state.strategy->load(archive);
-  state.survey.report(population());
-  state.progress.latest = statistics_of(state.survey.total(), population());
+  state.fit_reducer();
+  state.reducer.report(population());
+  state.progress.latest = statistics_of(state.reducer.total(), population());
 }
 
 std::uint64_t Limits::validations(const Task& task) const {

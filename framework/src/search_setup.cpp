@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -19,8 +19,10 @@ std::map<std::string, std::string> owners_of_options(const Registry& registry) {
     const auto component = entry.make();
     Options options;
     component->options(options);
-    for (const Declaration& option : options.declarations())
+    for (const Declaration& option : options.declarations()) {
       owners.try_emplace(option.name, entry.title());
+      owners.try_emplace(qualified(entry.name, option.name), entry.title());
+    }
   }
   return owners;
 }
@@ -42,8 +44,8 @@ void require_several_objectives(const Registry& registry, const Task& task, std:
 }
 
 void fit_population(const Options& options, const Task& task, const Limits& limits) {
-  constexpr std::int64_t kFewestGenerations = 4;
-  constexpr std::int64_t kFewestIndividuals = 4;
+  constexpr std::int64_t kMinGenerations = 4;
+  constexpr std::int64_t kMinIndividuals = 4;
   const auto population =
       std::ranges::find(options.declarations(), "population", &Declaration::name);
   if (!limits.max_evaluations || population == options.declarations().end()) return;
@@ -52,25 +54,46 @@ void fit_population(const Options& options, const Task& task, const Limits& limi
   const auto budget = static_cast<std::int64_t>(std::min<std::uint64_t>(
       *limits.max_evaluations - std::min(limits.validations(task), *limits.max_evaluations),
       std::numeric_limits<std::int64_t>::max()));
-  const std::int64_t fitting = std::max(budget / kFewestGenerations,
-                                        std::clamp<std::int64_t>(budget, 2, kFewestIndividuals));
+  const std::int64_t fitting =
+      std::max(budget / kMinGenerations, std::clamp<std::int64_t>(budget, 2, kMinIndividuals));
   population->set(std::min(std::get<std::int64_t>(*usual), fitting));
+}
+
+Population starts_of(Context& context, const Task& task, std::size_t candidates) {
+  if (task.starts.empty()) return {};
+  if (task.starts.size() > candidates) {
+    throw InputError(fmt::format(
+        "--population must be at least {}, to hold each genome to start from", task.starts.size()));
+  }
+  Population starts(context, {.space = task.space}, task.starts.size());
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    try {
+      task.space.check(task.starts[i]);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("start {}: {}", i + 1, error.what()));
+    }
+    copy(context, starts.genomes<std::byte>()[i], task.starts[i]);
+  }
+  return starts;
 }
 
 void check_all_taken(const Settings& settings, const Options& own, const Registry& registry,
                      Assembly& assembly) {
   std::vector<std::string> taken;
-  const auto add = [&taken](const Options& options) {
-    for (const Declaration& option : options.declarations()) taken.push_back(option.name);
-  };
-  add(own);
-  for (const Assembly::Part& part : assembly.parts()) add(part.options);
+  for (const Declaration& option : own.declarations()) taken.push_back(option.name);
+  for (const Assembly::Part& part : assembly.parts()) {
+    for (const Declaration& option : part.options.declarations())
+      taken.insert(taken.end(), {option.name, qualified(part.name, option.name)});
+  }
 
   for (const auto& [name, setting] : settings) {
     if (std::ranges::find(taken, name) != taken.end()) continue;
     const auto owners = owners_of_options(registry);
     if (!owners.contains(name)) {
       for (const auto& [known, owner] : owners) taken.push_back(known);
+      std::erase_if(taken, [&name = name](const std::string& known) {
+        return is_qualified(known) != is_qualified(name);
+      });
       throw InputError(
           fmt::format("there is no option {}{}", quote(name), suggestion(name, taken)));
     }

@@ -20,4 +20,8 @@ void fit_population(const Options& options, const Task& task, const Limits& limi
 void check_all_taken(const Settings& settings, const Options& own, const Registry& registry,
                      Assembly& assembly);
 
+/// Task::starts on the device. Throws InputError for one outside the space, or more than
+/// `candidates`.
+Population starts_of(Context& context, const Task& task, std::size_t candidates);
+
 }  // namespace brood::detail

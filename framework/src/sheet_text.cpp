@@ -1,4 +1,4 @@
-#include <brood/detail/sheet_text.hpp>
+#include <brood/internal/sheet_text.hpp>
 
 #include <fmt/format.h>
 

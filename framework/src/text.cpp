@@ -1,4 +1,4 @@
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include <fmt/format.h>
 
@@ -44,10 +44,6 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return pieces;
 }
 
-double as_written(float value) {
-  return parse_number<double>(fmt::format("{}", value)).value_or(value);
-}
-
 std::string csv_cell(std::string_view text) {
   const bool runs = text.find_first_of("=+-@\t\r") == 0 && !parse_number<double>(text);
   std::string cell = fmt::format("{}{}", runs ? "'" : "", text);
@@ -66,8 +62,8 @@ bool is_identifier(std::string_view text) {
 }
 
 std::string quote(std::string_view text) {
-  constexpr std::size_t kLongest = 60;
-  std::size_t shown = std::min(text.size(), kLongest);
+  constexpr std::size_t kMaxLength = 60;
+  std::size_t shown = std::min(text.size(), kMaxLength);
   // Not within a letter of UTF-8, whose later bytes start with the bits 10.
   while (shown > 0 && shown < text.size() && (text[shown] & 0xC0) == 0x80) --shown;
   std::string quoted = "'";
@@ -75,7 +71,7 @@ std::string quote(std::string_view text) {
     const auto code = static_cast<unsigned char>(letter);
     quoted += std::iscntrl(code) != 0 ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
   }
-  return quoted + (text.size() > kLongest ? "...'" : "'");
+  return quoted + (text.size() > kMaxLength ? "...'" : "'");
 }
 
 std::string alternatives(std::span<const std::string> names) {

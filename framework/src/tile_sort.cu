@@ -33,8 +33,7 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-// Asking for few blocks leaves the compiler the registers to have all ways' loads under way at
-// once.
+// A low occupancy bound gives the compiler enough registers to issue the loads of all runs at once.
 __global__ void __launch_bounds__(kBlockThreads, 4)
     merge_runs(SortPairs from, SortPairs to, unsigned count, unsigned run) {
   const unsigned item = blockIdx.x * kBlockThreads + threadIdx.x;
@@ -63,7 +62,8 @@ __global__ void __launch_bounds__(kBlockThreads, 4)
 
 void tile_sort(SortPairs pairs, SortPairs spare, unsigned count, cudaStream_t stream) {
   if (count == 0) return;
-  // The tiles go where the last merge then ends in `pairs`.
+  // The merges alternate between two buffers, so the start is chosen for the last to end in
+  // `pairs`.
   SortPairs sorted = pairs;
   for (unsigned run = kTile; run < count; run *= kWays) std::swap(sorted, spare);
   sort_tiles<<<ceil_div(count, kTile), kThreads, 0, stream>>>(pairs, sorted, count);

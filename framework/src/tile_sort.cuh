@@ -8,7 +8,7 @@
 
 namespace brood::detail {
 
-inline constexpr std::size_t kLargestTileSort = 1U << 17U;
+inline constexpr std::size_t kMaxTileSort = 1U << 17U;
 
 struct SortPairs {
   std::uint64_t* keys;

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include <brood/operator.hpp>
-
 namespace brood::detail {
 
-void UnfinishedBatch::finish(Problem& problem, Population& candidates, Step step,
+void UnfinishedBatch::finish(Objective& objective, Population& candidates, Step step,
                              const ShouldStop& stop) {
   const std::span fitness = candidates.fitness().flat();
   if (scored_.size() == candidates.size() && fitness_.size() == fitness.size()) {
@@ -15,7 +13,7 @@ void UnfinishedBatch::finish(Problem& problem, Population& candidates, Step step
     scored_.assign(candidates.size(), 0);
   }
   try {
-    problem.evaluate_rest(candidates, step, {scored_, stop});
+    objective.evaluate_rest(candidates, step, {scored_, stop});
   } catch (const Interrupted&) {
     fitness_ = download(candidates.context(), fitness);
     throw;
@@ -30,14 +28,11 @@ std::size_t UnfinishedBatch::count() const {
   return scored_.size() - static_cast<std::size_t>(std::ranges::count(scored_, 0));
 }
 
-std::optional<std::pair<std::uint32_t, double>> UnfinishedBatch::best(Direction direction) const {
-  std::optional<std::pair<std::uint32_t, double>> found;
-  double merit = kNoMerit;
+std::optional<std::uint32_t> UnfinishedBatch::best(const Population& candidates) const {
+  const std::vector<Quality> qualities = candidates.qualities();
+  std::optional<std::uint32_t> found;
   for (std::uint32_t i = 0; i < scored_.size(); ++i) {
-    const double fitness = fitness_[i * (fitness_.size() / scored_.size())];
-    if (scored_[i] == 0 || merit_of(fitness, direction) <= merit) continue;
-    merit = merit_of(fitness, direction);
-    found = {i, fitness};
+    if (scored_[i] != 0 && qualities[i].beats(found ? qualities[*found] : Quality{})) found = i;
   }
   return found;
 }

@@ -14,13 +14,13 @@ namespace brood::detail {
 class UnfinishedBatch {
  public:
   /// Scores what is left of `candidates`. If that throws Interrupted, their scores so far are kept.
-  void finish(Problem& problem, Population& candidates, Step step, const ShouldStop& stop);
+  void finish(Objective& objective, Population& candidates, Step step, const ShouldStop& stop);
   void clear() { scored_.clear(); }
 
   /// How many are scored.
   [[nodiscard]] std::size_t count() const;
-  /// The place and first objective of the best of them, unless all are NaN.
-  [[nodiscard]] std::optional<std::pair<std::uint32_t, double>> best(Direction direction) const;
+  /// The place of the best of them in `candidates`, unless all are NaN.
+  [[nodiscard]] std::optional<std::uint32_t> best(const Population& candidates) const;
 
   void save(Archive& archive) const;
   void load(const Archive& archive);

@@ -11,9 +11,9 @@ namespace brood {
 namespace {
 
 void check_size(int size) {
-  constexpr int kLongest = 1 << 28;
-  if (size < 1 || size > kLongest) {
-    throw InputError(fmt::format("a genome's size must be from 1 to {}, not {}", kLongest, size));
+  constexpr int kMaxLength = 1 << 28;
+  if (size < 1 || size > kMaxLength) {
+    throw InputError(fmt::format("a genome's size must be from 1 to {}, not {}", kMaxLength, size));
   }
 }
 
@@ -38,10 +38,10 @@ void Bounded<T>::check() const {
   for (std::size_t i = 0; i < (lowers.size() + uppers.size() > 0 ? genes() : 1); ++i) {
     const double low = lowest(i);
     const double high = highest(i);
-    if (!(low <= high) || low + 1 < -kFarthest || high > kFarthest) {
+    if (!(low <= high) || low + 1 < -kMaxMagnitude || high > kMaxMagnitude) {
       throw InputError(fmt::format(
           "the lower bound ({}) must not exceed the upper ({}), and both must be within {:.0e}",
-          lowest(i), highest(i), static_cast<double>(kFarthest)));
+          lowest(i), highest(i), static_cast<double>(kMaxMagnitude)));
     }
   }
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {

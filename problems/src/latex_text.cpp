@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "escape.hpp"
 #include "tables/unicode.hpp"
@@ -58,13 +58,26 @@ std::map<char32_t, std::string> list_latex_spellings() {
   return spellings;
 }
 
+/// A Latin letter comes apart from its accents, unless it has a spelling as a whole.
+std::u32string letters_of(std::string_view text, const std::map<char32_t, std::string>& spellings) {
+  std::u32string letters;
+  while (!text.empty()) {
+    const Letter letter = first_letter(text).value_or(Letter{U'\uFFFD', 1});
+    const std::u32string parts = decomposed(text.substr(0, letter.bytes));
+    const bool whole = spellings.contains(letter.code) || parts.front() >= 0x80;
+    letters += whole ? std::u32string(1, letter.code) : parts;
+    text.remove_prefix(letter.bytes);
+  }
+  return letters;
+}
+
 }  // namespace
 
 std::string latex_text(std::string_view text) {
   static const std::map<char32_t, std::string> kSpellings = list_latex_spellings();
   constexpr char32_t kRubout = 0x7F;
   std::vector<std::string> pieces;
-  for (const char32_t code : decomposed(text)) {
+  for (const char32_t code : letters_of(text, kSpellings)) {
     const std::size_t accent = kCombiningAccents.find(code);
     if (const auto found = kSpellings.find(code); found != kSpellings.end()) {
       pieces.push_back(found->second);

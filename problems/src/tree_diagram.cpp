@@ -39,11 +39,11 @@ struct TreeLayout {
 }  // namespace
 
 Diagram tree_diagram(std::span<const Node> tree, const std::function<std::string(Node)>& label) {
-  constexpr double kMostLeaves = 36;
+  constexpr double kMaxLeaves = 36;
   for (std::uint32_t deepest = tree_depth(tree);; --deepest) {
     TreeLayout layout{tree, label, deepest};
     layout.add(0, 0);
-    if (layout.leaves <= kMostLeaves) return std::move(layout.diagram);
+    if (layout.leaves <= kMaxLeaves) return std::move(layout.diagram);
   }
 }
 

@@ -33,7 +33,7 @@ TEST_CASE_METHOD(CommandLine, "A bad config is refused with its line", "[cli]") 
   check("populaton = 5", "c.toml:2: there is no option 'populaton'; did you mean population?");
   check("population = 0", "c.toml:2: population must be");
   check("population = [1, 2]", "c.toml:2: population must be");
-  check("population = {size = 2}", "c.toml:2: population must be");
+  check("population = {size = 2}", "c.toml:2: there is no option 'population.size'");
   check("selection = rank", "c.toml:2:");
   check("device = 'cpu'", "c.toml:2:");
   check("[search]", "c.toml:2:");
@@ -66,6 +66,14 @@ TEST_CASE_METHOD(CommandLine, "--dry-run prints the config and runs nothing", "[
   CHECK(!has("a"));
   run(search("--generations 1 --out a"));
   CHECK(printed == read("a/config.toml"));
+}
+
+TEST_CASE_METHOD(CommandLine, "An option may be named with its component", "[cli]") {
+  write("c.toml", "problem = 'onemax'\nga.population = 6\n[onemax]\nsize = 3\n");
+  const std::string flags =
+      GENERATE("--config c.toml", "onemax --onemax.size 3 --size 9 --ga.population 6");
+  CHECK(json("brood run --generations 1 --out a " + flags)["evaluations"] == 6);
+  CHECK(run("brood export a").starts_with("x0,x1,x2\n"));
 }
 
 }  // namespace

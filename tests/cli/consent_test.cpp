@@ -47,7 +47,11 @@ TEST_CASE_METHOD(Folders, "A colleague's command runs only once it is named", "[
   run(kColleague + "brood run --out a " + problem + kMarking);
   run(kColleague + "brood study --seeds 1 --out s " + problem + kMarking);
   run(kColleague + "brood study --seeds 1 --out v --vary 'command=touch ran && cat' " + problem);
-  run("rm ran");
+  run(kColleague + "brood study --seeds 1 --out q --vary 'external.command=touch ran && cat' " +
+      problem);
+  run("rm ran; cp -r a named; sed -i 's/^command/external.command/' named/config.toml");
+  for (const char* command : {"eval named", "resume named", "resume q --seeds 2"})
+    check_refused(fmt::format("brood {}", command), "name it again with --command");
   for (const char* command :
        {"report a", "export a", "report s", "run --config a/config.toml --dry-run"})
     run(fmt::format("brood {}", command));

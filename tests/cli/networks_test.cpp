@@ -59,7 +59,7 @@ TEST_CASE_METHOD(CommandLine, "A signal ends a long trial of the champion", "[cl
   const Outcome outcome =
       interrupt("brood run " + problem + " --generations 1 --device cpu --out a", SIGTERM,
                 [&] { return has("a/history.csv"); });
-  CHECK(outcome.status == 143);
+  CHECK(outcome.status == -SIGTERM);
   CHECK(Json::parse(read("a/result.json"))["validation"].is_null());
 }
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <numbers>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/rng.hpp>
 
 #include "support/catch.hpp"

@@ -1,7 +1,7 @@
 // What a release has stored opens, whole, in every later one.
 #include <filesystem>
 
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 #include "support/catch.hpp"
 #include "support/command_line.hpp"
 #include "support/stored_runs.hpp"

@@ -145,7 +145,7 @@ TEST_CASE("ADFs of any number of arguments call each other", "[evaluators][devic
 TEST_CASE("Calls nest through all 16 ADFs, and spare their caller's values",
           "[evaluators][device]") {
   Programs space = full_space(3);
-  space.adfs = Programs::kMostAdfs;
+  space.adfs = Programs::kMaxAdfs;
   std::vector<Tree> branches{join(gates::kNor, {argument(0), argument(1)})};
   for (std::uint32_t adf = 0; adf < space.adfs; ++adf) {
     const auto leaf = adf + 1 < space.adfs ? argument : input;
@@ -179,7 +179,7 @@ Tree comb(Node function, std::uint32_t place, Tree (*leaf)(std::uint32_t), std::
     return join(gates::kNand, {leaf(first), leaf((first + 1) % leaves)});
   };
   Tree tree = tooth();
-  for (std::uint32_t depth = 1; depth < Programs::kMostDepth; ++depth) {
+  for (std::uint32_t depth = 1; depth < Programs::kMaxDepth; ++depth) {
     std::vector<Tree> operands(function.arity());
     for (std::uint32_t k = 0; k < function.arity(); ++k) operands[k] = k == place ? tree : tooth();
     tree = join(function, operands);
@@ -191,7 +191,7 @@ TEST_CASE("A tree of depth 64 may lean either way", "[evaluators][device]") {
   const Node function = GENERATE(gates::kXor, gates::kIf);
   Programs space = boolean_programs(20, 1, {"nand", gates::names()[function.index()]});
   space.max_size = 511;
-  space.max_depth = Programs::kMostDepth;
+  space.max_depth = Programs::kMaxDepth;
   Batch batch{space, few_or_many_cases()};
   for (std::uint32_t place = 0; place < function.arity(); ++place) {
     batch.programs.push_back(assemble(space, {comb(function, place, input, space.inputs)}));
@@ -202,7 +202,7 @@ TEST_CASE("A tree of depth 64 may lean either way", "[evaluators][device]") {
 TEST_CASE("A tree of depth 64 may hold five arguments at every level", "[evaluators][device]") {
   Programs space = full_space(20);
   space.adfs = 2;
-  space.adf_arguments = Programs::kMostArguments;
+  space.adf_arguments = Programs::kMaxArguments;
   space.max_size = space.max_adf_size = 1023;
   Tree parity = argument(0);
   for (std::uint32_t k = 1; k < space.adf_arguments; ++k)
@@ -224,7 +224,7 @@ TEST_CASE("A tree may be a chain of one-operand functions", "[evaluators][device
   Programs space = boolean_programs(2, 1, {"not"});
   space.adfs = 1;
   space.adf_arguments = 1;
-  space.max_depth = Programs::kMostDepth;
+  space.max_depth = Programs::kMaxDepth;
   space.max_size = space.max_adf_size = space.max_depth + 1;
   Tree adf(space.max_depth - 1, gates::kNot);
   adf.push_back(Node::argument(0));

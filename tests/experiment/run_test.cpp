@@ -159,6 +159,44 @@ TEST_CASE_METHOD(Sandbox, "What fails in a run is thrown to its caller", "[exper
   CHECK_REFUSED("already holds", asking.ask());
 }
 
+/// Has a `size`, as onemax does.
+struct Fill {
+  using Space = Bits;
+  int size = 2;
+
+  void options(Options& options) { options.add("size", size, "leading bits to set").range(0, 8); }
+  void mutate(Rng& /*rng*/, const Bits& /*space*/, BitSpan bits) const {
+    for (int k = 0; k < size; ++k) bits.set(k, true);
+  }
+};
+
+TEST_CASE_METHOD(Sandbox, "Two components may each have an option of one name", "[experiment]") {
+  Registry own = registry();
+  own.mutation<Fill>("fill");
+  const auto config_with = [&](Settings settings) {
+    settings.insert({{"mutation", "fill"}, {"population", "8"}});
+    Run first(cpu(), "onemax",
+              {.out = *this / "a",
+               .if_exists = IfExists::overwrite,
+               .limits = generations(2),
+               .settings = settings,
+               .registry = &own});
+    first.finish();
+    Run second(cpu(), "onemax",
+               {.out = *this / "a", .if_exists = IfExists::resume, .registry = &own});
+    CHECK(second.config() == first.config());
+    return first.config();
+  };
+  CHECK_THAT(config_with({}), mentions("\"fill.size\" = 2\n"));
+  CHECK_THAT(config_with({{"onemax.size", "50"}}),
+             mentions("\"onemax.size\" = 50\n") && mentions("\"fill.size\" = 2\n"));
+  CHECK_THAT(config_with({{"size", "50"}, {"fill.size", "3"}}),
+             mentions("\"onemax.size\" = 50\n") && mentions("\"fill.size\" = 3\n"));
+  CHECK_THAT(config_with({{"size", "8"}}), mentions("\nsize = 8\n"));
+  CHECK_REFUSED("--onemax.size or --fill.size sets one", config_with({{"size", "50"}}));
+  CHECK_REFUSED("does not use", config_with({{"rastrigin.size", "5"}}));
+}
+
 TEST_CASE_METHOD(Sandbox, "A study runs in the caller's process, and goes on from its folder",
                  "[experiment]") {
   StudyOptions options{

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include <brood/detail/backend.hpp>
-#include <brood/detail/row_copies.hpp>
+#include <brood/internal/row_copies.hpp>
 #include <brood/operators.hpp>
 #include <brood/problems.hpp>
 

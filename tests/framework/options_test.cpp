@@ -1,6 +1,6 @@
 #include <optional>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/options.hpp>
 
 #include "support/catch.hpp"

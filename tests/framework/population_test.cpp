@@ -19,7 +19,7 @@ Population random_population(Context& context, std::size_t size, std::uint64_t s
   const Programs space = full_space(5);
   Population population(context,
                         {.space = space,
-                         .objectives = 2,
+                         .ordering = Ordering(std::vector(2, Direction::maximize)),
                          .miss_words = 3,
                          .state = {{"learnt", 37, true}, {"private", 5, false}}},
                         size);

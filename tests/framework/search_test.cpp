@@ -82,11 +82,11 @@ TEST_CASE("Infinite fitness ranks, and stays out of the mean", "[framework][devi
   CHECK(search.progress().best_fitness == kInfinity);
   CHECK(search.progress().latest.mean == kInfinity);
   CHECK(search.progress().latest.deviation == 0);
-  constexpr double kLargest = std::numeric_limits<double>::max();
+  constexpr double kMax = std::numeric_limits<double>::max();
   search.ask();
-  search.tell(std::vector{kLargest, 0.0, 0.0, kLargest});
-  CHECK(search.progress().latest.mean == kLargest / 2);
-  CHECK(search.progress().latest.deviation == kLargest / 2);
+  search.tell(std::vector{kMax, 0.0, 0.0, kMax});
+  CHECK(search.progress().latest.mean == kMax / 2);
+  CHECK(search.progress().latest.deviation == kMax / 2);
 }
 
 TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
@@ -202,7 +202,7 @@ TEST_CASE("Every evaluation is counted, and the budget is kept", "[framework][de
   Search search(device(), registry(), "toy", any_method({{"population", "100"}}));
   CHECK(search.run({.max_evaluations = 1003}) == StopReason::max_evaluations);
   CHECK(search.progress().evaluations == 1000);
-  CHECK(search.problem().work().at("calls") == 1000);
+  CHECK(search.problem().counters().work.at("calls") == 1000);
 }
 
 TEST_CASE("Only the seed decides a run: not the device, nor the threads", "[framework][device]") {

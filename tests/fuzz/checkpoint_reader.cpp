@@ -13,7 +13,7 @@ namespace {
 
 /// An archive's signature and version.
 constexpr std::size_t kHeaderBytes = 12;
-constexpr std::size_t kLargestExample = 1U << 17U;
+constexpr std::size_t kMaxExample = 1U << 17U;
 
 const std::string kTable =
     file_in_memory("x,y,kind\n0,1,a\n1,3,b\n2,7,a\n3,13,b\n4,21,a\n5,31,b\n6,43,a\n7,57,b\n");
@@ -72,7 +72,7 @@ struct Searches {
 
 std::string unpacked(const Archive& archive) {
   const std::string frame = archive.to_bytes().substr(kHeaderBytes);
-  std::string sections(kLargestExample, '\0');
+  std::string sections(kMaxExample, '\0');
   sections.resize(ZSTD_decompress(sections.data(), sections.size(), frame.data(), frame.size()));
   return sections;
 }
@@ -108,25 +108,31 @@ Reader archive_reader(void (*save)(const Search&, Archive&),
 
 void save_champion(const Search& search, Archive& archive) {
   search.champion()->save(archive, "champion");
-  search.problem().save_model(archive);
+  search.problem().model(*search.champion(), nullptr)->save(archive);
+}
+
+void use(Model& model) {
+  model.figures();
+  // One format's refusal must not hide another's fault.
+  for (const std::string& format : model.formats()) {
+    try {
+      model.export_as(format);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
 }
 
 /// What the commands eval, export and report do.
 void use_champion(Search& search, const Archive& archive) {
   Problem& problem = search.problem();
-  Population champion(search.population().context(), search.task().layout().of_champion(), 1);
+  Context& context = search.population().context();
+  if (const std::unique_ptr<Model> alone = problem.load_model(context, archive)) use(*alone);
+  Population champion(context, search.task().layout().of_champion(), 1);
   champion.load(archive, "champion");
-  problem.load_model(archive);
-  problem.assess(champion, {.step = {}});
-  problem.illustrate(champion);
-  // One format's refusal must not hide another's fault.
-  for (const std::string& format : problem.formats()) {
-    try {
-      problem.export_champion(champion, format);
-    } catch (const InputError&) {
-      continue;
-    }
-  }
+  const std::unique_ptr<Model> model = problem.model(champion, &archive);
+  problem.assess(champion, {.step = {}, .model = model.get()});
+  use(*model);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@
 
 #include "problems/src/boolean/truth_table.hpp"
 #include "problems/src/monte_carlo/grid_map.hpp"
-#include "problems/src/tables/table.hpp"
+#include "problems/src/tables/table_file.hpp"
 #include "problems/src/vectors/tsplib.hpp"
 
 namespace brood::test {
@@ -29,7 +29,7 @@ void require(bool condition, const char* fault) {
 void read_table(std::string_view text) {
   static const std::string file = file_in_memory("");
   std::ofstream(file, std::ios::binary) << text;
-  const detail::Table table(file);
+  const detail::TableFile table(file);
   require(table.labels(table.names().size() - 1).indices.size() == table.rows(), "lost a label");
   std::vector<std::size_t> columns(table.names().size() - 1);
   std::iota(columns.begin(), columns.end(), 0);

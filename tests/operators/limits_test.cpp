@@ -41,7 +41,7 @@ Extremes evolve(Settings settings, std::uint64_t count) {
                    {"subtree-max-depth", "8"}});
   settings["crossover"] = GENERATE(from_range(names_of("crossover")));
   settings["mutation"] = GENERATE(from_range(names_of("mutation")));
-  Search search(device(), registry(), "parity", settings);
+  Search search(device(), registry(), "parity", configured(settings));
   const auto space = search.population().layout().space.as<Programs>();
   Extremes extremes;
   search.run(generations(count), [&](const Progress& /*progress*/) {

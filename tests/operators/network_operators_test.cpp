@@ -63,11 +63,15 @@ class Family {
   /// The father is the parent whose genes are 1.
   Children cross(const std::string& name, const std::vector<double>& fitness = {0, 0, 0},
                  Direction direction = Direction::maximize) {
-    copy(device(), parents_.fitness().flat(), fitness);
+    Layout layout = parents_.layout();
+    layout.ordering = Ordering({&direction, 1});
+    Population parents(device(), layout, parents_.size());
+    parents.copy(0, parents_);
+    copy(device(), parents.fitness().flat(), fitness);
     const Buffer<std::uint32_t> mothers(device(), Words(kNetworks, 1));
     auto& crossover = make<Crossover>(name);
-    crossover.reserve(parents_, direction);
-    crossover.cross(children_, 0, {&parents_, mothers.span(), zeros_.span(), all_.span()},
+    crossover.reserve(parents);
+    crossover.cross(children_, 0, {&parents, mothers.span(), zeros_.span(), all_.span()},
                     Streams(2));
     return read();
   }
@@ -215,10 +219,10 @@ TEST_CASE("New weights are as likely above 0 as not", "[operators][device]") {
   }
 }
 
-TEST_CASE("Float networks take what works on reals, and others do not", "[operators]") {
+TEST_CASE("Float networks take what works on floats, and others do not", "[operators]") {
   const Networks floats = parse_network("3-4-1");
-  CHECK(registry().find("strategy", "de", floats).space == "reals");
-  CHECK(registry().find("crossover", "sbx", floats).space == "reals");
+  CHECK(registry().find("strategy", "de", floats).space == "floats");
+  CHECK(registry().find("crossover", "sbx", floats).space == "floats");
   CHECK(registry().find("mutation", "gaussian", floats).space == "networks");
   CHECK(registry().find("crossover", "", floats).space == "networks");
   CHECK_REFUSED("choose ga, mu-plus-lambda, nsga2",

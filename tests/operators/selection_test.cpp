@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include <brood/evaluators/boolean.hpp>
-#include "operators/src/ranking.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/toy.hpp"
@@ -49,7 +48,7 @@ Counts count_picks(const std::string& selection_name, const Field& field,
   Assembly assembly(context, registry(), settings);
   std::string name = selection_name;
   auto& selection = assembly.make<Selection>(name);
-  Layout layout{.space = task.space};
+  Layout layout = task.layout();
   selection.request(task, layout);
 
   Population population(context, layout, field.fitness.size());
@@ -59,8 +58,12 @@ Counts count_picks(const std::string& selection_name, const Field& field,
     copy(context, population.misses().flat(),
          field.misses.empty() ? misses_by_rank(field) : field.misses);
   }
-  Buffer<double> merit(context, population.size());
-  detail::compute_merit(population, field.direction, field.parsimony, merit.span());
+  std::vector<double> merits;
+  for (std::size_t i = 0; i < population.size(); ++i) {
+    const double size = field.sizes.empty() ? 0 : field.sizes[i];
+    merits.push_back(layout.ordering.merit({&field.fitness[i], 1}, 0, field.parsimony * size));
+  }
+  const Buffer<double> merit(context, merits);
 
   // A pick that is never written stays out of range.
   Buffer<std::uint32_t> picks(context, std::vector(kPicks, ~0U));

@@ -3,7 +3,7 @@
 
 #include <brood/vectors.hpp>
 
-#include "operators/src/size_ranking.hpp"
+#include "operators/src/selection/size_ranking.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
@@ -23,12 +23,12 @@ TEST_CASE("Size ranking counts the fitter that are no larger, and puts copies la
   }
   std::vector<double> fitness = losses;
   for (double& value : fitness) value *= sign;
-  const Population population(device(), {.space = Reals{1, 0, 1}}, count);
+  const Direction direction = sign > 0 ? Direction::minimize : Direction::maximize;
+  const Population population(device(), {Reals{1, 0, 1}, Ordering({&direction, 1})}, count);
   copy(device(), population.fitness().flat(), fitness);
   copy(device(), population.sizes(), sizes);
   Buffer<double> merit(device(), count);
-  detail::SizeRanking(device(), count, sign > 0 ? Direction::minimize : Direction::maximize)
-      .assign(population, merit.span());
+  detail::SizeRanking(device(), count).assign(population, merit.span());
 
   std::map<double, std::size_t> originals;
   for (std::size_t i = 0; i < count; ++i) {

@@ -3,7 +3,7 @@
 
 #include <brood/vectors.hpp>
 
-#include "operators/src/pareto_ranking.hpp"
+#include "operators/src/selection/pareto_ranking.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/toy.hpp"
@@ -64,7 +64,8 @@ TEST_CASE("(mu + lambda) takes fewer or more children than parents", "[operators
   search.run(generations(4));
   CHECK(search.population().size() == 10);
   CHECK(search.progress().evaluations == 10 + 3 * (offspring + (noisy ? 10 : 0)));
-  CHECK(search.problem().work().at("calls") == static_cast<double>(search.progress().evaluations));
+  CHECK(search.problem().counters().work.at("calls") ==
+        static_cast<double>(search.progress().evaluations));
 }
 
 /// Marks each individual's state with its slot, scores it by that, and returns the next candidates'
@@ -121,11 +122,12 @@ std::vector<int> fronts_of(Rows<const double> points) {
 std::vector<double> pareto_merit(Context& context, const std::vector<double>& fitness,
                                  std::uint32_t objectives, std::size_t needed) {
   const std::size_t size = fitness.size() / objectives;
-  const Population population(context, {.space = Bits{1}, .objectives = objectives}, size);
+  const Population population(
+      context,
+      {.space = Bits{1}, .ordering = Ordering(std::vector(objectives, Direction::minimize))}, size);
   copy(context, population.fitness().flat(), fitness);
   Buffer<double> merit(context, size);
-  detail::ParetoRanking(context, size, std::vector(objectives, Direction::minimize))
-      .assign(population, needed, merit.span());
+  detail::ParetoRanking(context, size, objectives).assign(population, needed, merit.span());
   return merit.download();
 }
 

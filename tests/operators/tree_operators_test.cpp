@@ -27,9 +27,9 @@ Genomes random_programs(const Programs& space, Rng rng) {
 }
 
 /// Applies operators to genomes that come from the host and go back to it.
-class Workshop {
+class OperatorFixture {
  public:
-  Workshop(Context& context, const Programs& space, const Settings& settings = {})
+  OperatorFixture(Context& context, const Programs& space, const Settings& settings = {})
       : context_(&context), space_(space), assembly_(context, registry(), settings) {}
 
   Genomes initialize(const std::string& name) {
@@ -142,7 +142,8 @@ TEST_CASE("Every initialization gives sound programs, the same on every device",
   space.max_size = GENERATE(1U, 2U, 63U);
   space.max_cost = GENERATE(1U, 40U);
   CAPTURE(name, space.max_size, space.max_cost);
-  CHECK((Workshop(device(), space).initialize(name) == Workshop(cpu(), space).initialize(name)));
+  CHECK((OperatorFixture(device(), space).initialize(name) ==
+         OperatorFixture(cpu(), space).initialize(name)));
 }
 
 TEST_CASE("Every mutation changes the chosen only, the same on every device",
@@ -152,8 +153,8 @@ TEST_CASE("Every mutation changes the chosen only, the same on every device",
   space.max_size = GENERATE(63U, 2047U);
   CAPTURE(name, space.max_size);
   const Genomes before = random_programs(space, Rng(1));
-  const Genomes after = Workshop(device(), space).mutate(name, before);
-  CHECK((after == Workshop(cpu(), space).mutate(name, before)));
+  const Genomes after = OperatorFixture(device(), space).mutate(name, before);
+  CHECK((after == OperatorFixture(cpu(), space).mutate(name, before)));
   CHECK((after.front() == before.front()));
   CHECK((after.back() == before.back()));
   CHECK(count_changed(before, after) > kTrees / 3);
@@ -166,8 +167,8 @@ TEST_CASE("Every crossover copies the uncrossed, and is the same on every device
   space.max_size = GENERATE(63U, 2047U);
   CAPTURE(name, space.max_size);
   const Genomes parents = random_programs(space, Rng(2));
-  const Genomes children = Workshop(device(), space).cross(name, parents);
-  CHECK((children == Workshop(cpu(), space).cross(name, parents)));
+  const Genomes children = OperatorFixture(device(), space).cross(name, parents);
+  CHECK((children == OperatorFixture(cpu(), space).cross(name, parents)));
   CHECK((children.front() == parents.front()));
   CHECK(count_changed(parents, children) > kTrees / 3);
 }
@@ -175,7 +176,7 @@ TEST_CASE("Every crossover copies the uncrossed, and is the same on every device
 TEST_CASE("Ramped half-and-half gives every depth, in full trees and others",
           "[operators][device]") {
   const Programs space = boolean_programs(6);
-  Workshop workshop(device(), space, {{"init-min-depth", "2"}, {"init-max-depth", "5"}});
+  OperatorFixture workshop(device(), space, {{"init-min-depth", "2"}, {"init-max-depth", "5"}});
   std::set<std::uint32_t> depths;
   std::size_t full = 0;
   for (const Genome& genome : workshop.initialize("ramped")) {
@@ -191,7 +192,7 @@ TEST_CASE("Ramped half-and-half gives every depth, in full trees and others",
 TEST_CASE("Subtree crossover grafts between like branches", "[operators][device]") {
   const Programs space = space_with_adfs();
   const Genomes parents = random_programs(space, Rng(3));
-  const Genomes children = Workshop(device(), space).cross("subtree", parents);
+  const Genomes children = OperatorFixture(device(), space).cross("subtree", parents);
   for (std::size_t i = 1; i < kTrees; ++i)
     check_graft(space, children[i], parents[i], parents[i - 1]);
 }
@@ -199,7 +200,7 @@ TEST_CASE("Subtree crossover grafts between like branches", "[operators][device]
 TEST_CASE("Hoist mutation shrinks a program with a part of its own", "[operators][device]") {
   const Programs space = space_with_adfs();
   const Genomes before = random_programs(space, Rng(4));
-  const Genomes after = Workshop(device(), space).mutate("hoist", before);
+  const Genomes after = OperatorFixture(device(), space).mutate("hoist", before);
   for (std::size_t i = 0; i < kTrees; ++i) {
     check_graft(space, after[i], before[i], before[i]);
     CHECK((after[i] == before[i] || space.size(after[i]) < space.size(before[i])));
@@ -209,7 +210,8 @@ TEST_CASE("Hoist mutation shrinks a program with a part of its own", "[operators
 TEST_CASE("Point mutation changes exactly one node", "[operators][device]") {
   const Programs space = boolean_programs(6);
   const Genomes before = random_programs(space, Rng(5));
-  const Genomes after = Workshop(device(), space, {{"point-count", "1"}}).mutate("point", before);
+  const Genomes after =
+      OperatorFixture(device(), space, {{"point-count", "1"}}).mutate("point", before);
   for (std::size_t i = 1; i + 1 < kTrees; ++i) {
     int changed = 0;
     for (std::size_t k = 0; k < space.genes(); ++k) changed += after[i][k] != before[i][k] ? 1 : 0;

@@ -11,7 +11,7 @@ TEST_CASE("Fitness is the share of the bits that matter which a program gets rig
           "[problems][device]") {
   const Sandbox sandbox;
   const auto file = sandbox.write("t.pla", ".i 6\n.o 2\n11---- 1-\n0-1-0- 11\n--0--1 -1\n");
-  const detail::TruthTable table = detail::read_truth_table(file);
+  const detail::Cover table = detail::read_truth_table(file);
   Search search(device(), registry(), "circuit",
                 {{"table", file.string()}, {"population", "33"}, {"adfs", "2"}, {"sample", "64"}});
   search.run(generations(1));
@@ -35,7 +35,7 @@ TEST_CASE("Fitness is the share of the bits that matter which a program gets rig
     }
     CHECK(fitness[i] == right / cared);
   }
-  CHECK(search.problem().work().at("gp_ops") == operations);
+  CHECK(search.problem().counters().work.at("gp_ops") == operations);
 }
 
 TEST_CASE("Boolean GP gives the same bits on any device, on any threads and across a resume",

@@ -88,7 +88,7 @@ class Loss {
     }
   }
 
-  [[nodiscard]] double slope(Doubles& weights, std::size_t index) const {
+  [[nodiscard]] double delta(Doubles& weights, std::size_t index) const {
     constexpr double kNudge = 1e-7;
     const double weight = weights[index];
     weights[index] = weight + kNudge;
@@ -190,7 +190,7 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
   const std::size_t stride = recipe.clip_norm > 0 ? 1 : before.online.size() / 150 + 1;
   Doubles gradient;
   for (std::size_t i = 0; i < before.online.size(); i += stride)
-    gradient.push_back(loss.slope(before.online, i));
+    gradient.push_back(loss.delta(before.online, i));
   const double scale =
       recipe.clip_norm > 0 ? std::min(recipe.clip_norm / length_of(gradient), 1.0) : 1;
   CHECK((scale < 1) == (recipe.clip_norm > 0 && recipe.clip_norm < 1));
@@ -199,10 +199,10 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
   Gap seconds;
   Gap moves;
   for (std::size_t i = 0; i < before.online.size(); i += stride) {
-    const double slope = scale * gradient[i / stride];
-    const double first = 0.9 * before.first[i] + 0.1 * slope;
-    const double second = 0.999 * before.second[i] + 0.001 * slope * slope;
-    gradients.add((after.first[i] - 0.9 * before.first[i]) / 0.1, slope);
+    const double delta = scale * gradient[i / stride];
+    const double first = 0.9 * before.first[i] + 0.1 * delta;
+    const double second = 0.999 * before.second[i] + 0.001 * delta * delta;
+    gradients.add((after.first[i] - 0.9 * before.first[i]) / 0.1, delta);
     seconds.add(after.second[i], second);
     moves.add(before.online[i] - after.online[i],
               kLearningRate * first / (1 - std::pow(0.9, updates)) /

@@ -7,7 +7,7 @@
 #include <brood/detail/environment_contract.hpp>
 
 #include "problems/src/control/classic_control.hpp"
-#include "problems/src/tables/table.hpp"
+#include "problems/src/tables/table_file.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
@@ -28,7 +28,7 @@ double gap(std::size_t variable, double ours, double theirs) {
 
 template <class Env>
 void check_transitions(const std::string& name, double tolerance) {
-  const detail::Table table(source_folder() / "tests/data/gymnasium" / (name + ".csv"));
+  const detail::TableFile table(source_folder() / "tests/data/gymnasium" / (name + ".csv"));
   const auto column = [&table](const std::string& title) {
     const std::vector<double> numbers = table.numbers(std::array{table.column(title)});
     return std::vector<float>(numbers.begin(), numbers.end());

@@ -1,5 +1,5 @@
 // Simplifying and exporting formulas.
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "problems/src/regression/calculator.hpp"
 #include "problems/src/regression/digits.hpp"

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <map>
 
-#include <brood/detail/files.hpp>
 #include <brood/detail/q_table.hpp>
-#include <brood/detail/text.hpp>
-#include <brood/detail/trails.hpp>
+#include <brood/detail/trajectories.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/internal/text.hpp>
 
 #include "problems/src/monte_carlo/grid_map.hpp"
 #include "problems/src/monte_carlo/trainer.hpp"
@@ -104,8 +104,8 @@ TEST_CASE("Sharing in rounds gives the same table on every device", "[problems][
   reference.run(generations(3));
   search.run(generations(3));
   CHECK(table_of(search) == table_of(reference));
-  CHECK(search.problem().counts() == reference.problem().counts());
-  CHECK(search.problem().counts().at("returns") > 0);
+  CHECK(search.problem().counters().totals == reference.problem().counters().totals);
+  CHECK(search.problem().counters().totals.at("returns") > 0);
 }
 
 TEST_CASE("A generation that is cut short leaves no trace", "[problems]") {
@@ -125,7 +125,7 @@ TEST_CASE("A generation that is cut short leaves no trace", "[problems]") {
     cut.run(generations(generation));
   }
   CHECK(table_of(cut) == table_of(whole));
-  CHECK(cut.problem().counts() == whole.problem().counts());
+  CHECK(cut.problem().counters().totals == whole.problem().counters().totals);
 }
 
 TEST_CASE("A verdict that is due rests on what is known", "[problems]") {
@@ -175,7 +175,8 @@ TEST_CASE("No experience is lost without rounds", "[problems][device][nested]") 
   };
   const auto shared = search_with(sharing);
   const auto reference = search_with("sync");
-  CHECK(shared->problem().counts().at("returns") == reference->problem().counts().at("returns"));
+  CHECK(shared->problem().counters().totals.at("returns") ==
+        reference->problem().counters().totals.at("returns"));
   const std::vector<float> values = table_of(*shared);
   const std::vector<float> expected = table_of(*reference);
   for (std::size_t i = 0; i < values.size(); ++i) CHECK(std::abs(values[i] - expected[i]) < 1e-6);
@@ -186,13 +187,13 @@ TEST_CASE("A trail gives the return of each first visit, or of every one", "[pro
       GENERATE(table<std::uint32_t, bool>({{0, false}, {4, false}, {1, true}}));
   std::vector<Visit> visits(4);
   std::vector<std::uint32_t> marks(words);
-  const Trails trails{visits.data(), marks.data(), 1, 4, words, shared};
+  const Trajectories trajectories{visits.data(), marks.data(), 1, 4, words, shared};
   // 5 and 37 have the same bit where marks are shared.
   const std::array<Visit, 4> made{{{5, 1}, {37, 2}, {5, 4}, {70, 8}}};
   for (std::uint32_t step = 0; step < 4; ++step)
-    CHECK(trails.add(0, step, made.at(step)) == (step != 2 || words == 0));
+    CHECK(trajectories.add(0, step, made.at(step)) == (step != 2 || words == 0));
   std::vector<std::pair<std::uint32_t, float>> returns;
-  trails.unwind(0, 4, 16, 0.5F, [&](auto /*step*/, std::uint32_t entry, float value) {
+  trajectories.unwind(0, 4, 16, 0.5F, [&](auto /*step*/, std::uint32_t entry, float value) {
     returns.emplace_back(entry, value);
   });
   decltype(returns) expected{{70, 16}, {5, 12}, {37, 8}, {5, 5}};
@@ -229,7 +230,7 @@ TEST_CASE("A generated maze joins all its cells, and has no loop", "[problems]")
   const GridMap maze = generate_maze(side, Rng(1));
   const int rooms = (side + 1) * (side + 1) / 4;
   CHECK(std::ssize(maze.cells) - std::ranges::count(maze.cells, Cell::wall) == 2 * rooms - 1);
-  CHECK(std::ssize(maze.footholds) == 2 * rooms - 2);
+  CHECK(std::ssize(maze.nonterminal) == 2 * rooms - 2);
 }
 
 }  // namespace

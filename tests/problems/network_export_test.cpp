@@ -2,7 +2,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "problems/src/neural/model.hpp"
+#include "problems/src/neural/network.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/networks.hpp"
@@ -24,7 +24,7 @@ struct Sample {
       inputs +=
           fmt::format("{:.9g}\n", fmt::join(rows(std::span(scaled), space.inputs())[step], " "));
     }
-    detail::Surroundings& around = model.surroundings;
+    detail::Signature& around = model.signature;
     if (seed % 2 == 0) {
       const std::vector<float> offsets = random_inputs(space.inputs(), 2);
       const std::vector<float> factors = random_inputs(space.inputs(), 3);
@@ -44,7 +44,7 @@ struct Sample {
   }
 
   std::string description;
-  detail::NetworkModel model;
+  detail::Network model;
   std::string inputs;
   std::vector<float> outputs;
 };

@@ -40,7 +40,7 @@ TEST_CASE("Espresso's dekoder is read as a seven-segment display", "[data]") {
   const auto folder = circuits();
   if (!folder) return;
   const fs::path file = *folder / "espresso_dekoder.pla";
-  const detail::TruthTable table = detail::read_truth_table(file);
+  const detail::Cover table = detail::read_truth_table(file);
   const auto segments = [&](const Bools& digit) {
     std::string lit;
     for (std::uint32_t output = 0; output < 7; ++output) lit += value_of(table, output, digit);

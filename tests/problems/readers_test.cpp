@@ -10,11 +10,11 @@
 namespace brood::test {
 namespace {
 
-using detail::TruthTable;
+using detail::Cover;
 using Names = std::vector<std::string>;
 
-TruthTable pla(std::string_view text) { return detail::parse_pla(text, "t.pla"); }
-TruthTable truth(std::string_view text) { return detail::parse_truth(text, "t.truth"); }
+Cover pla(std::string_view text) { return detail::parse_pla(text, "t.pla"); }
+Cover truth(std::string_view text) { return detail::parse_truth(text, "t.truth"); }
 
 std::string replaced(std::string_view text, char old, std::string_view with) {
   std::string result;
@@ -44,7 +44,7 @@ TEST_CASE("A PLA may be laid out in many ways", "[problems]") {
       ".i 3\n.o 2\n1-\n0\n10\n011 -\n\n1\n",
       "# title\n\n.i 3 # inputs\n.o 2\n.phase 11\n1-0 10 # first\n  # note\n011 -1\n.e\n\n# end\n");
   INFO(text);
-  const TruthTable table = pla(text);
+  const Cover table = pla(text);
   CHECK(column_of(table, 0) == "010100-0");
   CHECK(column_of(table, 1) == "00000010");
 }
@@ -69,7 +69,7 @@ TEST_CASE("What Espresso passes over is passed over, with a note", "[problems]")
       {head + ".ilb a b c d\n" + rows, "t.pla:3: .ilb has 4 names for 3 columns"}};
   for (const auto& [text, note] : files) {
     INFO(text);
-    const TruthTable table = pla(text);
+    const Cover table = pla(text);
     CHECK(column_of(table, 0) == "010100-0");
     CHECK(column_of(table, 1) == "00000010");
     CHECK(table.notes == (note.empty() ? Names{} : Names{note}));
@@ -77,7 +77,7 @@ TEST_CASE("What Espresso passes over is passed over, with a note", "[problems]")
 }
 
 TEST_CASE("A PLA's names may run over lines, and the last may be missing", "[problems]") {
-  const TruthTable table = pla(".i 4\n.o 2\n.ilb\na b \\\n\n c\nd\n.ob y\n1111 10\n");
+  const Cover table = pla(".i 4\n.o 2\n.ilb\na b \\\n\n c\nd\n.ob y\n1111 10\n");
   CHECK(table.input_names == Names{"a", "b", "c", "d"});
   CHECK(table.output_names == Names{"y", "z1"});
   CHECK(column_of(table).back() == '1');
@@ -91,7 +91,7 @@ TEST_CASE("A PLA that gives its length is refused wherever it is cut", "[problem
 }
 
 TEST_CASE("A PLA keeps its names, and may be empty if it says so", "[problems]") {
-  const TruthTable table = pla(".i 2\n.o 1\n.ilb a<0> b#1\n.ob out\n.p 0\n");
+  const Cover table = pla(".i 2\n.o 1\n.ilb a<0> b#1\n.ob out\n.p 0\n");
   CHECK(table.input_names == Names{"a<0>", "b#1"});
   CHECK(table.output_names == Names{"out"});
   CHECK(column_of(table) == "0000");
@@ -168,7 +168,7 @@ TEST_CASE("A .truth line runs from the all-ones case down to case 0", "[problems
       std::string& line = lines.emplace_back(1U << inputs, '0');
       for (char& digit : line) digit = rng.chance(density) ? '1' : '0';
     }
-    const TruthTable table = truth(fmt::format("# title\n{}", fmt::join(lines, " \n\n")));
+    const Cover table = truth(fmt::format("# title\n{}", fmt::join(lines, " \n\n")));
     REQUIRE(table.output_count() == lines.size());
     for (std::uint32_t output = 0; output < lines.size(); ++output) {
       CHECK(column_of(table, output) == std::string(lines[output].rbegin(), lines[output].rend()));
@@ -211,7 +211,6 @@ TEST_CASE("A table reads the same however an editor saved it", "[problems]") {
                                      "\xEF\xBB\xBF" + windows, little_endian, big_endian}) {
       CHECK(column_of(detail::read_truth_table(sandbox.write(name, bytes))) == "0110");
     }
-    CHECK_REFUSED("UTF-16", detail::read_truth_table(sandbox.write(name, little_endian + "1")));
   }
   CHECK_REFUSED("absent.pla", detail::read_truth_table(sandbox / "absent.pla"));
   CHECK_REFUSED("directory", detail::read_truth_table(sandbox / "."));

@@ -93,6 +93,7 @@ TEST_CASE("Every environment gives the same bits on both devices", "[problems][d
   std::string name = GENERATE(from_range(names_of(detail::Environment::kKind)));
   const char* description = GENERATE("in-16-out", "in-h=4:relu-out,h~h", "in-200-out");
   CAPTURE(name, description);
+  if (name == "GridWorld-v0") return;  // It has no map of its own.
   Assembly assembly(cpu(), registry(), {});
   const auto traits = assembly.make<detail::Environment>(name).setup(cpu());
   if (traits.observations == 0) return;  // A grid world, in which no network plays.

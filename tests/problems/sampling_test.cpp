@@ -12,12 +12,11 @@ namespace brood::test {
 namespace {
 
 using detail::CaseTables;
+using detail::Cover;
 using detail::Sampler;
-using detail::TruthTable;
 
 /// With two outputs. Where the type lists OFF cases, the first input keeps the rows consistent.
-TruthTable random_pla(std::string_view type, std::uint32_t inputs, std::size_t rows,
-                      double dashes) {
+Cover random_pla(std::string_view type, std::uint32_t inputs, std::size_t rows, double dashes) {
   Rng rng(rows);
   std::string text = fmt::format(".i {}\n.o 2\n.type {}\n", inputs, type);
   while (rows-- > 0) {
@@ -32,7 +31,7 @@ TruthTable random_pla(std::string_view type, std::uint32_t inputs, std::size_t r
 }
 
 /// Checks every label against the cubes, and counts each kind.
-std::map<char, std::size_t> check_labels(const TruthTable& table, const BooleanCases& cases) {
+std::map<char, std::size_t> check_labels(const Cover& table, const BooleanCases& cases) {
   const HostCases host(device(), cases);
   std::map<char, std::size_t> counts;
   std::string found;
@@ -50,7 +49,7 @@ std::map<char, std::size_t> check_labels(const TruthTable& table, const BooleanC
   return counts;
 }
 
-std::map<char, std::size_t> check_sample(const TruthTable& table, std::uint32_t count,
+std::map<char, std::size_t> check_sample(const Cover& table, std::uint32_t count,
                                          std::size_t tables = 1) {
   const auto draw = [&](Context& context) {
     CaseTables cases(context, table.input_count(), table.output_count(), count, tables);
@@ -96,7 +95,7 @@ TEST_CASE("A sample of a wide table finds both ON and OFF cases", "[problems][de
   for (std::uint32_t i = 0; i < kInputs; ++i)
     any += std::string(kInputs, '-').replace(i, 1, "1") + " 1\n";
 
-  for (const TruthTable& table :
+  for (const Cover& table :
        {detail::parse_pla(head + std::string(kInputs, '1') + " 1\n", "and.pla"),
         detail::parse_pla(head + any, "or.pla"), random_pla("fr", kInputs, 30, 0.1)}) {
     auto counts = check_sample(table, kCases);

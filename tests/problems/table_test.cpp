@@ -1,4 +1,4 @@
-#include "problems/src/tables/table.hpp"
+#include "problems/src/tables/table_file.hpp"
 
 #include <fmt/format.h>
 
@@ -13,15 +13,15 @@ namespace brood::test {
 namespace {
 
 using namespace std::string_literals;
-using detail::Table;
+using detail::TableFile;
 using Names = std::vector<std::string>;
 using Values = std::vector<double>;
 using Indices = std::vector<std::uint32_t>;
 using Faults = std::vector<std::pair<std::string, std::string>>;
 
-Table table_of(std::string_view text) { return Table(Sandbox().write("t.csv", text)); }
+TableFile table_of(std::string_view text) { return TableFile(Sandbox().write("t.csv", text)); }
 
-Values values_of(const Table& table, const Names& names) {
+Values values_of(const TableFile& table, const Names& names) {
   std::vector<std::size_t> columns;
   for (const std::string& name : names) columns.push_back(table.column(name));
   return table.numbers(columns);
@@ -66,7 +66,7 @@ TEST_CASE("A table reads the same however it was saved", "[problems]") {
       "    x     y  kind \r\n  1.5    -2   cat\r\n \r\n    3 \t0.25 \"dog\"  \r\n",
       " x , \"y\" ,\u00A0kind\n1.5\u00A0,\t\u22122, \" cat \"\n+3.,2.5E-1,dog\u202F\n");
   INFO(text);
-  const Table table = table_of(text);
+  const TableFile table = table_of(text);
   CHECK(table.names() == Names{"x", "y", "kind"});
   CHECK(table.rows() == 2);
   CHECK(values_of(table, {"y", "x"}) == Values{-2, 1.5, 0.25, 3});
@@ -78,7 +78,7 @@ TEST_CASE("A table's names and labels come out as UTF-8", "[problems]") {
   for (const std::string& text :
        {"Größe,€\n1,café\n"s, "Gr\366\337e,\200\n1,caf\351\n"s, utf16(wide, false),
         utf16(wide, true), utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true)}) {
-    const Table table = table_of(text);
+    const TableFile table = table_of(text);
     CHECK(table.names() == Names{"Größe", "€"});
     CHECK(table.labels(1).names == Names{"café"});
   }
@@ -106,7 +106,7 @@ TEST_CASE("Columns without a header are numbered, and no row is lost", "[problem
                                   {"1,inf,nan\n4,5,6\n", 1},
                                   {"1,5 2,5 3,5\n4 5,5 6,5\n", 1.5}}));
   INFO(text);
-  const Table read = table_of(text);
+  const TableFile read = table_of(text);
   CHECK(read.names() == Names{"x0", "x1", "x2"});
   CHECK(values_of(read, {"x0"}) == Values{first, 4});
   CHECK_THAT(read.notes().at(0), mentions("not a header, so the columns are x0 to x2"));
@@ -145,7 +145,7 @@ TEST_CASE("Summary rows are left out, with a note", "[problems]") {
       kNumbers + "\n,150.5\n", "x y\n1 2\n2 4\n3 1\n4 2\n5 0\nGrand Total 15 9\n"s,
       "n;x;y\na;1;1.000,5\nb;2;900\nc;3;800\nd;4;700\ne;5;599,5\nSumme;15;4.000\n"s);
   INFO(text);
-  const Table table = table_of(text);
+  const TableFile table = table_of(text);
   CHECK(values_of(table, {"x"}) == Values{1, 2, 3, 4, 5});
   CHECK_THAT(table.notes().at(0), mentions("left out"));
 }
@@ -165,7 +165,7 @@ TEST_CASE("A row that may be data is kept", "[problems]") {
 
 TEST_CASE("Every question is kept, and empty rows between them are counted", "[problems]") {
   const auto questions = [](std::string_view text) {
-    return Table(Sandbox().write("t.csv", text), {}, detail::TableUse::questions);
+    return TableFile(Sandbox().write("t.csv", text), {}, detail::TableUse::questions);
   };
   CHECK(questions(kPeople + "Total,15,150.5\n").rows() == 6);
   for (const char* text :
@@ -183,7 +183,7 @@ TEST_CASE("A column without a name is kept", "[problems]") {
   CHECK(table_of(",x\n0,5\n1,6\n").names() == Names{"", "x"});
   CHECK(table_of(",0,1\n0,5,6\n").names() == Names{"", "0", "1"});
   CHECK(table_of("x,y,\n1,2,\n3,4,check\n").names() == Names{"x", "y", ""});
-  const Table from_r = table_of("\"x\"\t\"y\"\n\"1\"\t5\t6\n\"2\"\t7\t8\n");
+  const TableFile from_r = table_of("\"x\"\t\"y\"\n\"1\"\t5\t6\n\"2\"\t7\t8\n");
   CHECK(from_r.names() == Names{"", "x", "y"});
   CHECK(values_of(from_r, {"x"}) == Values{5, 7});
 }
@@ -198,7 +198,7 @@ TEST_CASE("A table may have one column", "[problems]") {
 }
 
 TEST_CASE("A column is found by its exact name first", "[problems]") {
-  const Table table = table_of("Ab,aB,Petal Width,GRÖSSE,twin,twin\n1,2,3,4,5,6\n");
+  const TableFile table = table_of("Ab,aB,Petal Width,GRÖSSE,twin,twin\n1,2,3,4,5,6\n");
   CHECK(table.column("aB") == 1);
   CHECK(table.column(" petalwidth") == 2);
   CHECK(table.column("größe") == 3);
@@ -306,7 +306,7 @@ TEST_CASE("A malformed table is refused with its line", "[problems]") {
       {"x,y\n1,2\n3,\"a\n4,b\n", "t.csv:3: column 2: the quote that opens"},
       {"x,y\n1,\"a\n2,\"b\"\n", "t.csv:2: column 2: the quote that opens"},
       {"a,b;c\nd,e;f\n", "t.csv:1: either ',' or ';' could separate"},
-      {"x,y\n1,é\n2,\xE9\n", "t.csv:3: this is neither UTF-8 nor Windows-1252"},
+      {"x,y\n1,é\n2,\xE9\n", "t.csv:2: this is neither UTF-8 nor Windows-1252"},
       {"x,y\n1,\0\n"s, "t.csv:2: this is not text"},
       {"PK\x03\x04\x14\0"s, "t.csv: this is a workbook"},
       {"\x1F\x8B\x08\0"s, "t.csv: this is compressed with gzip"}};
@@ -317,13 +317,13 @@ TEST_CASE("A malformed table is refused with its line", "[problems]") {
 }
 
 TEST_CASE("A table may be long or wide, up to the limits", "[problems]") {
-  std::vector<int> counts(detail::kMostTableColumns);
+  std::vector<int> counts(detail::kMaxTableColumns);
   std::iota(counts.begin(), counts.end(), 0);
   CHECK(x_of(fmt::format("x\n{}\n", fmt::join(counts, "\n"))) ==
         Values(counts.begin(), counts.end()));
   const std::string wide =
       fmt::format("x{}\n{}\n", fmt::join(counts, ",x"), fmt::join(counts, ","));
-  const Table table = table_of(wide);
+  const TableFile table = table_of(wide);
   CHECK(values_of(table, {"X99999", "x7"}) == Values{99999, 7});
   CHECK_REFUSED("'x7' or one of 99992 more", table.column("species"));
   CHECK_REFUSED("t.csv:1: a table may have at most 100000 columns", table_of("y," + wide));
@@ -331,7 +331,7 @@ TEST_CASE("A table may be long or wide, up to the limits", "[problems]") {
   const Sandbox sandbox;
   const auto sparse = sandbox.write("huge.csv", "x\n1\n");
   std::filesystem::resize_file(sparse, 4'000'000'001);
-  CHECK_REFUSED("larger than the limit of 4 GB", Table(sparse));
+  CHECK_REFUSED("larger than the limit of 4 GB", TableFile(sparse));
 }
 
 }  // namespace

@@ -15,9 +15,7 @@ std::vector<double> score(std::string name, const std::vector<Gene>& genome,
   Assembly assembly(device(), registry(), settings);
   auto& problem = assembly.make<Problem>(name);
   const Task task = problem.setup(device(), assembly);
-  Population one(
-      device(),
-      {.space = task.space, .objectives = static_cast<std::uint32_t>(task.objectives.size())}, 1);
+  Population one(device(), task.layout(), 1);
   copy(device(), one.genomes<Gene>().flat(), genome);
   problem.evaluate(one, {});
   return download(device(), one.fitness().flat());

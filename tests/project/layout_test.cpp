@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
@@ -66,6 +66,37 @@ TEST_CASE("Each folder includes only what it may", "[project]") {
     }
     CHECK(includes > 0);
   }
+}
+
+/// Adds `header`, and all of Brood's that it includes.
+void follow(const std::string& header, std::set<std::string>& reached) {
+  constexpr std::string_view kDirective = "#include <brood/";
+  if (!reached.insert(header).second) return;
+  std::ifstream stream(source_folder() / publisher_of(header) / "include" / header);
+  for (std::string line; std::getline(stream, line);) {
+    if (!line.starts_with(kDirective)) continue;
+    const std::size_t start = line.find('<') + 1;
+    follow(line.substr(start, line.find('>') - start), reached);
+  }
+}
+
+TEST_CASE("The installed headers are the public ones, and what they include", "[project]") {
+  std::set<std::string> installed;
+  std::set<std::string> reached;
+  for (const auto& [folder, others] : kMayInclude) {
+    const fs::path root = source_folder() / folder / "include";
+    if (!fs::exists(root)) continue;
+    for (const fs::path& file : fs::recursive_directory_iterator(root)) {
+      const std::string header =
+          (file.extension() == ".in" ? fs::path(file).replace_extension() : file)
+              .lexically_relative(root);
+      if (!fs::is_regular_file(file) || header.starts_with("brood/internal/")) continue;
+      installed.insert(header);
+      if (!header.starts_with("brood/detail/")) follow(header, reached);
+    }
+  }
+  CHECK(installed.contains("brood/run.hpp"));
+  CHECK(installed == reached);
 }
 
 TEST_CASE("The experiment layer never prints, exits or handles a signal", "[project]") {

@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include <brood/detail/files.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/internal/text.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 #include <brood/rng.hpp>
 
 namespace brood::test {

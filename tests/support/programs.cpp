@@ -6,7 +6,7 @@
 namespace brood::test {
 namespace {
 
-using Operands = std::array<bool, Programs::kMostArguments>;
+using Operands = std::array<bool, Programs::kMaxArguments>;
 
 bool compute(Node gate, const Operands& x) {
   if (gate == gates::kAnd) return x[0] && x[1];
@@ -109,7 +109,7 @@ Programs full_space(std::uint32_t inputs, std::uint32_t outputs) {
   Programs space = boolean_programs(inputs, outputs, gates::names());
   space.max_size = 63;
   space.max_adf_size = 15;
-  space.max_depth = Programs::kMostDepth;
+  space.max_depth = Programs::kMaxDepth;
   return space;
 }
 

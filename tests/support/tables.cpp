@@ -4,7 +4,7 @@
 
 namespace brood::test {
 
-char value_of(const detail::TruthTable& table, std::uint32_t output, const Bools& inputs) {
+char value_of(const detail::Cover& table, std::uint32_t output, const Bools& inputs) {
   const auto covering = [&](const std::vector<std::uint32_t>& cubes) {
     return std::ranges::count_if(cubes, [&](std::uint32_t cube) {
       return std::ranges::all_of(table.cube(cube), [&](detail::Literal literal) {
@@ -12,14 +12,14 @@ char value_of(const detail::TruthTable& table, std::uint32_t output, const Bools
       });
     });
   };
-  const detail::TruthTable::Output& cubes = table.outputs.at(output);
+  const detail::Cover::Output& cubes = table.outputs.at(output);
   if (covering(cubes.dont_care) > 0) return '-';
   if (table.inverted) return covering(cubes.on) > 0 ? '0' : '1';
   if (table.exclusive ? covering(cubes.on) % 2 == 1 : covering(cubes.on) > 0) return '1';
   return !table.lists_off || covering(cubes.off) > 0 ? '0' : '-';
 }
 
-std::string column_of(const detail::TruthTable& table, std::uint32_t output) {
+std::string column_of(const detail::Cover& table, std::uint32_t output) {
   std::string column;
   for (std::uint32_t number = 0; number < 1U << table.input_count(); ++number) {
     column += value_of(table, output, bits_of(number, table.input_count()));

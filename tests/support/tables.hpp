@@ -12,9 +12,9 @@
 namespace brood::test {
 
 /// What the cubes say about one output on one case: '1', '0', or '-' if it does not matter.
-char value_of(const detail::TruthTable& table, std::uint32_t output, const Bools& inputs);
+char value_of(const detail::Cover& table, std::uint32_t output, const Bools& inputs);
 /// That value on every case, from case 0 up.
-std::string column_of(const detail::TruthTable& table, std::uint32_t output = 0);
+std::string column_of(const detail::Cover& table, std::uint32_t output = 0);
 
 inline bool bit_of(std::span<const std::uint32_t> words, std::size_t index) {
   return (words[index / 32] >> index % 32 & 1U) != 0;

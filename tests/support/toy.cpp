@@ -58,15 +58,7 @@ class Toy final : public Problem {
     if (!misses.empty()) copy(context, candidates.misses().flat(), misses);
   }
 
-  Verdict assess(const Population& /*champion*/, const Assessment& /*assessment*/) override {
-    return {};
-  }
-  std::map<std::string, double> work() override { return {{"calls", calls_}}; }
-  [[nodiscard]] std::vector<std::string> formats() const override { return {}; }
-  std::string export_champion(const Population& /*champion*/,
-                              std::string_view /*format*/) override {
-    return {};
-  }
+  Counters counters() override { return {.work = {{"calls", calls_}}}; }
 
  private:
   static Rng traits_of(std::span<const std::byte> genome) {

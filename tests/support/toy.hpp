@@ -10,7 +10,7 @@
 namespace brood::test {
 
 /// The built-ins, and the problem "toy". --genome names its space and --size its length, it
-/// counts its "calls" as work() and refuses any genome outside the space, --minimize turns it
+/// counts its "calls" as work and refuses any genome outside the space, --minimize turns it
 /// round, and --landscape is one of:
 ///
 ///   rugged    a number in [0, 1) that follows from the genome

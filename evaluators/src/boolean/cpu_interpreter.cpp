@@ -78,7 +78,7 @@ class CpuInterpreter final : public BooleanInterpreter {
   static constexpr std::size_t kMedium = 256;
   static constexpr std::size_t kWide = 512;
   /// A row stays within half of 16 registers.
-  static constexpr std::size_t kMostVectors = 8;
+  static constexpr std::size_t kMaxVectors = 8;
 
   void run_group(const BooleanBatch& batch, const Group& group) const {
     // These grow on a thread's first group, and are reused from then on.
@@ -95,9 +95,9 @@ class CpuInterpreter final : public BooleanInterpreter {
       if (group.table.used_words() * sizeof(std::uint32_t) <= kNarrow) {
         run_with(std::type_identity<CpuRow<kBytes, kNarrow / kBytes>>());
       } else if (group.table.row_words() * sizeof(std::uint32_t) % kWide != 0) {
-        run_with(std::type_identity<CpuRow<kBytes, std::min(kMedium / kBytes, kMostVectors)>>());
+        run_with(std::type_identity<CpuRow<kBytes, std::min(kMedium / kBytes, kMaxVectors)>>());
       } else {
-        run_with(std::type_identity<CpuRow<kBytes, std::min(kWide / kBytes, kMostVectors)>>());
+        run_with(std::type_identity<CpuRow<kBytes, std::min(kWide / kBytes, kMaxVectors)>>());
       }
     });
   }

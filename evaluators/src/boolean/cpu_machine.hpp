@@ -16,7 +16,7 @@ namespace brood::detail {
 
 /// The most operands that a program of `space` has waiting, through all its calls.
 inline std::size_t most_operands(const Programs& space) {
-  return (std::size_t{space.adfs} + 1) * (space.max_depth * (Programs::kMostArguments - 1) + 1);
+  return (std::size_t{space.adfs} + 1) * (space.max_depth * (Programs::kMaxArguments - 1) + 1);
 }
 
 /// One value on each case of a tile, in `kVectors` registers of `kBytes`.
@@ -41,7 +41,7 @@ class CpuMachine {
 
   /// Writes the value of one branch to `result`, and returns the nodes that it executed.
   std::uint64_t run(std::span<const Node> genome, std::uint32_t branch, Row& result) {
-    std::array<Frame, Programs::kMostAdfs> callers;
+    std::array<Frame, Programs::kMaxAdfs> callers;
     std::size_t calls = 0;
     std::uint64_t executed = enter(space_->tree(genome, branch));
     while (true) {
@@ -101,7 +101,8 @@ class CpuMachine {
   static constexpr std::array<Flips, 4> kFlips{
       {{kNone, kNone}, {kAll, kAll}, {kNone, kAll}, {kAll, kNone}}};
 
-  /// A node's distance from `first`, which tests its kind and gives its index at once.
+  /// A node's code less that of `first`. One comparison of it tests the node's kind, and it is the
+  /// index.
   static std::size_t offset(Node node, Node first) {
     return std::size_t{bit_cast<std::uint16_t>(node)} - bit_cast<std::uint16_t>(first);
   }
@@ -126,7 +127,7 @@ class CpuMachine {
     return tree.size();
   }
 
-  /// Takes `leaf` and those that adjoin it. The last one read becomes the latest value.
+  /// Pushes `leaf` and the leaves next to it. The last one read becomes the top of the stack.
   void load_leaves(Node leaf) {
     for (; frame_.next != frame_.root && is_leaf(peek()); leaf = read())
       stack_[height_++] = &row_of(leaf);
@@ -165,7 +166,7 @@ class CpuMachine {
 
   const Programs* space_;
   const Row* inputs_;
-  /// A value that leaves the registers takes the spare row of its height.
+  /// A row for each height of the stack, for values that are spilled from registers.
   Row* spare_;
   const void** stack_;
   std::size_t height_ = 0;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include <brood/detail/program_labels.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/program_labels.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood {
 namespace detail {

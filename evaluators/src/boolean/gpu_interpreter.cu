@@ -22,8 +22,6 @@ class Interpreter final : public BooleanInterpreter {
       : context_(&context),
         inputs_(space.inputs),
         branches_(space),
-        shared_bytes_(attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin) -
-                      kStaticBytes),
         spill_rows_(most_waiting(space)) {
     const std::size_t processors = attribute_of(context, cudaDevAttrMultiProcessorCount);
     const std::size_t warps = processors * (batch < processors ? 2 : most_warps(8));
@@ -34,26 +32,33 @@ class Interpreter final : public BooleanInterpreter {
   }
 
   void run(const BooleanBatch& batch) override {
-    if (suits(8, batch.cases)) return launch<8>(batch);
-    if (suits(4, batch.cases)) return launch<4>(batch);
+    if (suits<8>(batch.cases)) return launch<8>(batch);
+    if (suits<4>(batch.cases)) return launch<4>(batch);
     launch<2>(batch);
   }
 
  private:
   static constexpr std::size_t kSpillBytes = std::size_t{256} << 20U;
-  static constexpr std::uint32_t kStaticBytes = 16;
   static constexpr std::uint32_t kEnoughWarps = 10;
 
+  /// How many rows of this width a block's shared memory holds.
+  template <int kWords>
+  [[nodiscard]] std::uint32_t shared_rows() const {
+    return static_cast<std::uint32_t>(open_shared_memory(*context_, interpret<kWords>)) /
+           row_bytes(kWords);
+  }
+
   /// Whether the cases fill rows of this width, and enough warps to hide latency have room.
-  [[nodiscard]] bool suits(std::uint32_t words, const BooleanCases& cases) const {
-    return cases.row_words() % (words * kWarpThreads) == 0 &&
-           inputs_ + kEnoughWarps * branches_.argument_rows() <= shared_bytes_ / row_bytes(words);
+  template <int kWords>
+  [[nodiscard]] bool suits(const BooleanCases& cases) const {
+    return cases.row_words() % (kWords * kWarpThreads) == 0 &&
+           inputs_ + kEnoughWarps * branches_.argument_rows() <= shared_rows<kWords>();
   }
 
   template <int kWords>
   void launch(const BooleanBatch& batch) {
     constexpr std::uint32_t kRow = row_bytes(kWords);
-    const std::uint32_t rows = shared_bytes_ / kRow;
+    const std::uint32_t rows = shared_rows<kWords>();
     const bool all_near = inputs_ + kEnoughWarps * branches_.argument_rows() <= rows;
     const std::uint32_t own = branches_.argument_rows() + (all_near ? 0 : 1);
     const std::uint32_t near_inputs =
@@ -73,9 +78,6 @@ class Interpreter final : public BooleanInterpreter {
         std::min(own == 0 ? ~0U : (rows - near_inputs) / own, most_warps(kWords));
     const auto warps = static_cast<std::uint32_t>(std::min(sharing, fitting));
     const std::uint32_t bytes = (near_inputs + warps * own) * kRow;
-    check(cudaFuncSetAttribute(interpret<kWords>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shared_bytes_)),
-          "asking for shared memory");
     const std::size_t blocks =
         std::min(resident_blocks(*context_, interpret<kWords>, warps * kWarpThreads, bytes),
                  spill_.span().size_bytes() / (std::size_t{warps} * spill_rows_ * kRow));
@@ -94,7 +96,6 @@ class Interpreter final : public BooleanInterpreter {
   Context* context_;
   std::uint32_t inputs_;
   Branches branches_;
-  std::uint32_t shared_bytes_;
   std::uint32_t spill_rows_;
   Buffer<std::uint32_t> spill_;
 };

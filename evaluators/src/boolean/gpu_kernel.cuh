@@ -17,7 +17,7 @@
 
 namespace brood::detail::gpu {
 
-/// As many as there are registers for.
+/// The most warps in a block that the register file allows.
 BROOD_HD constexpr std::uint32_t most_warps(std::uint32_t words) { return words == 8 ? 20 : 32; }
 
 struct Job {
@@ -68,7 +68,7 @@ class Warp {
  private:
   using Row = Bits<kWords>;
 
-  /// This warp's, in a way that shows the compiler that all lanes agree.
+  /// This warp's number, computed so that the compiler knows it is warp-uniform.
   __device__ static std::uint32_t number() { return Team().from(0, threadIdx.x / kWarpThreads); }
   [[nodiscard]] __device__ const std::uint32_t* own_part(std::span<std::uint32_t> row) const {
     return &row[first_word_ + Row::place(0)];
@@ -131,11 +131,12 @@ __global__ void __launch_bounds__(most_warps(kWords) * kWarpThreads, 1)
     const std::size_t end = std::min(job.batch.genomes.count, (table_index + 1) * cohort);
     Warp<kWords> warp(job, table, tile);
     while (true) {
-      // Were this in a branch, the compiler would guard all that follows against divergence.
+      // Every lane does this: inside a branch, the compiler would guard all that follows against
+      // divergence.
       const std::uint32_t turn = atomicAdd(&taken, Team().rank() == 0 ? 1 : 0);
       const std::size_t index = begin + std::size_t{Team().from(0, turn)} * job.shares;
       if (index >= end) break;
-      // Some warp will want this one soon.
+      // Prefetches a genome that some warp of the block will soon take.
       if (const std::size_t later = index + blockDim.x / kWarpThreads * job.shares; later < end)
         prefetch(Team(), job.batch.genomes[later]);
       warp.run(index);

@@ -40,16 +40,17 @@ class Machine {
   }
 
  private:
-  static constexpr int kMostHeld = 8;
-  /// The values that move to or from memory at a time. Any function's operands then still fit.
-  static constexpr int kSlide = kMostHeld + 1 - Programs::kMostArguments;
+  static constexpr int kMaxHeld = 8;
+  /// How many values are spilled or reloaded at a time, which leaves room for any function's
+  /// operands.
+  static constexpr int kSlide = kMaxHeld + 1 - Programs::kMaxArguments;
 
   /// Registers cannot be indexed, so each height of the stack has code of its own, and each node
   /// jumps to that for the next. Returns the height at which another kind of node comes.
   __device__ __forceinline__ int run_leaves_and_gates() {
     // clang-format off
 #define BROOD_GO_ON_AT(height)                                                                \
-    if ((height) < kMostHeld && reader_->template at_leaf<__COUNTER__>()) goto leaf_##height; \
+    if ((height) < kMaxHeld && reader_->template at_leaf<__COUNTER__>()) goto leaf_##height; \
     goto gate_##height
 #define BROOD_HEIGHT(below, here, above)                                                      \
   case here:                                                                                  \
@@ -100,7 +101,7 @@ class Machine {
       at_height([&](auto held) { apply_function<held>(arity); });
       held_ -= arity - 1;
       reader_->advance();
-    } else if (held_ == kMostHeld) {
+    } else if (held_ == kMaxHeld) {
       spill();
     } else {
       Row::copy(shared(reader_->guest()),
@@ -111,7 +112,7 @@ class Machine {
   }
 
   /// Calls `body` with the height as a constant.
-  template <int kLow = 1, int kHigh = kMostHeld, class Body>
+  template <int kLow = 1, int kHigh = kMaxHeld, class Body>
   __device__ __forceinline__ void at_height(Body body) const {
     constexpr int kMiddle = (kLow + kHigh) / 2;
     if constexpr (kLow == kHigh) {
@@ -126,7 +127,7 @@ class Machine {
   template <int kHeld>
   __device__ void pass_arguments(Node call) {
     const std::uint32_t first = reader_->arguments_of(call.index());
-    for (int k = 0; k < std::min<int>(kHeld, Programs::kMostArguments); ++k) {
+    for (int k = 0; k < std::min<int>(kHeld, Programs::kMaxArguments); ++k) {
       if (k == 0 || k < call.arity())
         at(kHeld - 1 - k).store(shared(first + k * row_bytes(kWords)));
     }
@@ -145,24 +146,24 @@ class Machine {
 
   __device__ void spill() {
     for (int i = 0; i < kSlide; ++i) stack_[i].store(spilled_row(i));
-    for (int i = kSlide; i < kMostHeld; ++i) move(stack_[i - kSlide], stack_[i]);
+    for (int i = kSlide; i < kMaxHeld; ++i) move(stack_[i - kSlide], stack_[i]);
     spilled_ += kSlide;
     held_ -= kSlide;
   }
   __device__ void unspill() {
     spilled_ -= kSlide;
     held_ += kSlide;
-    for (int i = kMostHeld - 1; i >= kSlide; --i) move(stack_[i], stack_[i - kSlide]);
+    for (int i = kMaxHeld - 1; i >= kSlide; --i) move(stack_[i], stack_[i - kSlide]);
     for (int i = 0; i < kSlide; ++i) stack_[i].load(spilled_row(i));
   }
 
-  /// The "or" with 0 keeps it from being a copy, which the compiler would make in the inner loops.
+  /// An "or" with 0 in place of a copy, since the compiler would move a copy into the inner loops.
   __device__ void move(Row& to, Row& from) const {
     for (int i = 0; i < kWords; ++i) to[i] = from[i] | memory_.pitch >> 31U;
   }
 
   /// Places beyond the stack occur only in code that never runs.
-  __device__ Row& at(int place) { return stack_[place < 0 || place >= kMostHeld ? 0 : place]; }
+  __device__ Row& at(int place) { return stack_[place < 0 || place >= kMaxHeld ? 0 : place]; }
   [[nodiscard]] __device__ void* shared(std::uint32_t place) const {
     return __cvta_shared_to_generic(memory_.shared + place);
   }
@@ -172,7 +173,7 @@ class Machine {
 
   Reader<row_bytes(kWords)>* reader_;
   Memory memory_;
-  Row stack_[kMostHeld]{};
+  Row stack_[kMaxHeld]{};
   int held_ = 0;
   int spilled_ = 0;
 };

@@ -24,7 +24,8 @@ struct Branches {
         adf_pitch(pitch(space.max_adf_size)),
         output_pitch(pitch(space.max_size)) {}
 
-  /// Each warp has these in shared memory. No ADF can call itself, so a call needs no frame.
+  /// The rows for ADF arguments that each warp has in shared memory. No ADF is recursive, so they
+  /// need no stack.
   [[nodiscard]] BROOD_HD std::uint32_t argument_rows() const { return adfs * arguments; }
 
  private:
@@ -33,8 +34,9 @@ struct Branches {
   }
 };
 
-/// A place is that of a row in shared memory, in bytes. The "near" inputs come first. From `own` on
-/// the warp has the ADFs' arguments and then, if other inputs are "far", the latest as a guest.
+/// A place is a row's byte offset in shared memory. The "near" inputs come first. From `own` on,
+/// the warp has the ADFs' arguments and then, if some inputs are "far" in global memory, a "guest"
+/// row that holds the one read last.
 template <std::uint32_t kRowBytes>
 class Reader {
  public:
@@ -48,7 +50,8 @@ class Reader {
     enter(branches_->adfs);
   }
 
-  /// Tests with different `kUse` are not merged, so each overlaps with the work before it.
+  /// `kUse` keeps the compiler from merging equal tests, so that each overlaps with the work before
+  /// it.
   template <int kUse>
   [[nodiscard]] __device__ bool at_leaf() const {
     std::uint32_t bit = 0;
@@ -82,13 +85,13 @@ class Reader {
     advance();
     return place;
   }
-  /// Makes a leaf of the far input at the cursor, whose row is now the guest.
+  /// Treats the far input at the cursor as a leaf, once its row has been copied to the guest row.
   __device__ void admit() { leaves_ |= cursor_; }
 
   __device__ void next_line() {
     unread_ -= kWarpThreads;
     gene_ = unread_ + static_cast<int>(lane()) < 0 ? bit_cast<std::uint16_t>(Node{kStart}) : ahead_;
-    // Or the compiler works it out again later, and so waits for the load below at once.
+    // Pins the value here. Recomputing it later would stall on the load below.
     asm volatile("" : "+r"(gene_));
     ahead_ = load(unread_ - kWarpThreads);
     const Node node = node_of(gene_);
@@ -171,7 +174,7 @@ class Reader {
   std::uint32_t near_inputs_;
   std::uint32_t own_;
   std::uint32_t guest_ = Team().from(0, arguments_of(branches_->adfs));
-  /// The "or" with 0 keeps it from being a constant, which would be loaded again for each leaf.
+  /// The "or" with 0 keeps this in a register. As a constant it would be reloaded for each leaf.
   std::uint32_t factors_ = kUnitBytes << 8U | near_inputs_ >> 31U;
   const std::uint16_t* genome_ = nullptr;
   std::uint32_t output_at_ = 0;
@@ -179,7 +182,7 @@ class Reader {
   std::uint32_t branch_ = 0;
   std::uint32_t start_ = 0;
   std::uint32_t arguments_ = 0;
-  /// Lane n holds that of branch n.
+  /// Lane n holds the length of branch n.
   int length_ = 0;
   /// The nodes before this line.
   int unread_ = 0;

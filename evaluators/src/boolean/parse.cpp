@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include <brood/detail/program_labels.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/program_labels.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include <brood/detail/text.hpp>
 #include <brood/evaluators/boolean.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood {
 

@@ -83,7 +83,8 @@ NetworkTile::NetworkTile(const NetworkPlan& plan, bool shared)
 void NetworkTile::load(std::uint32_t lane, std::span<const std::uint32_t> genome) {
   genome_ = genome.data();
   for (std::size_t i = 0; i < weights_.size(); ++i) weights_[i].lanes[lane] = genome[i];
-  network_run<Scalar, Solo>(*plan_, genome_, vectors<std::uint32_t>(values_.data(), lane)).forget();
+  network_run<Scalar, SerialSchedule>(*plan_, genome_, vectors<std::uint32_t>(values_.data(), lane))
+      .forget();
 }
 
 template <class Lanes>
@@ -91,14 +92,14 @@ void NetworkTile::step_lanes(std::uint32_t lane, const Row<float>* inputs, Row<f
   using Word = typename Lanes::Word;
   using Real = typename Lanes::Real;
   const Strided<Word> values = vectors<Word>(values_.data(), lane);
-  const auto shared = network_run<Lanes, Solo>(*plan_, genome_, values);
+  const auto shared = network_run<Lanes, SerialSchedule>(*plan_, genome_, values);
   if (inputs != nullptr) {
     shared.take_inputs([&](std::uint32_t i) { return vectors<const Real>(inputs, lane)[i]; });
   }
   if (weights_.empty()) {
     shared.step();
   } else {
-    network_run<Lanes, Solo>(*plan_, vectors<Word>(weights_.data(), lane), values).step();
+    network_run<Lanes, SerialSchedule>(*plan_, vectors<Word>(weights_.data(), lane), values).step();
   }
   for (std::uint32_t i = 0; i < plan_->output().width; ++i) {
     vectors<Real>(outputs, lane)[i] = shared.output(i);

@@ -92,7 +92,7 @@ CpuQNetworks::CpuQNetworks(const QShape& shape) : shape_(shape) {
     online_[i] = Matrix(layer.inputs + 1, layer.outputs);
     if (i > 0) transposed_[i] = Matrix(layer.outputs, layer.inputs);
     values_[i + 1] = Matrix(samples, layer.outputs + 1);
-    slopes_[i] = Matrix(shape.batch, layer.outputs);
+    deltas_[i] = Matrix(shape.batch, layer.outputs);
   }
   target_ = gradient_ = first_moment_ = second_moment_ = online_;
 }
@@ -160,27 +160,27 @@ void CpuQNetworks::forward(Passes passes) {
 void CpuQNetworks::backward() {
   for (int i = shape_.count - 1;; --i) {
     const QShape::Layer& layer = shape_.layers[i];
-    Matrix& slopes = slopes_[i];
+    Matrix& deltas = deltas_[i];
     const float* inputs = values_[i].row(row_of(Pass::online, 0));
     const std::ptrdiff_t stride = values_[i].stride;
     Product{inputs,
             1,
             stride,
-            slopes.row(0),
+            deltas.row(0),
             gradient_[i].row(0),
-            slopes.stride,
+            deltas.stride,
             layer.inputs + 1,
             shape_.batch,
-            slopes.stride}
+            deltas.stride}
         .compute(simd_);
     if (i == 0) return;
 
-    Matrix& earlier = slopes_[i - 1];
+    Matrix& earlier = deltas_[i - 1];
     for (int output = 0; output < layer.outputs; ++output) {
       float* to = transposed_[i].row(output);
       for (int input = 0; input < layer.inputs; ++input) to[input] = online_[i].row(input)[output];
     }
-    Product{slopes.row(0),         slopes.stride,  1,
+    Product{deltas.row(0),         deltas.stride,  1,
             transposed_[i].row(0), earlier.row(0), earlier.stride,
             shape_.batch,          layer.outputs,  earlier.stride}
         .compute(simd_);
@@ -188,7 +188,7 @@ void CpuQNetworks::backward() {
       for (int sample = 0; sample < shape_.batch; ++sample) {
         in_vectors(simd_, earlier.stride,
                    [activation, to = earlier.row(sample), values = inputs + sample * stride](
-                       std::size_t at) { to[at] *= slope_at(activation, values[at]); });
+                       std::size_t at) { to[at] *= derivative_at(activation, values[at]); });
       }
     });
   }

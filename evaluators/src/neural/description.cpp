@@ -10,8 +10,8 @@
 #include <map>
 
 #include <brood/detail/network_plan.hpp>
-#include <brood/detail/text.hpp>
 #include <brood/evaluators/neural.hpp>
+#include <brood/internal/text.hpp>
 
 #include "graph.hpp"
 
@@ -62,7 +62,7 @@ class Reader {
       const std::size_t next = read_layer();
       const auto weights = take('/') ? read_choice(weight_names(), "weights") : 0;
       graph_.links.push_back({last, next, recurrent, static_cast<Weights>(weights)});
-      if (graph_.links.size() > Networks::kMostLinks) too_many("links", Networks::kMostLinks);
+      if (graph_.links.size() > Networks::kMaxLinks) too_many("links", Networks::kMaxLinks);
       last = next;
     }
   }
@@ -72,7 +72,7 @@ class Reader {
     const bool named = detail::is_identifier(word);
     const std::size_t index =
         named ? named_.try_emplace(word, graph_.layers.size()).first->second : graph_.layers.size();
-    if (index == Networks::kMostLayers) too_many("layers", Networks::kMostLayers);
+    if (index == Networks::kMaxLayers) too_many("layers", Networks::kMaxLayers);
     if (index == graph_.layers.size()) graph_.layers.push_back({word});
 
     LayerGraph::Layer& layer = graph_.layers[index];
@@ -92,9 +92,9 @@ class Reader {
 
   static std::uint32_t width_of(std::string_view word) {
     const std::uint32_t width = detail::parse_number<std::uint32_t>(word).value_or(0);
-    if (width > 0 && width <= Networks::kWidest) return width;
+    if (width > 0 && width <= Networks::kMaxWidth) return width;
     throw InputError(
-        fmt::format("a width must be from 1 to {}, not {}", Networks::kWidest, quote(word)));
+        fmt::format("a width must be from 1 to {}, not {}", Networks::kMaxWidth, quote(word)));
   }
 
   std::size_t read_choice(const std::vector<std::string>& names, const std::string& what) {
@@ -139,9 +139,9 @@ class Reader {
 };
 
 void fit(LayerGraph::Layer& layer, std::uint32_t width, const char* role) {
-  if (width > Networks::kWidest) {
+  if (width > Networks::kMaxWidth) {
     throw InputError(
-        fmt::format("{} {}s are needed, and the limit is {}", width, role, Networks::kWidest));
+        fmt::format("{} {}s are needed, and the limit is {}", width, role, Networks::kMaxWidth));
   }
   if (layer.width == 0) layer.width = width;
   if (width == 0 || layer.width == width) return;

@@ -14,7 +14,7 @@ void pack_inputs(Context& context, const NetworkPlan& plan, Rows<const float> ca
   for_each(context, cases.count, [=] BROOD_HD(std::size_t i) {
     const std::size_t sequence = i / steps;
     const Strided words{&tiles[sequence / kTileLanes * steps + i % steps][sequence % kTileLanes]};
-    network_run<Scalar, Solo>(plan, nullptr, words).take_inputs([&](std::uint32_t k) {
+    network_run<Scalar, SerialSchedule>(plan, nullptr, words).take_inputs([&](std::uint32_t k) {
       return cases[i][k];
     });
   });

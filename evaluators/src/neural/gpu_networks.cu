@@ -1,15 +1,16 @@
 // The GPU's schedule for batches. A block runs one network on a tile of 32 cases, a case to a lane,
 // so a warp reads each weight once for all of them. The warps share out each layer's neurons. The
 // values live in shared memory or, if they do not fit, in a part of `spill`.
-#include <brood/detail/network_crews.cuh>
+#include <brood/detail/network_schedules.cuh>
 
 #include "batch.hpp"
-#include "gpu_whole_stage.cuh"
+#include "gpu_integer_stage.cuh"
 
 namespace brood::detail {
 namespace networks {
 
-// Tensor cores take registers that float networks would miss.
+// `kTensorCores` makes a separate kernel, since that code takes registers which float networks
+// need.
 template <bool kSpilled, bool kTensorCores>
 __global__ void __launch_bounds__(8 * kWarpThreads, kTensorCores ? 3 : 4)
     run_tiles(const __grid_constant__ NetworkPlan plan, const __grid_constant__ NetworkBatch batch,
@@ -22,13 +23,13 @@ __global__ void __launch_bounds__(8 * kWarpThreads, kTensorCores ? 3 : 4)
     const std::size_t tile = job % tiles;
     const std::size_t sequence = tile * kTileLanes + threadIdx.x;
     const std::uint32_t* genome = batch.genomes[network].data();
-    const auto run = network_run<Scalar, WarpsInTurn>(plan, genome, Strided{words + threadIdx.x});
+    const auto run = network_run<Scalar, WarpSchedule>(plan, genome, Strided{words + threadIdx.x});
     run.forget();
     for (std::size_t step = 0; step < batch.steps; ++step) {
       run.take_input_words(Strided{&batch.input_words[tile * batch.steps + step][threadIdx.x]});
       run.step([&](const NetworkPlan::Stage& stage) {
-        const bool fits = kTensorCores && WholeGroup::kPossible && is_whole(plan, stage);
-        if (fits) fill_whole_stage(plan, stage, genome, words);
+        const bool fits = kTensorCores && IntegerTile::kPossible && is_integer(plan, stage);
+        if (fits) fill_integer_stage(plan, stage, genome, words);
         return fits;
       });
       if (sequence >= batch.sequences) continue;
@@ -39,9 +40,8 @@ __global__ void __launch_bounds__(8 * kWarpThreads, kTensorCores ? 3 : 4)
   }
 }
 
-auto kernel_for(const NetworkPlan& plan, bool spilled) {
-  if (spilled) return run_tiles<true, false>;
-  const auto whole = [&plan](const NetworkPlan::Stage& stage) { return is_whole(plan, stage); };
+auto kernel_for(const NetworkPlan& plan) {
+  const auto whole = [&plan](const NetworkPlan::Stage& stage) { return is_integer(plan, stage); };
   return std::ranges::any_of(plan.stages, whole) ? run_tiles<false, true> : run_tiles<false, false>;
 }
 
@@ -49,20 +49,20 @@ auto kernel_for(const NetworkPlan& plan, bool spilled) {
 
 void run_on_gpu(Context& context, const NetworkPlan& plan, const NetworkBatch& batch,
                 Buffer<std::uint32_t>& spill) {
-  constexpr std::size_t kMostSpillWords = std::size_t{64} << 20U;
+  constexpr std::size_t kMaxSpillWords = std::size_t{64} << 20U;
   const std::size_t words = std::size_t{plan.value_words} * kTileLanes;
-  const int room = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
-  const bool spilled = words * sizeof(std::uint32_t) > static_cast<std::size_t>(room);
+  const auto in_shared_memory = networks::kernel_for(plan);
+  const bool spilled =
+      words * sizeof(std::uint32_t) > open_shared_memory(context, in_shared_memory);
   const std::size_t shared_bytes = spilled ? 0 : words * sizeof(std::uint32_t);
-  const auto kernel = networks::kernel_for(plan, spilled);
-  if (!spilled) open_shared_memory(context, kernel);
+  const auto kernel = spilled ? networks::run_tiles<true, false> : in_shared_memory;
 
   const dim3 threads(kTileLanes, warps_for(plan));
   std::size_t blocks =
       std::min(resident_blocks(context, kernel, threads.x * threads.y, shared_bytes),
                batch.genomes.count * batch.tiles());
   if (spilled) {
-    blocks = std::min(blocks, kMostSpillWords / words);
+    blocks = std::min(blocks, kMaxSpillWords / words);
     if (spill.size() < blocks * words) spill = Buffer<std::uint32_t>(context, blocks * words);
   }
   kernel<<<static_cast<unsigned>(blocks), threads, shared_bytes, stream_of(context)>>>(

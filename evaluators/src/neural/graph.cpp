@@ -7,8 +7,8 @@
 #include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/topological_sort.hpp>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -76,8 +76,8 @@ Networks lay_out(const LayerGraph& graph) {
   std::uint64_t weights = 0;
   const auto append = [&](std::uint32_t inputs, std::uint32_t neurons, Weights type) {
     weights += std::uint64_t{inputs} * neurons;
-    if (weights > Networks::kMostWeights) {
-      throw InputError(fmt::format("it has more than {} weights", Networks::kMostWeights));
+    if (weights > Networks::kMaxWeights) {
+      throw InputError(fmt::format("it has more than {} weights", Networks::kMaxWeights));
     }
     const WeightMatrix matrix{space.words, inputs, neurons, type};
     space.words += static_cast<std::uint32_t>(matrix.words());

@@ -46,11 +46,11 @@ NetworkPlan::NetworkPlan(const Networks& space)
     stages[i].end_source = count;
   }
 
-  if (value_words > kMostValueWords) {
+  if (value_words > kMaxValueWords) {
     throw InputError(
         fmt::format("its neurons take {} words, and the limit is {}; a float takes one, as do 32 "
                     "bits or signs",
-                    value_words, kMostValueWords));
+                    value_words, kMaxValueWords));
   }
 }
 

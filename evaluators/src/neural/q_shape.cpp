@@ -4,9 +4,9 @@
 namespace brood::detail {
 
 QShape QShape::of(const Networks& space, int batch) {
-  constexpr std::uint32_t kMostGenes = 1U << 24U;
-  require(space.link_count <= kMostLayers, "a Q-network has at most 5 hidden layers");
-  require(space.words <= kMostGenes, "a Q-network has at most 16,777,216 weights");
+  constexpr std::uint32_t kMaxGenes = 1U << 24U;
+  require(space.link_count <= kMaxLayers, "a Q-network has at most 5 hidden layers");
+  require(space.words <= kMaxGenes, "a Q-network has at most 16,777,216 weights");
   require(space.layers().front().activation == Activation::identity,
           "a Q-network's inputs have no activation");
   QShape shape{.count = static_cast<int>(space.link_count), .batch = batch};

@@ -99,7 +99,7 @@ class Translator {
   }
 
   BROOD_HD Summary translate() {
-    std::array<Frame, Programs::kMostAdfs> callers;
+    std::array<Frame, Programs::kMaxAdfs> callers;
     std::uint32_t depth = 0;
     for (Frame frame = enter(space_->adfs);;) {
       if (frame.next == frame.first) {
@@ -124,7 +124,7 @@ class Translator {
  private:
   struct [[gnu::may_alias]] alignas(16) Waiting {
     Operand operand;
-    /// The first that neither this nor any beneath it holds.
+    /// The first slot that neither this operand nor any beneath it uses.
     std::uint16_t free_slot;
   };
   static_assert(sizeof(Waiting) == sizeof(Instruction));

@@ -12,10 +12,10 @@ namespace {
 using detail::require;
 
 Programs checked(const Programs& space) {
-  constexpr std::uint32_t kMostPlaces = 65'535;
+  constexpr std::uint32_t kMaxPlaces = 65'535;
   space.check();
   require(space.outputs == 1, "a real-valued program has one output");
-  require(space.node_genes() <= kMostPlaces && detail::real::most_nodes(space) < kMostPlaces,
+  require(space.node_genes() <= kMaxPlaces && detail::real::most_nodes(space) < kMaxPlaces,
           "a real-valued program has, and executes, fewer than 65,000 nodes");
   for (const Node function : std::span(space.functions).first(space.function_count)) {
     const bool binary =

@@ -1,6 +1,6 @@
 // Levenberg and Marquardt's method on a program's constants, by one team. A tile of rows goes
-// forwards through the code and backwards for the slopes. The offset and slope of linear scaling
-// are solved for at every step, as in Golub and Pereyra's variable projection.
+// forwards through the code and backwards for the derivatives. The offset and slope of linear
+// scaling are solved for at every step, as in Golub and Pereyra's variable projection.
 #pragma once
 
 #include <array>
@@ -13,24 +13,25 @@
 
 namespace brood::detail::real {
 
-inline constexpr std::uint32_t kMostFitted = 32;
+inline constexpr std::uint32_t kMaxFitted = 32;
 
 /// A team's memory, which its Tiles follow.
 struct alignas(64) FitterState {
-  /// Ones, the program's values, a slope for each constant, and the residual.
-  static constexpr std::uint32_t kColumns = kMostFitted + 3;
+  /// Ones, the program's values, the derivative by each constant, and the residual.
+  static constexpr std::uint32_t kColumns = kMaxFitted + 3;
   using Matrix = std::array<std::array<double, kColumns>, kColumns>;
 
   /// The products of the columns, on and above the diagonal: now, and at the best constants.
   Matrix products;
   Matrix best_products;
   std::array<double, kColumns> solution;
-  /// What the first tile's mean was, to keep the columns from all resembling the ones.
+  /// Each column's mean on the first tile. Subtracting it keeps the normal equations well
+  /// conditioned.
   std::array<float, kColumns> centres;
   std::array<float, kColumns> best_centres;
-  std::array<float, kMostFitted> constants;
-  std::array<float, kMostFitted> best_constants;
-  std::array<std::uint16_t, kMostFitted> origins;
+  std::array<float, kMaxFitted> constants;
+  std::array<float, kMaxFitted> best_constants;
+  std::array<std::uint16_t, kMaxFitted> origins;
 };
 
 struct alignas(64) Tile {
@@ -84,7 +85,7 @@ class Fitter {
   [[nodiscard]] BROOD_HD float* values(std::uint32_t instruction) const {
     return spare(2 + 2 * instruction);
   }
-  [[nodiscard]] BROOD_HD float* slopes(std::uint32_t instruction) const {
+  [[nodiscard]] BROOD_HD float* adjoints(std::uint32_t instruction) const {
     return spare(3 + 2 * instruction);
   }
   [[nodiscard]] BROOD_HD std::uint32_t residual() const { return kLinear + count_; }
@@ -105,7 +106,7 @@ class Fitter {
   BROOD_HD bool find_constants() {
     const auto note = [this](const Operand& operand) {
       if (operand.source != Source::constant || constant_of(operand) < count_ ||
-          count_ == kMostFitted)
+          count_ == kMaxFitted)
         return;
       if (team_.rank() == 0) {
         state_->origins[count_] = operand.origin;
@@ -131,7 +132,7 @@ class Fitter {
       const double loss = measure(step < fit_->steps);
       const bool better = loss < least;
       if (step == 0 && !better) return false;
-      const bool settled = better && loss > least * (1 - kLeastGain);
+      const bool settled = better && loss > least * (1 - kMinGain);
       if (better) {
         least = loss;
         at_best = score_;
@@ -145,7 +146,7 @@ class Fitter {
       if (step == fit_->steps || settled || !propose(damping)) return improved;
     }
   }
-  static constexpr double kLeastGain = 1e-4;
+  static constexpr double kMinGain = 1e-4;
 
   BROOD_HD void keep_measurement() {
     best_slope_ = projected_slope_;
@@ -160,15 +161,15 @@ class Fitter {
   }
 
   /// The loss with the present constants and the best scaling for them. Leaves the products.
-  BROOD_HD double measure(bool with_slopes) {
+  BROOD_HD double measure(bool with_jacobian) {
     ++passes_;
     for (std::uint32_t first = 0; first < fit_->cases.rows; first += kTile) {
       forward(first);
-      if (with_slopes) backward(first);
-      fill_columns(first, with_slopes);
+      if (with_jacobian) backward(first);
+      fill_columns(first, with_jacobian);
       for (std::uint32_t j = 0; j <= residual(); ++j) {
         for (std::uint32_t i = 0; i <= j; ++i) {
-          if (!with_slopes && (is_slope(i) || is_slope(j))) continue;
+          if (!with_jacobian && (is_derivative(i) || is_derivative(j))) continue;
           const double sum = dot(column(i), column(j));
           if (team_.rank() == 0)
             state_->products[i][j] = (first == 0 ? 0 : state_->products[i][j]) + sum;
@@ -186,10 +187,11 @@ class Fitter {
       if (!(spread > 0)) return kNan;
       projected_slope_ = score_.slope + joint / spread;
     }
-    // The weighted squares bound the absolute errors only together with those before.
+    // For absolute errors, the reweighted squares are an upper bound only when averaged with the
+    // previous loss.
     return absolute() ? (loss + p[r][r]) / 2 : loss;
   }
-  [[nodiscard]] BROOD_HD bool is_slope(std::uint32_t index) const {
+  [[nodiscard]] BROOD_HD bool is_derivative(std::uint32_t index) const {
     return index >= kLinear && index < residual();
   }
 
@@ -218,18 +220,18 @@ class Fitter {
     }
   }
 
-  /// Where the program's slope by `operand` adds up; null if it depends on no fitted constant.
-  [[nodiscard]] BROOD_HD float* slopes_by(const Operand& operand) const {
+  /// Where the program's derivative by `operand` adds up; null if it depends on no fitted constant.
+  [[nodiscard]] BROOD_HD float* adjoints_of(const Operand& operand) const {
     if (const std::uint32_t k = constant_of(operand); k < count_) return column(kLinear + k);
     const bool tuned =
         operand.source == Source::result && code_[operand.origin].is(Instruction::kTuned);
-    return tuned ? slopes(operand.origin) : nullptr;
+    return tuned ? adjoints(operand.origin) : nullptr;
   }
 
   BROOD_HD void backward(std::uint32_t first) const {
     for (std::uint32_t k = 0; k < count_; ++k) fill(column(kLinear + k), 0);
     for (std::uint32_t i = 0; i <= last(); ++i) {
-      if (code_[i].is(Instruction::kTuned)) fill(slopes(i), i == last() ? 1 : 0);
+      if (code_[i].is(Instruction::kTuned)) fill(adjoints(i), i == last() ? 1 : 0);
     }
     for (std::uint32_t i = last() + 1; i-- > 0;) {
       const Instruction instruction = code_[i];
@@ -237,9 +239,9 @@ class Fitter {
       const float* a = rows_of(instruction.left(), first, 0);
       const float* b = rows_of(instruction.right(), first, 1);
       const float* value = values(i);
-      const float* outer = slopes(i);
-      float* by_a = slopes_by(instruction.left());
-      float* by_b = slopes_by(instruction.right());
+      const float* outer = adjoints(i);
+      float* by_a = adjoints_of(instruction.left());
+      float* by_b = adjoints_of(instruction.right());
       with_function(faster(instruction.function, a, kTile),
                     [=]<Function kFunction>(Chosen<kFunction>) {
                       if (by_a != nullptr) chain<kFunction, false>(by_a, outer, a, b, value);
@@ -252,12 +254,12 @@ class Fitter {
   BROOD_HD static void chain(float* to, const float* outer, const float* a, const float* b,
                              const float* value) {
     each_row(kTile, [=](std::size_t row) {
-      to[row] += outer[row] * slope<kFunction, kSecond>(a[row], b[row], value[row]);
+      to[row] += outer[row] * derivative<kFunction, kSecond>(a[row], b[row], value[row]);
     });
   }
 
   /// Centres the columns and weighs their rows. The padding has no weight.
-  BROOD_HD void fill_columns(std::uint32_t first, bool with_slopes) const {
+  BROOD_HD void fill_columns(std::uint32_t first, bool with_jacobian) const {
     const std::uint32_t used = std::min(fit_->cases.rows - first, +kTile);
     const float* target = fit_->cases.column(fit_->cases.inputs) + first;
     const float* value = values(last());
@@ -277,7 +279,7 @@ class Fitter {
         errors[row] *= weights[row];
       });
     }
-    for (std::uint32_t i = 1; i < (with_slopes ? residual() : kLinear); ++i) {
+    for (std::uint32_t i = 1; i < (with_jacobian ? residual() : kLinear); ++i) {
       float* rows = column(i);
       if (first == 0) {
         const float mean = scales() ? dot(rows, weights) / dot(weights, weights) : 0;
@@ -290,7 +292,8 @@ class Fitter {
     }
   }
 
-  /// Lanes add rows that are 32 apart, and are then added by halves.
+  /// A dot product in a fixed order: each lane adds every 32nd row, and the lanes are then added
+  /// pairwise.
   BROOD_HD float dot(const float* a, const float* b) const {
     if constexpr (kOnGpu) {
       float sum = 0;
@@ -363,7 +366,7 @@ class Fitter {
   std::span<Instruction> code_;
   FitterState* state_;
   Tile* tiles_;
-  /// Every member has its own copy of the rest.
+  /// Each thread of the team has its own copy of the members from here on.
   RealScore score_;
   /// The slope that suits the constants last measured, and the best ones.
   double projected_slope_ = 1;

@@ -1,4 +1,4 @@
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 #include <fmt/format.h>
 
@@ -7,8 +7,9 @@
 #include <set>
 #include <utility>
 
-#include <brood/detail/text.hpp>
 #include <brood/evaluators/real_text.hpp>
+#include <brood/internal/text.hpp>
+#include <brood/options.hpp>
 
 namespace brood {
 namespace detail {
@@ -28,7 +29,7 @@ Formula subtree_of(const Programs& space, std::span<const Node> genome, const No
     const Node* body = space.tree(genome, own->index()).data();
     return subtree_of(space, genome, body, formula.operands);
   }
-  require(formula.size() <= Formula::kMostNodes, "the program is too long to write out");
+  require(formula.size() <= Formula::kMaxNodes, "the program is too long to write out");
   return formula;
 }
 

@@ -1,4 +1,4 @@
-// The real functions on any float, with the same bits on every device, and their slopes. They
+// The real functions on any float, with the same bits on every device, and their derivatives. They
 // select where they could branch, so that a CPU's loops over them become vectors.
 #pragma once
 
@@ -141,8 +141,8 @@ BROOD_HD float apply(float a, [[maybe_unused]] float b) {
 
 /// The derivative by `a` or, if `kSecond`, by `b`. Where it has none, it is 0.
 template <Function kFunction, bool kSecond>
-BROOD_HD float slope([[maybe_unused]] float a, [[maybe_unused]] float b,
-                     [[maybe_unused]] float value) {
+BROOD_HD float derivative([[maybe_unused]] float a, [[maybe_unused]] float b,
+                          [[maybe_unused]] float value) {
   using enum Function;
   if constexpr (kFunction == sub)
     return kSecond ? -1 : 1;

@@ -13,7 +13,7 @@ namespace {
 constexpr unsigned kWarps = 4;
 constexpr unsigned kThreads = kWarps * kWarpThreads;
 constexpr unsigned kSharedSlots = 3;
-/// Of a slot. Two share out the cost of decoding an instruction.
+/// The tiles in a slot. With two, an instruction is decoded once for twice the rows.
 constexpr unsigned kSlotTiles = 2;
 
 /// A lane's rows of some tiles: four in every 128.
@@ -37,12 +37,12 @@ struct LaneRows {
     for (unsigned k = 0; k < kCount; k += 4)
       rows[k / 4 * kLanes] = {at[k], at[k + 1], at[k + 2], at[k + 3]};
   }
-  /// The compiler would do plain moves before it knows that the operand is a constant.
+  /// Inline PTX, since the compiler would hoist plain moves above the test for a constant operand.
   __device__ __forceinline__ void fill(std::uint32_t bits) {
 #pragma unroll
     for (float& value : at) asm volatile("mov.b32 %0, %1;" : "=f"(value) : "r"(bits));
   }
-  /// How far one lies from the first.
+  /// The offset of the lane's kth group of rows from its first.
   __device__ static constexpr unsigned offset(unsigned k) { return k / 4 * 4 * kLanes + k % 4; }
 
   float at[kCount];
@@ -106,7 +106,7 @@ __device__ __forceinline__ Values interpret(std::span<const Instruction> code,
   auto next = bit_cast<Instruction>(__ldg(place));
   for (auto left = static_cast<std::uint32_t>(code.size()); left > 0; --left) {
     const Instruction now = next;
-    // Or the compiler would work the address out anew each time.
+    // Pins the address in a register, which the compiler would otherwise recompute each time.
     asm volatile("" : "+l"(place));
     next = bit_cast<Instruction>(__ldg(++place));
     if (!now.is(Instruction::kChained)) places.load(latest, now.operand<0>());
@@ -228,10 +228,10 @@ class GpuInterpreter final : public Interpreter {
   /// Starts as many warps as are of use and as can have `tiles` each.
   template <class Kernel, class Job, class... More>
   void launch(Kernel kernel, std::size_t items, std::size_t tiles, const Job& job, More... more) {
-    constexpr std::size_t kMostTiles = (std::size_t{1} << 30U) / sizeof(Tile);
+    constexpr std::size_t kMaxTiles = (std::size_t{1} << 30U) / sizeof(Tile);
     const std::size_t blocks = std::min({resident_blocks(*context_, kernel, kThreads, 0),
                                          ceil_div<std::size_t>(items, kWarps),
-                                         std::max<std::size_t>(kMostTiles / kWarps / tiles, 1)});
+                                         std::max<std::size_t>(kMaxTiles / kWarps / tiles, 1)});
     if (blocks == 0) return;
     if (workspace_.size() < blocks * kWarps * tiles)
       workspace_ = Buffer<Tile>(*context_, blocks * kWarps * tiles);

@@ -62,8 +62,8 @@ struct Pass {
   [[nodiscard]] BROOD_HD std::uint32_t chunks() const { return ceil_div(cases.rows, kChunk); }
 };
 
-/// Constants to fit. A program that is not fitted loses its instructions, and another gets its new
-/// constants in them.
+/// A request to fit constants. The code of a program that is not fitted is emptied, and that of a
+/// fitted one gets its new constants.
 struct Fit {
   Code code;
   RealCases cases;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <brood/detail/formula.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/formula.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -12,13 +12,13 @@ namespace {
 using namespace arithmetic;
 
 /// How tightly a formula holds together when it is written.
-enum class Bond : std::uint8_t { sum, product, power, whole };
+enum class Precedence : std::uint8_t { sum, product, power, whole };
 
-Bond bond_of(const Formula& formula) {
+Precedence bond_of(const Formula& formula) {
   const Node node = formula.node;
-  if (node == kAdd || node == kSub) return Bond::sum;
-  if (node == kMul || node == kDiv || std::signbit(formula.value)) return Bond::product;
-  return node == kSquare ? Bond::power : Bond::whole;
+  if (node == kAdd || node == kSub) return Precedence::sum;
+  if (node == kMul || node == kDiv || std::signbit(formula.value)) return Precedence::product;
+  return node == kSquare ? Precedence::power : Precedence::whole;
 }
 
 }  // namespace
@@ -49,10 +49,10 @@ std::string Notation::write(const Formula& formula) const {
   if (node.is_constant()) return number(formula.value);
   if (node.arity() == 0) return inputs.at(node.index());
 
-  const Bond own = bond_of(formula);
-  const bool encloses = own == Bond::whole || (fractions && node == kDiv);
+  const Precedence own = bond_of(formula);
+  const bool encloses = own == Precedence::whole || (fractions && node == kDiv);
   const auto operand = [&](std::size_t place) {
-    const Bond bond = bond_of(formula.operands[place]);
+    const Precedence bond = bond_of(formula.operands[place]);
     const bool loose = bond < own || (bond == own && (place > 0 || node == kSquare));
     const std::string text = write(formula.operands[place]);
     return loose && !encloses ? fmt::format(fmt::runtime(brackets), text) : text;

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include <brood/detail/formula.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/formula.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -55,7 +55,7 @@ class Parser {
   }
 
   [[nodiscard]] Formula bounded(Formula formula) const {
-    if (formula.size() > Formula::kMostNodes) fail("there are too many nodes");
+    if (formula.size() > Formula::kMaxNodes) fail("there are too many nodes");
     return formula;
   }
 
@@ -104,8 +104,8 @@ class Parser {
   Formula product() { return chain('*', kMul, '/', kDiv, &Parser::signed_power); }
 
   Formula signed_power() {
-    constexpr int kDeepest = 200;
-    if (++depth_ > kDeepest) fail("the nesting is too deep");
+    constexpr int kMaxDepth = 200;
+    if (++depth_ > kMaxDepth) fail("the nesting is too deep");
     const bool negative = take('-');
     Formula formula = negative || take('+') ? signed_power() : power();
     --depth_;
@@ -115,12 +115,12 @@ class Parser {
   }
 
   Formula power() {
-    constexpr double kLargestWrittenOut = 8;
+    constexpr double kMaxWrittenOut = 8;
     Formula base = primary();
     if (!take('^') && !take("**")) return base;
     Formula exponent = signed_power();
     const double value = exponent.value;
-    if (value >= 1 && value <= kLargestWrittenOut && value == std::trunc(value))
+    if (value >= 1 && value <= kMaxWrittenOut && value == std::trunc(value))
       return bounded(Formula::power(base, static_cast<int>(value)));
     return bounded(Formula::of(kPow, std::move(base), std::move(exponent)));
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include <brood/detail/text.hpp>
 #include <brood/evaluators/real.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood {
 

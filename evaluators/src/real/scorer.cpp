@@ -104,10 +104,10 @@ Scorer::Scorer(Context& context, const Programs& space, RealScoring scoring)
 }
 
 std::size_t Scorer::largest_batch(const RealCases& cases) const {
-  constexpr std::size_t kMostBytes = 1U << 29U;
+  constexpr std::size_t kMaxBytes = 1U << 29U;
   const std::size_t each =
       (most_nodes(space_) + 2) * sizeof(Instruction) + ceil_div(cases.rows, kChunk) * sizeof(Sums);
-  return std::max<std::size_t>(kMostBytes / each, 1);
+  return std::max<std::size_t>(kMaxBytes / each, 1);
 }
 
 void Scorer::translate(Rows<const Node> genomes) {

@@ -7,9 +7,9 @@ namespace brood {
 
 RealTable::RealTable(Context& context, Rows<const float> rows,
                      std::span<const std::uint32_t> picks) {
-  constexpr std::size_t kMostRows = 1U << 30U;
+  constexpr std::size_t kMaxRows = 1U << 30U;
   const std::size_t count = picks.empty() ? rows.count : picks.size();
-  detail::require(count > 0 && count <= kMostRows && rows.width > 1,
+  detail::require(count > 0 && count <= kMaxRows && rows.width > 1,
                   "a table has from 1 to 2^30 rows, an input and a target");
   detail::require(
       std::ranges::all_of(picks, [&rows](std::uint32_t pick) { return pick < rows.count; }),

@@ -25,25 +25,22 @@ class Champion {
   /// Where it is a table of several answers, makes row `number` the one in use.
   void pick(std::size_t number);
 
-  // These need no input file.
-
-  /// The most usual first.
-  std::vector<std::string> formats();
-  /// With no `format`, the first.
+  /// Needs no input file. It lives until the next call of figures() or evaluate().
+  Model& model();
+  /// Throws InputError, with those that would do, for an unknown `format`. With none, takes the
+  /// first.
   std::string export_as(std::string format = {});
   /// Refuses to replace one of the run's own files.
   void export_to(const std::filesystem::path& file, const std::string& format = {});
-  /// A line for each row of a table.
-  std::string predict(const std::filesystem::path& table);
 
   /// As far as the input files that are still there allow.
   std::vector<Figure> figures();
   /// Scores it on fresh cases, which `seed` decides, or on other `data`. This may run the folder's
   /// command, with the user's consent.
-  Evaluation evaluate(const std::optional<std::filesystem::path>& data = {},
+  Evaluation evaluate(const std::optional<Source>& data = {},
                       std::optional<std::uint64_t> seed = {});
 
-  /// What the latest call left out or assumed.
+  /// What the calls so far left out or assumed.
   [[nodiscard]] std::vector<std::string> notes() const;
 
  private:

@@ -73,6 +73,8 @@ class Run {
   [[nodiscard]] std::vector<Gene> best() const {
     return download(champion().context(), champion().genomes<Gene>()[0]);
   }
+  /// The champion for predictions, exports and pictures. It lives as long as the run.
+  Model& model();
   /// Writes report.html into the folder, and returns its path.
   std::filesystem::path report() const;
 

@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
-#include <brood/experiment/config.hpp>
-#include <brood/experiment/executor.hpp>
 #include <brood/figure.hpp>
 #include <brood/run.hpp>
 
 namespace brood {
+namespace experiment {
+class Executor;
+}
 
 struct StudyOptions {
   std::filesystem::path out;
@@ -56,15 +57,4 @@ class Study {
   std::unique_ptr<State> state_;
 };
 
-namespace experiment {
-
-/// The problem and settings of the study in `folder`, after loading its plugins with the user's
-/// consent.
-Config open_study(Registry& registry, const std::filesystem::path& folder);
-
-/// For the commands of a study's `request` that come from a file in `folder`, varied ones included.
-void require_consent_to_study(const Registry& registry, const Config& request,
-                              const std::filesystem::path& folder);
-
-}  // namespace experiment
 }  // namespace brood

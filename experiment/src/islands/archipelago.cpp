@@ -8,7 +8,7 @@
 #include <cstring>
 #include <utility>
 
-#include <brood/detail/dominance.hpp>
+#include <brood/internal/dominance.hpp>
 
 #include "topology.hpp"
 
@@ -63,9 +63,9 @@ Archipelago::Archipelago(SearchMaker make, const IslandOptions& options, const R
   context.require_memory(static_cast<double>(context.peak_bytes()) * static_cast<double>(others),
                          fmt::format("--islands {}", options.islands));
 
-  constexpr double kLeastSeconds = 1;
+  constexpr double kMinSeconds = 1;
   const std::chrono::duration<double> allowed(
-      std::max(limits.time_limit.value_or(HUGE_VAL), kLeastSeconds));
+      std::max(limits.time_limit.value_or(HUGE_VAL), kMinSeconds));
   while (own_.size() <= others) {
     if (std::chrono::steady_clock::now() - start > allowed) {
       throw InputError(fmt::format("--time-limit passed with only {} of {} --islands set up",
@@ -133,8 +133,8 @@ std::uint64_t Archipelago::migrate() {
   return bytes;
 }
 
-void Archipelago::settle(bool last) {
-  for (const auto& island : own_) island->problem().settle(last);
+void Archipelago::confirm(bool last, const ShouldStop& interrupted) {
+  for (const auto& island : own_) island->problem().confirm(last, interrupted);
 }
 
 std::optional<Standing> Archipelago::gather(std::size_t best, Archive* checkpoint) {
@@ -150,8 +150,9 @@ std::optional<Standing> Archipelago::gather(std::size_t best, Archive* checkpoin
     own_states.put(name_of(number_of(k)), state.to_bytes());
     Archive summary;
     summary.put("digest", island.population().digest());
-    for (const auto& [name, done] : island.problem().work()) summary.put("work." + name, done);
-    for (const auto& [name, count] : island.problem().counts()) summary.put("count." + name, count);
+    const Counters counters = island.problem().counters();
+    for (const auto& [name, done] : counters.work) summary.put("work." + name, done);
+    for (const auto& [name, count] : counters.totals) summary.put("count." + name, count);
     if (has_fronts && island.champion() != nullptr) island.front().save(summary, "front");
     summary.put<std::uint8_t>("has_front", has_fronts && island.champion() != nullptr ? 1 : 0);
     own_summaries.put(name_of(number_of(k)), summary.to_bytes());
@@ -161,21 +162,22 @@ std::optional<Standing> Archipelago::gather(std::size_t best, Archive* checkpoin
   if (!ranks_->leads()) return std::nullopt;
 
   Standing standing{&island_or_copy(best, all_states[best % ranks_->size()])};
+  standing.counters = any().problem().counters();
+  for (auto& [name, done] : standing.counters.work) done = 0;
+  for (auto& [name, count] : standing.counters.totals) count = 0;
   std::vector<Archive> fronts;
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     if (checkpoint != nullptr)
       checkpoint->put(name_of(i), all_states[i % ranks_->size()].array<char>(name_of(i)));
     Archive summary = unpack(all_summaries[i % ranks_->size()], i);
     standing.digest = detail::mix(standing.digest + summary.get<std::uint64_t>("digest"));
-    for (const auto& [name, done] : any().problem().work())
-      standing.work[name] += summary.get<double>("work." + name);
-    for (const auto& [name, count] : any().problem().counts())
-      standing.counts[name] += summary.get<std::uint64_t>("count." + name);
+    for (auto& [name, done] : standing.counters.work) done += summary.get<double>("work." + name);
+    for (auto& [name, count] : standing.counters.totals)
+      count += summary.get<std::uint64_t>("count." + name);
     if (summary.get<std::uint8_t>("has_front") != 0) fronts.push_back(std::move(summary));
   }
   if (!fronts.empty()) {
-    standing.front =
-        detail::pareto_front(joined(fronts, "front", any().population()), any().task().objectives);
+    standing.front = detail::pareto_front(joined(fronts, "front", any().population()));
   }
   return standing;
 }

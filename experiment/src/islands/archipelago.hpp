@@ -30,7 +30,7 @@ class Archipelago {
   /// Returns the bytes that the islands of this rank have received.
   std::uint64_t migrate();
 
-  void settle(bool last);
+  void confirm(bool last, const ShouldStop& interrupted);
   /// As Evolution::gather(), where island `best` has the champion.
   std::optional<Standing> gather(std::size_t best, Archive* checkpoint);
   void load(const Archive& checkpoint);

@@ -4,10 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <tuple>
 #include <utility>
-
-#include <brood/operator.hpp>
 
 #include "archipelago.hpp"
 
@@ -90,7 +87,9 @@ class Islands final : public Evolution {
     }
   }
 
-  void settle(bool last) override { archipelago_.settle(last); }
+  void confirm(bool last, const ShouldStop& interrupted) override {
+    archipelago_.confirm(last, interrupted);
+  }
 
   std::optional<Standing> gather(Archive* checkpoint) override {
     for (const std::string& bytes :
@@ -100,8 +99,8 @@ class Islands final : public Evolution {
       numbers([&](std::string_view name, auto value) { checkpoint->put(name, value); });
     std::optional<Standing> standing = archipelago_.gather(best_, checkpoint);
     if (standing) {
-      standing->counts["migrations"] = migrations_;
-      standing->counts["migration_bytes"] = migration_bytes_;
+      standing->counters.totals["migrations"] = migrations_;
+      standing->counters.totals["migration_bytes"] = migration_bytes_;
     }
     return standing;
   }
@@ -142,28 +141,27 @@ class Islands final : public Evolution {
     return std::cmp_equal(spent, reports.size()) ? std::optional(exhausted) : std::nullopt;
   }
 
-  [[nodiscard]] double merit(double fitness) const {
-    return merit_of(fitness, search().task().objectives.front());
-  }
-
   void take(const Reports& reports, double seconds) {
-    const auto champion = std::ranges::max_element(reports, {}, [this](const auto& report) {
-      return std::tuple(report.progress.solved, merit(report.progress.best_fitness));
+    const auto champion = std::ranges::max_element(reports, [](const auto& a, const auto& b) {
+      if (a.progress.solved != b.progress.solved) return b.progress.solved;
+      return b.progress.quality.beats(a.progress.quality);
     });
-    const auto latest = std::ranges::max_element(
-        reports, {}, [this](const auto& report) { return merit(report.progress.latest.best); });
+    const auto latest = std::ranges::max_element(reports, [](const auto& a, const auto& b) {
+      return b.progress.latest.quality.beats(a.progress.latest.quality);
+    });
     best_ = static_cast<std::size_t>(champion - reports.begin());
     progress_ = total_of(reports);
     progress_.seconds = seconds;
     progress_.best_fitness = champion->progress.best_fitness;
+    progress_.quality = champion->progress.quality;
     progress_.solved = champion->progress.solved;
     progress_.latest.best = latest->progress.latest.best;
-    progress_.latest.best_size = latest->progress.latest.best_size;
+    progress_.latest.quality = latest->progress.latest.quality;
   }
 
   void note_record() {
-    if (merit(progress_.best_fitness) <= record_) return;
-    record_ = merit(progress_.best_fitness);
+    if (progress_.quality.merit <= record_) return;
+    record_ = progress_.quality.merit;
     record_generation_ = progress_.generation;
   }
 

@@ -6,8 +6,8 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::experiment {
 namespace {

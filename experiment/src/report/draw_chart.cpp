@@ -96,10 +96,10 @@ struct Plane {
   /// A long series is thinned.
   [[nodiscard]] std::vector<std::string> points(std::span<const double> xs,
                                                 std::span<const double> ys) const {
-    constexpr std::size_t kMostPoints = 4096;
+    constexpr std::size_t kMaxPoints = 4096;
     const std::size_t count = std::min(xs.size(), ys.size());
     std::vector<std::string> all;
-    for (std::size_t i = 0; i < count; i += 1 + count / kMostPoints) {
+    for (std::size_t i = 0; i < count; i += 1 + count / kMaxPoints) {
       if (drawable(xs[i]) && drawable(ys[i]))
         all.push_back(fmt::format("{:.1f},{:.1f}", x.pixel(xs[i]), y.pixel(ys[i])));
     }

@@ -41,12 +41,12 @@ HeatMap coarser(const HeatMap& map, std::size_t side) {
 std::string draw(const Diagram& diagram) {
   constexpr double kLetter = 7;
   constexpr double kRow = 52;
-  constexpr std::size_t kLongestLabel = 24;
+  constexpr std::size_t kMaxLabelLength = 24;
   std::size_t longest = 2;
   double columns = 1;
   double rows = 1;
   for (const Diagram::Box& box : diagram.boxes) {
-    longest = std::max(longest, std::min(box.label.size(), kLongestLabel));
+    longest = std::max(longest, std::min(box.label.size(), kMaxLabelLength));
     columns = std::max(columns, box.column + 1);
     rows = std::max(rows, box.row + 1.0);
   }
@@ -72,11 +72,11 @@ std::string draw(const Diagram& diagram) {
   }
   for (std::size_t i = 0; i < diagram.boxes.size(); ++i) {
     const std::string& label = diagram.boxes[i].label;
-    const double width = kLetter * static_cast<double>(std::min(label.size(), kLongestLabel)) + 8;
+    const double width = kLetter * static_cast<double>(std::min(label.size(), kMaxLabelLength)) + 8;
     svg += fmt::format(
         R"(<rect class="box" x="{}" y="{}" width="{}" height="22" rx="5"/><text x="{}" y="{}"{}>{}</text>)",
         x(i) - width / 2, y(i) - 11, width, x(i), y(i),
-        label.size() > kLongestLabel
+        label.size() > kMaxLabelLength
             ? fmt::format(R"( textLength="{}" lengthAdjust="spacingAndGlyphs")", width - 8)
             : "",
         escaped(label));
@@ -86,10 +86,10 @@ std::string draw(const Diagram& diagram) {
 }
 
 std::string draw(const HeatMap& map) {
-  constexpr std::size_t kLongestSide = 64;
+  constexpr std::size_t kMaxSide = 64;
   if (map.width == 0 || map.values.size() < map.width) return {};
   const std::size_t side =
-      detail::ceil_div(std::max(map.width, map.values.size() / map.width), kLongestSide);
+      detail::ceil_div(std::max(map.width, map.values.size() / map.width), kMaxSide);
   const HeatMap shown = coarser(map, side);
   double low = std::numeric_limits<double>::infinity();
   double high = -low;

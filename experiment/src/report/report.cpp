@@ -27,13 +27,13 @@ std::string shown(const Json& value) {
 }
 
 void add_champion(Page& page, Registry& registry, const fs::path& folder) {
-  constexpr std::size_t kLongestListing = 20'000;
+  constexpr std::size_t kMaxListingLength = 20'000;
   try {
     Context context("cpu");
     Champion champion(context, registry, folder);
     const std::vector<Figure> figures = champion.figures();
-    if (!figures.empty() || champion.formats().empty()) return page.figures(figures);
-    page.listing(champion.export_as().substr(0, kLongestListing));
+    if (!figures.empty() || champion.model().formats().empty()) return page.figures(figures);
+    page.listing(champion.export_as().substr(0, kMaxListingLength));
   } catch (const Error& error) {
     page.paragraph(fmt::format("It cannot be shown: {}", error.what()));
   }
@@ -84,9 +84,9 @@ Sheet outcome_sheet(const Json& result) {
 }
 
 Page run_page(Registry& registry, const RunFolder& folder) {
-  constexpr std::size_t kMostRows = 1500;
+  constexpr std::size_t kMaxRows = 1500;
   Page page(read_config(folder.config()).problem);
-  HistoryColumns history = read_history(folder.history(), kMostRows);
+  HistoryColumns history = read_history(folder.history(), kMaxRows);
   const auto latest = [&](const char* name) {
     return history[name].empty() ? 0 : history[name].back();
   };
@@ -124,7 +124,7 @@ auto merit_of_run(const Json& run) {
 }
 
 Page study_page(Registry& registry, const fs::path& folder) {
-  constexpr std::size_t kMostRows = 400;
+  constexpr std::size_t kMaxRows = 400;
   const StudyPlan plan = plan_of(open_study(registry, folder), registry);
   const Json results = study_results(plan, folder);
   std::vector<Histories> settings;
@@ -136,7 +136,7 @@ Page study_page(Registry& registry, const fs::path& folder) {
     if (result.is_null()) continue;
     ++finished;
     settings[plan.variant_of(run)].runs.push_back(
-        read_history(folder / plan.folder_of(run) / "history.csv", kMostRows));
+        read_history(folder / plan.folder_of(run) / "history.csv", kMaxRows));
     for (const char* phase : kPhases) {
       const double before = phases.contains(phase) ? phases[phase].get<double>() : 0;
       phases[phase] = before + result.value("phase_seconds", Json::object()).value(phase, 0.0);

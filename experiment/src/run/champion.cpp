@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include <brood/detail/search_options.hpp>
-#include <brood/detail/text.hpp>
-#include <brood/experiment/consent.hpp>
+#include <brood/internal/consent.hpp>
+#include <brood/internal/search_options.hpp>
+#include <brood/internal/text.hpp>
 
 #include "handover.hpp"
 #include "placement.hpp"
@@ -20,41 +20,42 @@ namespace fs = std::filesystem;
 
 namespace experiment {
 
-/// A problem with the champion loaded, from its input files or `alone`.
+/// A champion's model and its problem, which is set up unless the model could be loaded `alone`.
 struct Loaded {
   Loaded(Context& context, const Registry& registry, const Config& config, const Archive& archive,
-         const fs::path& file, bool without_inputs)
-      : alone(without_inputs),
-        assembly(context, registry, config.settings),
+         const fs::path& file, bool alone)
+      : assembly(context, registry, config.settings),
         problem(&assembly.make(config.problem == ProblemSource::kCustom
                                    ? unknown_problem()
                                    : ProblemSource(config.problem))) {
-    const Task task = alone ? problem->setup_model(context, assembly, archive)
-                            : problem->setup(context, assembly);
+    // A champion of version 1 leaves the names of its inputs to the input files.
+    if (alone && archive.version() > 1) {
+      check_options(archive, file);
+      model = problem->load_model(context, archive);
+      if (model) return;
+    }
+    const Task task = problem->setup(context, assembly);
+    check_options(archive, file);
+    const std::size_t count = std::max<std::size_t>(Population::saved_size(archive, "champion"), 1);
+    best = Population(context, task.layout().of_champion(), count);
+    best.load(archive, "champion");
+    model = problem->model(best, &archive);
+    best.resize(1);
+  }
+
+  void check_options(const Archive& archive, const fs::path& file) const {
     Declarations recipe = recipe_of(assembly);
     std::erase_if(recipe, [](const Declared& option) {
-      return option.input_file() != nullptr && !fs::exists(*option.input_file());
+      return option.source() != nullptr && !fs::exists(option.source()->path());
     });
     Fingerprint(recipe).check(archive, file);
-    count = std::max<std::size_t>(Population::saved_size(archive, "champion"), 1);
-    individuals = Population(context, task.layout().of_champion(), count);
-    individuals.load(archive, "champion");
-    if (!alone) problem->load_model(archive);
   }
 
-  /// With several objectives, a whole front.
-  const Population& all() { return first(count); }
-  const Population& best() { return first(1); }
-  const Population& first(std::size_t size) {
-    individuals.resize(size);
-    return individuals;
-  }
-
-  bool alone;
   Assembly assembly;
   Problem* problem;
-  std::size_t count = 0;
-  Population individuals;
+  /// Empty unless the problem is set up.
+  Population best;
+  std::unique_ptr<Model> model;
 };
 
 }  // namespace experiment
@@ -78,16 +79,14 @@ struct Champion::State {
   }
 
   Loaded& load(bool alone) {
-    // A champion of version 1 leaves the names of its inputs to the input files.
-    alone = alone && archive.version() > 1;
-    if (!loaded || (loaded->alone && !alone)) {
+    if (!loaded || (loaded->best.size() == 0 && !alone)) {
       loaded.reset();
       loaded = wherever_it_runs(*context, [&] {
         return std::make_unique<Loaded>(*context, *registry, config, archive, folder.champion(),
                                         alone);
       });
     }
-    if (row) loaded->problem->pick(*row);
+    if (row) loaded->model->pick(*row);
     return *loaded;
   }
 };
@@ -106,17 +105,16 @@ Champion::~Champion() = default;
 
 void Champion::pick(std::size_t number) { state_->row = number; }
 
-std::vector<std::string> Champion::formats() { return state_->load(true).problem->formats(); }
+Model& Champion::model() { return *state_->load(true).model; }
 
 std::string Champion::export_as(std::string format) {
-  const std::vector<std::string> known = formats();
+  const std::vector<std::string> known = model().formats();
   if (format.empty() && !known.empty()) format = known.front();
   if (std::ranges::find(known, format) == known.end()) {
     throw InputError(fmt::format("--format must be {} for {}, not {}", detail::alternatives(known),
                                  state_->config.problem, detail::quote(format)));
   }
-  Loaded& loaded = state_->load(true);
-  return loaded.problem->export_champion(loaded.all(), format);
+  return model().export_as(format);
 }
 
 void Champion::export_to(const fs::path& file, const std::string& format) {
@@ -128,17 +126,11 @@ void Champion::export_to(const fs::path& file, const std::string& format) {
   detail::write_output(file, export_as(format));
 }
 
-std::string Champion::predict(const fs::path& table) {
-  Loaded& loaded = state_->load(true);
-  return loaded.problem->predict(loaded.best(), table);
-}
-
 std::vector<Figure> Champion::figures() {
-  Loaded& loaded = state_->load(state_->lacks_inputs());
-  return loaded.problem->illustrate(loaded.all());
+  return state_->load(state_->lacks_inputs()).model->figures();
 }
 
-Evaluation Champion::evaluate(const std::optional<fs::path>& data,
+Evaluation Champion::evaluate(const std::optional<Source>& data,
                               std::optional<std::uint64_t> seed) {
   const Config& config = state_->config;
   require_consent_to_commands(*state_->registry, config.settings, state_->folder.path());
@@ -146,11 +138,18 @@ Evaluation Champion::evaluate(const std::optional<fs::path>& data,
   // No run has a generation 0, so these cases are fresh even with the run's seed.
   const Step step{seed.value_or(read<detail::SearchOptions>(config.settings).seed), 0};
   return {{config.problem, state_->context->device(), state_->context->description(), step.seed},
-          loaded.problem->assess(loaded.best(), {.step = step, .afresh = true, .data = data})};
+          data ? loaded.model->score(*data, step)
+               : loaded.problem->assess(
+                     loaded.best, {.step = step, .afresh = true, .model = loaded.model.get()})};
 }
 
 std::vector<std::string> Champion::notes() const {
-  return state_->loaded ? state_->loaded->assembly.notes() : std::vector<std::string>();
+  if (!state_->loaded) return {};
+  std::vector<std::string> lines = state_->loaded->assembly.notes();
+  for (const std::string& line : state_->loaded->model->notes()) {
+    if (std::ranges::find(lines, line) == lines.end()) lines.push_back(line);
+  }
+  return lines;
 }
 
 }  // namespace brood

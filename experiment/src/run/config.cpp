@@ -1,12 +1,12 @@
-#include <brood/experiment/config.hpp>
+#include <brood/internal/config.hpp>
 
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <sstream>
 
-#include <brood/detail/files.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::experiment {
 namespace {
@@ -42,8 +42,8 @@ std::string toml_value(const detail::Value& value) {
       [&value]<class T>(const T& typed) {
         if constexpr (std::is_arithmetic_v<T>) {
           return detail::to_text(value);
-        } else if constexpr (std::is_convertible_v<T, std::string>) {
-          return toml_string(typed);
+        } else if constexpr (std::same_as<T, std::string> || std::same_as<T, Source>) {
+          return toml_string(detail::to_text(value));
         } else {
           std::vector<std::string> items(typed.size());
           std::ranges::transform(typed, items.begin(), toml_string);
@@ -53,11 +53,37 @@ std::string toml_value(const detail::Value& value) {
       value);
 }
 
+/// Quoted where its dot would make a table, which could have an option's name.
+std::string toml_key(const std::string& name) {
+  return detail::is_qualified(name) ? fmt::format("\"{}\"", name) : name;
+}
+
+/// The keys of a table within `table` are a component's options.
+void add_settings(Settings& settings, const toml::table& table, const std::string& prefix,
+                  const std::filesystem::path& file) {
+  for (const auto& [key, node] : table) {
+    const std::string name = prefix + std::string(key.str());
+    if (const toml::table* inner = node.as_table(); inner != nullptr && !inner->empty()) {
+      add_settings(settings, *inner, name + '.', file);
+      continue;
+    }
+    Setting& setting = settings[name] = {};
+    setting.origin = fmt::format("{}:{}", file.string(), key.source().begin.line);
+    setting.folder = file.parent_path();
+    const std::string where = fmt::format("{}: {}", setting.origin, name);
+    if (const toml::array* items = node.as_array(); items != nullptr && name != "problem") {
+      for (const toml::node& item : *items) setting.texts.push_back(scalar_text(item, where));
+    } else {
+      setting.texts.push_back(scalar_text(node, where));
+    }
+  }
+}
+
 }  // namespace
 
 Config read_config(const std::filesystem::path& file) {
-  constexpr std::size_t kMostBytes = 1'000'000;
-  return parse_config(detail::read_text(file, kMostBytes), file);
+  constexpr std::size_t kMaxBytes = 1'000'000;
+  return parse_config(detail::read_text(file, kMaxBytes), file);
 }
 
 Config parse_config(std::string_view text, const std::filesystem::path& file) {
@@ -68,21 +94,10 @@ Config parse_config(std::string_view text, const std::filesystem::path& file) {
   }
 
   Config config;
-  for (const auto& [key, node] : table) {
-    const std::string name(key.str());
-    Setting setting;
-    setting.origin = fmt::format("{}:{}", file.string(), key.source().begin.line);
-    setting.folder = file.parent_path();
-    const std::string where = fmt::format("{}: {}", setting.origin, name);
-    if (name == "problem") config.problem = scalar_text(node, where);
-    if (name == "problem" || name == "format") continue;
-    if (const toml::array* items = node.as_array()) {
-      for (const toml::node& item : *items) setting.texts.push_back(scalar_text(item, where));
-    } else {
-      setting.texts.push_back(scalar_text(node, where));
-    }
-    config.settings[name] = std::move(setting);
-  }
+  add_settings(config.settings, table, "", file);
+  config.settings.erase("format");
+  if (const auto problem = config.settings.extract("problem"))
+    config.problem = problem.mapped().texts.front();
   return config;
 }
 
@@ -101,7 +116,7 @@ std::string config_text(const std::string& problem, const Declarations& options)
   for (const Declared& option : options) {
     if (!option.value) continue;
     if (option.owner != owner) text += fmt::format("\n# {}\n", owner = option.owner);
-    text += fmt::format("{} = {}\n", option.name, toml_value(*option.value));
+    text += fmt::format("{} = {}\n", toml_key(option.name), toml_value(*option.value));
   }
   return text;
 }
@@ -110,7 +125,7 @@ std::string config_text(const Config& config) {
   std::string text = config_text(config.problem, {});
   for (const auto& [name, setting] : config.settings) {
     const std::vector<std::string>& texts = setting.texts;
-    text += fmt::format("{} = {}\n", name,
+    text += fmt::format("{} = {}\n", toml_key(name),
                         texts.size() == 1 ? toml_string(texts[0]) : toml_value(texts));
   }
   return text;

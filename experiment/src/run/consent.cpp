@@ -1,4 +1,4 @@
-#include <brood/experiment/consent.hpp>
+#include <brood/internal/consent.hpp>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,7 +10,7 @@
 #include <set>
 
 #include <boost/crc.hpp>
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 
 namespace brood::experiment {
 namespace {
@@ -82,14 +82,14 @@ std::string Executable::record(const std::string& place) const {
   return fmt::format("format 1\n{}\n{}\n{}", place, option_, name_);
 }
 
-void Executable::allow() const { keep(record("with " + surroundings_)); }
+void Executable::allow() const { keep(record("with " + signature_)); }
 
 void Executable::allow_for(const fs::path& folder) const {
   keep(record("for " + identity_of(folder)));
 }
 
 void Executable::require_consent(const fs::path& folder, const std::string& origin) const {
-  if (is_kept(record("with " + surroundings_)) || is_kept(record("for " + identity_of(folder))))
+  if (is_kept(record("with " + signature_)) || is_kept(record("for " + identity_of(folder))))
     return;
   throw InputError(fmt::format(
       "{}: you have not run the {} {:?} here before; if you trust it, name it again with --{}",
@@ -99,18 +99,31 @@ void Executable::require_consent(const fs::path& folder, const std::string& orig
 std::vector<std::string> command_options(const Registry& registry) {
   std::vector<std::string> names;
   for (const Declared& option : declared(registry)) {
-    if (option.executable) names.push_back(option.name);
+    if (option.executable && !detail::is_qualified(option.name)) names.push_back(option.name);
   }
   return names;
 }
 
+namespace {
+
+Settings commands_in(const Registry& registry, Settings settings) {
+  const Declarations known = declared(registry);
+  std::erase_if(settings, [&](const auto& named) {
+    return std::ranges::none_of(known, [&](const Declared& option) {
+      return option.executable && option.name == named.first;
+    });
+  });
+  return settings;
+}
+
+}  // namespace
+
 void require_consent_to_commands(const Registry& registry, const Settings& settings,
                                  const fs::path& folder) {
-  for (const std::string& option : command_options(registry)) {
-    const auto found = settings.find(option);
-    if (found == settings.end() || found->second.origin.empty()) continue;
-    for (const std::string& text : found->second.texts)
-      Executable::command(option, text).require_consent(folder, found->second.origin);
+  for (const auto& [key, setting] : commands_in(registry, settings)) {
+    if (setting.origin.empty()) continue;
+    for (const std::string& text : setting.texts)
+      Executable::command(detail::unqualified(key), text).require_consent(folder, setting.origin);
   }
 }
 
@@ -121,10 +134,9 @@ void record_consent(const Registry& registry, const Settings& settings,
     if (folder) executable.allow_for(*folder);
   };
   for (const fs::path& file : registry.plugins()) allow(Executable::plugin(file));
-  for (const std::string& option : command_options(registry)) {
-    if (!settings.contains(option)) continue;
-    for (const std::string& text : settings.at(option).texts)
-      allow(Executable::command(option, text));
+  for (const auto& [key, setting] : commands_in(registry, settings)) {
+    for (const std::string& text : setting.texts)
+      allow(Executable::command(detail::unqualified(key), text));
   }
 }
 

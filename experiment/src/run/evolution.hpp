@@ -2,15 +2,13 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include <brood/search.hpp>
 
 #include <brood/experiment/ranks.hpp>
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/run_options.hpp>
 
 namespace brood::experiment {
 
@@ -21,9 +19,14 @@ struct Standing {
   /// With several objectives.
   Population front{};
   std::uint64_t digest = 0;
-  /// Since the process started.
-  std::map<std::string, double> work{};
-  std::map<std::string, std::uint64_t> counts{};
+  Counters counters{};
+  /// Made when it is first needed.
+  std::unique_ptr<Model> model{};
+
+  /// The best individual or, with several objectives, the front. Null if there is none.
+  [[nodiscard]] const Population* champion() const {
+    return front.size() > 0 ? &front : best->champion();
+  }
 };
 
 /// What a run evolves: one search, or islands.
@@ -40,8 +43,8 @@ class Evolution {
 
   virtual StopReason run(const Limits& limits, const Search::Observer& observer,
                          const ShouldStop& interrupted) = 0;
-  /// As Problem::settle().
-  virtual void settle(bool last) = 0;
+  /// As Problem::confirm().
+  virtual void confirm(bool last, const ShouldStop& interrupted) = 0;
   /// Also fills `checkpoint`, unless that is null. Every rank calls it, and the leader gets it.
   virtual std::optional<Standing> gather(Archive* checkpoint) = 0;
   virtual void load(const Archive& checkpoint) = 0;

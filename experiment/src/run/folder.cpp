@@ -10,7 +10,7 @@
 
 #include <brood/error.hpp>
 
-#include <brood/experiment/config.hpp>
+#include <brood/internal/config.hpp>
 
 namespace brood::experiment {
 namespace {
@@ -54,7 +54,7 @@ void clear(const fs::path& folder) {
   fs::remove(folder / "report.html");
   for (const char* name : kRunFiles) fs::remove(folder / name);
   if (fs::exists(folder / kStudyConfig)) {
-    for (int k = 1; k <= kMostSettings; ++k) fs::remove_all(folder / fmt::format("setting-{}", k));
+    for (int k = 1; k <= kMaxSettings; ++k) fs::remove_all(folder / fmt::format("setting-{}", k));
     for (const char* name : kStudyFiles) fs::remove(folder / name);
   }
   for (fs::path file : inputs) {
@@ -89,8 +89,12 @@ void write_draft(const fs::path& draft, const FirstFiles& files) {
   for (const fs::path& stale : fs::directory_iterator(draft)) fs::remove_all(stale);
   for (const auto& [name, source] : files.inputs) {
     make_folder((draft / name).parent_path());
-    if (std::error_code error; !fs::copy_file(source, draft / name, error))
-      throw Error(fmt::format("cannot copy {} to {}: {}", source.string(), draft.string(),
+    if (source.input() != nullptr) {
+      detail::replace_file(draft / name, source.input()->text());
+      continue;
+    }
+    if (std::error_code error; !fs::copy_file(source.path(), draft / name, error))
+      throw Error(fmt::format("cannot copy {} to {}: {}", source.path().string(), draft.string(),
                               error.message()));
     detail::File(draft / name, O_RDONLY).sync();
   }

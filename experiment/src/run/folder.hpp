@@ -6,23 +6,24 @@
 #include <memory>
 #include <string>
 
-#include <brood/detail/files.hpp>
 #include <brood/experiment/folders.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/source.hpp>
 
 namespace brood::experiment {
 
 inline constexpr const char* kRunConfig = "config.toml";
 inline constexpr const char* kStudyConfig = "study.toml";
 /// Of a study, each in a folder of its own.
-inline constexpr int kMostSettings = 256;
+inline constexpr int kMaxSettings = 256;
 
 /// What a folder needs to resume.
 struct FirstFiles {
   /// kRunConfig or kStudyConfig, and its content.
   std::string name;
   std::string config;
-  /// For each path within the folder, the file to copy there.
-  std::map<std::filesystem::path, std::filesystem::path> inputs;
+  /// For each path within the folder, what to keep there.
+  std::map<std::filesystem::path, Source> inputs;
 };
 
 /// A folder that no other process writes while this lives.

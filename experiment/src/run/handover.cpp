@@ -17,7 +17,8 @@ class HandedProblem final : public detail::VectorProblem {
     return described(given_);
   }
 
-  void evaluate_rest(Population& candidates, Step /*step*/, const Backlog& /*backlog*/) override {
+  void evaluate_rest(Population& candidates, Step /*step*/,
+                     const BatchProgress& /*progress*/) override {
     require_caller();
     handover_->have_scored(candidates);
   }

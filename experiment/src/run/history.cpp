@@ -7,7 +7,7 @@
 #include <fstream>
 #include <iterator>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::experiment {
 namespace {
@@ -40,7 +40,8 @@ void History::add(const Progress& progress) {
   const Statistics& latest = progress.latest;
   fmt::format_to(std::back_inserter(pending_), "{},{},{:.6f},{},{},{},{},{},{},",
                  progress.generation, progress.evaluations, progress.seconds, latest.best,
-                 latest.mean, latest.deviation, latest.best_size, latest.mean_size, latest.invalid);
+                 latest.mean, latest.deviation, latest.quality.size, latest.mean_size,
+                 latest.invalid);
   if (!std::isnan(latest.diversity)) pending_ += fmt::format("{:.4g}", latest.diversity);
   pending_ += '\n';
   // A generation can take less time than a write.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 #include <brood/search.hpp>
 
 namespace brood::experiment {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <brood/detail/files.hpp>
+#include <brood/internal/files.hpp>
 #include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>

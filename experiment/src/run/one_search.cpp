@@ -15,14 +15,15 @@ class OneSearch final : public Evolution {
     return search_->run(limits, observer, interrupted);
   }
 
-  void settle(bool last) override { search_->problem().settle(last); }
+  void confirm(bool last, const ShouldStop& interrupted) override {
+    search_->problem().confirm(last, interrupted);
+  }
 
   std::optional<Standing> gather(Archive* checkpoint) override {
     if (checkpoint != nullptr) search_->save(*checkpoint);
     const bool has_front = search_->task().objectives.size() > 1 && search_->champion() != nullptr;
     return Standing{search_.get(), has_front ? search_->front() : Population(),
-                    search_->population().digest(), search_->problem().work(),
-                    search_->problem().counts()};
+                    search_->population().digest(), search_->problem().counters()};
   }
 
   void load(const Archive& checkpoint) override { search_->load(checkpoint); }

@@ -1,4 +1,4 @@
-#include <brood/experiment/option_index.hpp>
+#include <brood/internal/option_index.hpp>
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@ Declarations declared(const Options& options, const std::string& owner) {
   for (const detail::Declaration& option : options.declarations()) {
     all.push_back({option.name, option.help, option.expectation(),
                    std::holds_alternative<bool>(option.type),
-                   std::holds_alternative<std::filesystem::path>(option.type) ||
+                   std::holds_alternative<Source>(option.type) ||
                        std::holds_alternative<detail::Paths>(option.type),
                    option.required, option.budget, option.executable, option.get(), owner});
   }
@@ -25,7 +25,13 @@ Declarations declared(const Registry::Entry& entry) {
 
 Declarations declared(const Registry& registry) {
   Declarations all;
-  for (const Registry::Entry& entry : registry.entries()) all = std::move(all) + declared(entry);
+  for (const Registry::Entry& entry : registry.entries()) {
+    for (Declared option : declared(entry)) {
+      all.push_back(option);
+      option.name = detail::qualified(entry.name, option.name);
+      all.push_back(std::move(option));
+    }
+  }
   return all;
 }
 
@@ -35,8 +41,10 @@ const Declared* find(const Declarations& declarations, const std::string& name) 
 }
 
 std::vector<std::string> names_of(const Declarations& declarations) {
-  std::vector<std::string> names(declarations.size());
-  std::ranges::transform(declarations, names.begin(), &Declared::name);
+  std::vector<std::string> names;
+  for (const Declared& option : declarations) {
+    if (!detail::is_qualified(option.name)) names.push_back(option.name);
+  }
   return names;
 }
 

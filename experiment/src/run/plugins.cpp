@@ -1,6 +1,6 @@
-#include <brood/experiment/plugins.hpp>
+#include <brood/internal/plugins.hpp>
 
-#include <brood/experiment/consent.hpp>
+#include <brood/internal/consent.hpp>
 
 namespace brood::experiment {
 

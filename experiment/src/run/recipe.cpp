@@ -4,16 +4,19 @@
 
 #include <boost/crc.hpp>
 
-#include <brood/detail/files.hpp>
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/internal/run_options.hpp>
 
 namespace brood::experiment {
 
-std::string identify_content(const std::filesystem::path& file) {
-  if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
+std::string identify_content(const Source& source) {
+  const std::filesystem::path& file = source.path();
+  if (source.input() == nullptr && std::filesystem::exists(file) &&
+      !std::filesystem::is_regular_file(file)) {
     throw InputError(file.string() + " must be a regular file, since the run folder keeps a copy");
   }
-  const std::string content = detail::read_file(file);
+  const std::string content =
+      source.input() != nullptr ? source.input()->text() : detail::read_file(file);
   boost::crc_32_type crc;
   crc.process_bytes(content.data(), content.size());
   return fmt::format("a file of {} bytes with CRC-32 {:08x}", content.size(), crc.checksum());
@@ -21,14 +24,22 @@ std::string identify_content(const std::filesystem::path& file) {
 
 Declarations recipe_of(const Assembly& assembly) {
   const Declarations reserved = reserved_options();
+  Declarations all;
+  for (const Assembly::Part& part : assembly.parts())
+    all = std::move(all) + declared(part.options, part.title);
+
   Declarations recipe;
   for (const Assembly::Part& part : assembly.parts()) {
-    for (const Declared& option : declared(part.options, part.title)) {
+    for (Declared option : declared(part.options, part.title)) {
       if (find(reserved, option.name) != nullptr || option.name == "problem" ||
           option.name == "format") {
         throw InputError(
             fmt::format("{} declares --{}, which belongs to every run", option.owner, option.name));
       }
+      const bool differs = std::ranges::any_of(all, [&](const Declared& other) {
+        return other.name == option.name && other.value != option.value;
+      });
+      if (differs) option.name = detail::qualified(part.name, option.name);
       const Declared* earlier = find(recipe, option.name);
       if (earlier == nullptr) {
         recipe.push_back(option);
@@ -48,9 +59,9 @@ Declarations recipe_of(const Search& search) {
 Fingerprint::Fingerprint(const Declarations& recipe) {
   for (const Declared& option : recipe) {
     if (!option.value || option.budget) continue;
-    const std::filesystem::path* file = option.input_file();
+    const Source* source = option.source();
     values_[option.name] =
-        file != nullptr ? identify_content(*file) : detail::to_text(*option.value);
+        source != nullptr ? identify_content(*source) : detail::to_text(*option.value);
   }
 }
 

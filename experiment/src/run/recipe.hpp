@@ -9,16 +9,16 @@
 #include <brood/archive.hpp>
 #include <brood/search.hpp>
 
-#include <brood/experiment/option_index.hpp>
+#include <brood/internal/option_index.hpp>
 
 namespace brood::experiment {
 
-/// Each option once. Throws InputError if two components disagree on one.
+/// Each option once, or for each component where they give it different values.
 Declarations recipe_of(const Assembly& assembly);
 Declarations recipe_of(const Search& search);
 
 /// Its size and checksum.
-std::string identify_content(const std::filesystem::path& file);
+std::string identify_content(const Source& source);
 
 /// What identifies a recipe: its values, with each input file's content in place of its name.
 class Fingerprint {

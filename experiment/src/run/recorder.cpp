@@ -6,17 +6,6 @@
 #include "json.hpp"
 
 namespace brood::experiment {
-namespace {
-
-/// A run that gains nothing keeps the model that it had, even if this release would make another.
-void keep_model(Problem& problem, const RunFolder& folder) {
-  try {
-    problem.load_model(Archive::read(folder.champion()));
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the checkpoint gives a new one
-  }
-}
-
-}  // namespace
 
 Recorder::Recorder(Context& context, Evolution& evolution, const Declarations& recipe,
                    bool checkpoints, const Ranks& ranks)
@@ -36,7 +25,7 @@ void Recorder::restore(const RunFolder& folder) {
   const Json result = finished_result(folder.path());
   if (!result.is_null() && result.value("generations", Json()) == evolution_->progress().generation)
     ended_at_ = evolution_->progress().evaluations;
-  for (const auto& [name, done] : evolution_->search().problem().work()) {
+  for (const auto& [name, done] : evolution_->search().problem().counters().work) {
     if (archive.has("work." + name)) earlier_work_[name] = archive.get<double>("work." + name);
   }
   if (archive.has("joules")) earlier_joules_ = archive.get<double>("joules");
@@ -54,9 +43,9 @@ void Recorder::start(const RunFolder* folder, std::string config) {
 }
 
 /// In this order, a kill leaves no checkpoint ahead of its history, and no champion without one.
-std::optional<Standing> Recorder::save(bool last) {
+std::optional<Standing> Recorder::save(bool last, const ShouldStop& interrupted) {
   if (!last && !stores_) return std::nullopt;
-  evolution_->settle(last);
+  evolution_->confirm(last, interrupted);
   // One meter says nothing of several ranks.
   const std::optional<double> meter = context_->joules();
   if (ranks_->size() == 1)
@@ -67,39 +56,47 @@ std::optional<Standing> Recorder::save(bool last) {
   std::optional<Standing> standing =
       evolution_->gather(checkpoints_ && stores_ ? &checkpoint : nullptr);
   if (!standing) return standing;
-  for (const auto& [name, done] : earlier_work_) standing->work[name] += done;
+  for (const auto& [name, done] : earlier_work_) standing->counters.work[name] += done;
   if (folder_ == nullptr) return standing;
   history_->sync();
   if (checkpoints_) {
     fingerprint_.save(checkpoint);
-    for (const auto& [name, done] : standing->work) checkpoint.put("work." + name, done);
+    for (const auto& [name, done] : standing->counters.work) checkpoint.put("work." + name, done);
     if (joules_) checkpoint.put("joules", *joules_);
     checkpoint.write(folder_->checkpoint());
   }
-  if (standing->best->champion() != nullptr) save_champion(*standing);
+  if (standing->champion() != nullptr) save_champion(*standing);
   return standing;
 }
 
-void Recorder::save_champion(const Standing& standing) const {
-  const RunFolder& folder = *folder_;
-  const Search& search = *standing.best;
-  if (ended_at_ == evolution_->progress().evaluations) keep_model(search.problem(), folder);
-  const std::string table = search.problem().tabulate(search.population());
-  if (!table.empty()) detail::replace_file(folder.individuals(), table);
+std::unique_ptr<Model> Recorder::model_of(const Standing& standing) const {
+  Problem& problem = standing.best->problem();
+  // A run that gains nothing keeps the model that it had, even if this release would make another.
+  if (ended_at_ == evolution_->progress().evaluations) {
+    try {
+      const Archive stored = Archive::read(folder_->champion());
+      return problem.model(*standing.champion(), &stored);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the checkpoint gives a new one
+    }
+  }
+  return problem.model(*standing.champion(), nullptr);
+}
 
-  const bool several = search.task().objectives.size() > 1;
-  const Population& champion = several ? standing.front : *search.champion();
-  if (champion.size() == 0) return;
+void Recorder::save_champion(Standing& standing) const {
+  const std::string table = standing.best->problem().tabulate(standing.best->population());
+  if (!table.empty()) detail::replace_file(folder_->individuals(), table);
+
+  standing.model = model_of(standing);
   Archive archive;
   fingerprint_.save(archive);
   archive.put("config", config_);
-  champion.save(archive, "champion");
-  search.problem().save_model(archive);
-  archive.write(folder.champion());
+  standing.champion()->save(archive, "champion");
+  standing.model->save(archive);
+  archive.write(folder_->champion());
 
-  const std::vector<std::string> formats = search.problem().formats();
-  if (several && std::ranges::find(formats, "csv") != formats.end())
-    detail::replace_file(folder.front(), search.problem().export_champion(champion, "csv"));
+  const std::vector<std::string> formats = standing.model->formats();
+  if (standing.front.size() > 0 && std::ranges::find(formats, "csv") != formats.end())
+    detail::replace_file(folder_->front(), standing.model->export_as("csv"));
 }
 
 }  // namespace brood::experiment

@@ -29,12 +29,13 @@ class Recorder {
     if (history_) history_->add(progress);
   }
   /// Every rank calls it, and the first gets the standing, with the work of the whole run.
-  std::optional<Standing> save(bool last);
+  std::optional<Standing> save(bool last, const ShouldStop& interrupted);
   /// Up to the latest save, over the parts of the run whose device had a meter.
   [[nodiscard]] std::optional<double> joules() const { return joules_; }
 
  private:
-  void save_champion(const Standing& standing) const;
+  [[nodiscard]] std::unique_ptr<Model> model_of(const Standing& standing) const;
+  void save_champion(Standing& standing) const;
 
   Context* context_;
   Evolution* evolution_;

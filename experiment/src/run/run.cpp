@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include <brood/experiment/consent.hpp>
-#include <brood/experiment/plugins.hpp>
+#include <brood/internal/consent.hpp>
+#include <brood/internal/plugins.hpp>
 #include <brood/report.hpp>
 
 #include "handover.hpp"
@@ -23,27 +23,6 @@ using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
-}
-
-/// Changes `reason` if a stop cuts it short.
-std::optional<Verdict> assess(Search& search, const Limits& limits, double seconds_spent,
-                              StopReason& reason) {
-  if (search.champion() == nullptr) return std::nullopt;
-  const Progress& progress = search.progress();
-  // However late it is, a verdict gets a moment.
-  const double allowed = std::max(limits.time_limit.value_or(HUGE_VAL) - seconds_spent, 1.0);
-  try {
-    return search.problem().assess(*search.champion(),
-                                   {.step = {search.seed(), progress.generation},
-                                    .solved = progress.solved && search.task().solution_is_final,
-                                    .validations = limits.validations(search.task()),
-                                    .out_of_time = [allowed, start = Clock::now()] {
-                                      return seconds_since(start) > allowed;
-                                    }});
-  } catch (const Interrupted&) {
-    reason = StopReason::interrupted;
-    return Verdict{.fitness = progress.best_fitness};
-  }
 }
 
 }  // namespace
@@ -65,7 +44,8 @@ struct Run::State {
     limits.bound(evolution->search().task().defaults);
     recipe = recipe_of(*evolution, settings);
     recorder =
-        std::make_unique<Recorder>(*context, *evolution, recipe, limits.checkpoint, *options.ranks);
+        std::make_unique<Recorder>(*context, *evolution, options.out ? recipe : Declarations(),
+                                   limits.checkpoint, *options.ranks);
     if (resumes) recorder->restore(*folder);
   }
 
@@ -123,9 +103,6 @@ struct Run::State {
   }
 
   StopReason evolve() {
-    const auto interrupted = [this] {
-      return options.stop.stop_requested() || (handover && handover->stopped());
-    };
     double wait = wait_after_saving(0);
     Clock::time_point saved_at = Clock::now();
     const auto observer = [&](const Progress& progress) {
@@ -133,7 +110,7 @@ struct Run::State {
       if (options.observer.progress) options.observer.progress(progress);
       if (options.ranks->largest(seconds_since(saved_at) >= wait ? 1 : 0) == 0) return;
       const Clock::time_point began = Clock::now();
-      recorder->save(false);
+      recorder->save(false, interrupted);
       wait = wait_after_saving(seconds_since(began));
       saved_at = Clock::now();
     };
@@ -144,7 +121,7 @@ struct Run::State {
     open_folder();
     introduce();
     const StopReason reason = evolve();
-    standing = recorder->save(true);
+    standing = recorder->save(true, interrupted);
     const Search& search = evolution->search();
     Result made{.origin = {problem, context->device(), context->description(), search.seed()},
                 .directions = search.task().objectives,
@@ -152,19 +129,46 @@ struct Run::State {
                 .progress = evolution->progress(),
                 .stop_reason = reason};
     if (standing) complete(made, *standing);
-    if (folder) detail::replace_file(folder->result(), made.to_json());
+    if (folder) {
+      detail::replace_file(folder->result(), made.to_json());
+      folder->unlock();
+    }
     result = std::move(made);
+  }
+
+  /// Changes the reason in `made` if a stop cuts it short.
+  std::optional<Verdict> assess(const Standing& reached, Result& made) const {
+    const Search& search = *reached.best;
+    if (search.champion() == nullptr) return std::nullopt;
+    const Progress& progress = search.progress();
+    // However late it is, a verdict gets a moment.
+    const double allowed =
+        std::max(limits.limits.time_limit.value_or(HUGE_VAL) - made.progress.seconds, 1.0);
+    try {
+      return search.problem().assess(
+          *search.champion(),
+          {.step = {search.seed(), progress.generation},
+           .solved = progress.solved && search.task().proves,
+           .model = reached.model.get(),
+           .validations = limits.limits.validations(search.task()),
+           .out_of_time = [allowed,
+                           start = Clock::now()] { return seconds_since(start) > allowed; },
+           .interrupted = interrupted});
+    } catch (const Interrupted&) {
+      made.stop_reason = StopReason::interrupted;
+      return Verdict{.fitness = progress.best_fitness};
+    }
   }
 
   void complete(Result& made, const Standing& reached) const {
     // The validation's work is left out, as its time is.
-    made.throughput = reached.work;
+    made.throughput = reached.counters.work;
     made.throughput["evaluations"] = static_cast<double>(made.progress.evaluations);
     for (auto& [name, rate] : made.throughput) rate /= made.progress.seconds;
-    made.verdict = assess(*reached.best, limits.limits, made.progress.seconds, made.stop_reason);
+    made.verdict = assess(reached, made);
     if (made.verdict) made.progress.evaluations += made.verdict->evaluations;
     made.population_digest = reached.digest;
-    made.counts = reached.counts;
+    made.counts = reached.counters.totals;
     made.joules = recorder->joules();
     made.buffer_bytes = context->peak_bytes();
     made.folder = folder ? folder->path().string() : "";
@@ -180,6 +184,9 @@ struct Run::State {
   RunOptions options;
   const Registry* registry;
   Settings settings;
+  ShouldStop interrupted = [this] {
+    return options.stop.stop_requested() || (handover && handover->stopped());
+  };
   std::string problem;
   LimitOptions limits;
   std::unique_ptr<RunFolder> folder;
@@ -226,9 +233,16 @@ void Run::tell(std::span<const double> fitness) { state_->caller().tell(fitness)
 
 const Population& Run::champion() const {
   const std::optional<Standing>& standing = state_->standing;
-  if (!standing || standing->best->champion() == nullptr)
-    throw InputError("this run has no champion");
-  return standing->front.size() > 0 ? standing->front : *standing->best->champion();
+  if (!standing || standing->champion() == nullptr) throw InputError("this run has no champion");
+  return *standing->champion();
+}
+
+Model& Run::model() {
+  const Population& individuals = champion();
+  Standing& standing =
+      state_->standing.value();  // NOLINT(bugprone-unchecked-optional-access): it has a champion
+  if (!standing.model) standing.model = standing.best->problem().model(individuals, nullptr);
+  return *standing.model;
 }
 
 std::filesystem::path Run::report() const {

@@ -4,8 +4,8 @@
 
 #include <brood/archive.hpp>
 
-#include <brood/experiment/plugins.hpp>
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/plugins.hpp>
+#include <brood/internal/run_options.hpp>
 
 namespace brood::experiment {
 namespace {
@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// The extension stays, since it may say what format the file has.
 fs::path kept_name(const Declared& option) {
-  return fs::path("inputs") / (option.name + option.input_file()->extension().string());
+  return fs::path("inputs") / (option.name + option.source()->path().extension().string());
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ RunFolder RunFolder::create(const Path& path, IfExists if_exists, const std::str
                             const Declarations& options) {
   FirstFiles files{kRunConfig, config_of(problem, options), {}};
   for (const Declared& option : options) {
-    if (const Path* file = option.input_file()) files.inputs[kept_name(option)] = *file;
+    if (const Source* source = option.source()) files.inputs[kept_name(option)] = *source;
   }
   LockedFolder locked = LockedFolder::start(path, if_exists, files);
   RunFolder folder(locked.path());
@@ -81,7 +81,7 @@ Config open_run(Registry& registry, const fs::path& folder) {
 
 std::string RunFolder::config_of(const std::string& problem, Declarations options) {
   for (Declared& option : options) {
-    if (option.input_file() != nullptr) option.value = kept_name(option);
+    if (option.source() != nullptr) option.value = Source(kept_name(option));
   }
   return config_text(problem, options);
 }

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include <brood/experiment/config.hpp>
-#include <brood/experiment/option_index.hpp>
+#include <brood/internal/config.hpp>
+#include <brood/internal/option_index.hpp>
 #include "folder.hpp"
 
 namespace brood::experiment {
@@ -27,6 +27,7 @@ class RunFolder {
 
   /// Keeps other processes from writing here. Throws InputError if one does.
   void lock() { lock_.emplace(path_); }
+  void unlock() { lock_.reset(); }
 
   /// Reads the config or, failing that, the champion's copy.
   [[nodiscard]] Config read_config() const;

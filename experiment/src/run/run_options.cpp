@@ -1,7 +1,7 @@
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/run_options.hpp>
 
-#include <brood/detail/search_options.hpp>
-#include <brood/experiment/plugins.hpp>
+#include <brood/internal/plugins.hpp>
+#include <brood/internal/search_options.hpp>
 
 namespace brood::experiment {
 

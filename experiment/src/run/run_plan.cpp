@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <brood/detail/search_options.hpp>
+#include <brood/internal/search_options.hpp>
 
 #include "placement.hpp"
 #include "recipe.hpp"
@@ -73,6 +73,10 @@ Settings resumed_settings(Settings given, Config recorded, const std::string& pr
   if (std::ranges::any_of(budget, [&](const auto& name) { return given.contains(name); })) {
     for (const std::string& name : budget) recorded.settings.erase(name);
   }
+  // A component's own setting would go before a new one for all.
+  std::erase_if(recorded.settings, [&](const auto& named) {
+    return given.contains(detail::unqualified(named.first));
+  });
   given.merge(recorded.settings);
   return given;
 }

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include <brood/experiment/config.hpp>
+#include <brood/internal/config.hpp>
 #include <brood/run.hpp>
 
 #include "evolution.hpp"

@@ -1,4 +1,4 @@
-#include <brood/experiment/executor.hpp>
+#include <brood/internal/executor.hpp>
 
 #include <fmt/format.h>
 #include <sched.h>
@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <vector>
 
-#include <brood/experiment/consent.hpp>
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/consent.hpp>
+#include <brood/internal/run_options.hpp>
 #include <brood/run.hpp>
 
 #include "study_results.hpp"

@@ -75,13 +75,13 @@ RankSum rank_sum_test(const Sample& first, const Sample& second) {
     tied += std::pow(tie.firsts + tie.seconds, 3) - tie.firsts - tie.seconds;
   }
 
-  constexpr std::size_t kLargestExact = 8;
+  constexpr std::size_t kMaxExact = 8;
   const auto [smaller, larger] = std::minmax({first.size(), second.size()});
   const auto pairs = static_cast<double>(smaller * larger);
   const auto n = static_cast<double>(smaller + larger);
   const double lower = std::min(u, pairs - u);
   double p = 1;
-  if (tied == 0 && smaller <= kLargestExact) {
+  if (tied == 0 && smaller <= kMaxExact) {
     p = 2 * exact_tail(smaller, larger, static_cast<std::size_t>(lower));
   } else if (ties.size() > 1) {
     const double variance = pairs / 12 * (n + 1 - tied / (n * (n - 1)));

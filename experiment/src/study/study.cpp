@@ -6,10 +6,12 @@
 #include <optional>
 #include <utility>
 
-#include <brood/detail/gpus.hpp>
-#include <brood/experiment/consent.hpp>
-#include <brood/experiment/plugins.hpp>
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/config.hpp>
+#include <brood/internal/consent.hpp>
+#include <brood/internal/executor.hpp>
+#include <brood/internal/gpus.hpp>
+#include <brood/internal/plugins.hpp>
+#include <brood/internal/run_options.hpp>
 
 #include "study_results.hpp"
 

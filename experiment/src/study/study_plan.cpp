@@ -5,10 +5,10 @@
 #include <array>
 #include <utility>
 
-#include <brood/detail/search_options.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/search_options.hpp>
+#include <brood/internal/text.hpp>
 
-#include <brood/experiment/run_options.hpp>
+#include <brood/internal/run_options.hpp>
 #include "run/recipe.hpp"
 
 namespace brood::experiment {
@@ -46,7 +46,8 @@ std::string label_of(const std::filesystem::path& file, const std::vector<std::s
 /// Release 0.1 named a study's input files where they lay. Its runs have copies of what they read.
 Config with_runs_copies(const StudyPlan& plan, const std::filesystem::path& folder) {
   const std::string own = std::filesystem::absolute(folder / "inputs").lexically_normal().string();
-  return plan.with_inputs([&](const std::string& option, const std::filesystem::path& file) {
+  return plan.with_inputs([&](const std::string& option, const Source& source) {
+    const std::filesystem::path& file = source.path();
     for (std::size_t run = 0; run < plan.runs() && !file.string().starts_with(own); ++run) {
       const std::filesystem::path copy =
           folder / plan.folder_of(run) / "inputs" / (option + file.extension().string());
@@ -73,6 +74,9 @@ StudyPlan::StudyPlan(Config request, const Declarations& known)
   for (auto& [name, setting] : request_.settings) {
     if (const Declared* option = find(known, name); option == nullptr || !option->is_path) continue;
     for (std::string& text : setting.texts) text = anchored(setting.folder, text);
+    // The study's copy of a table in memory must be read whole.
+    if (setting.input && detail::unqualified(name) == "data")
+      request_.settings.try_emplace("keep-summary-rows", "true");
   }
   if (!request_.settings.contains("vary")) return;
   Setting& grid = request_.settings["vary"];
@@ -91,8 +95,8 @@ void StudyPlan::vary(const std::string& text, const Setting& given, const Declar
       find(declared<StartOptions, OutputOptions, GridOptions>(), name) != nullptr)
     throw InputError("--vary cannot change " + name);
   if (variants_.front().settings.contains(name)) throw InputError("--vary has " + name + " twice");
-  if (variants_.size() * values.size() > kMostSettings)
-    throw InputError(fmt::format("a study may have at most {} settings", kMostSettings));
+  if (variants_.size() * values.size() > kMaxSettings)
+    throw InputError(fmt::format("a study may have at most {} settings", kMaxSettings));
 
   std::vector<std::string> kept;
   for (const std::string_view value : values)
@@ -125,7 +129,7 @@ Config StudyPlan::with_inputs(const Rename& rename) const {
   Config request = request_;
   for (auto& [name, setting] : request.settings) {
     for (std::string& text : setting.texts) {
-      if (inputs_.contains(name)) text = rename(name, text);
+      if (inputs_.contains(name)) text = rename(name, setting.input.value_or(text));
       if (name != "vary") continue;
       Axis axis = axis_of(text);
       for (std::string& value : axis.values) {
@@ -133,17 +137,20 @@ Config StudyPlan::with_inputs(const Rename& rename) const {
       }
       text = text_of(axis);
     }
+    if (inputs_.contains(name)) setting.input.reset();
   }
   return request;
 }
 
 FirstFiles StudyPlan::first_files() const {
   FirstFiles files{kStudyConfig, "", {}};
-  files.config = config_text(with_inputs([&files](const std::string& /*option*/, const Path& file) {
-    const Path kept = Path("inputs") / std::to_string(files.inputs.size() + 1) / file.filename();
-    files.inputs[kept] = file;
-    return kept.string();
-  }));
+  files.config =
+      config_text(with_inputs([&files](const std::string& /*option*/, const Source& source) {
+        const Path kept =
+            Path("inputs") / std::to_string(files.inputs.size() + 1) / source.path().filename();
+        files.inputs[kept] = source;
+        return kept.string();
+      }));
   return files;
 }
 
@@ -154,8 +161,8 @@ std::optional<std::string> StudyPlan::difference(const StudyPlan& other) const {
     return request.settings.contains(name) ? request.settings.at(name).texts
                                            : std::vector<std::string>();
   };
-  const auto content = [](const std::string& /*option*/, const Path& file) {
-    return identify_content(file);
+  const auto content = [](const std::string& /*option*/, const Source& source) {
+    return identify_content(source);
   };
   const Config own = with_inputs(content);
   const Config others = other.with_inputs(content);

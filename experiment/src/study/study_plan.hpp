@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <brood/experiment/config.hpp>
+#include <brood/internal/config.hpp>
 #include "run/folder.hpp"
 
 namespace brood::experiment {
@@ -44,7 +44,7 @@ class StudyPlan {
   [[nodiscard]] Path folder_of(std::size_t run) const;
   [[nodiscard]] Config request_of(std::size_t run) const;
 
-  using Rename = std::function<std::string(const std::string& option, const Path& file)>;
+  using Rename = std::function<std::string(const std::string& option, const Source& source)>;
   /// The request, with each input file replaced by what `rename` gives.
   [[nodiscard]] Config with_inputs(const Rename& rename) const;
   /// Its config, and a copy of each input file for that to name.

@@ -5,8 +5,8 @@
 #include <array>
 #include <cmath>
 
-#include <brood/detail/files.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/version.hpp>
 
 #include "hypervolume.hpp"
@@ -238,9 +238,9 @@ std::string to_csv(const Json& rows) {
 }
 
 std::vector<Figure> study_sheets(const Json& results) {
-  constexpr std::size_t kMostShownInPairs = 4;
+  constexpr std::size_t kMaxShownInPairs = 4;
   std::vector<Figure> sheets{{"Medians and quartiles", settings_sheet(results["settings"])}};
-  const bool all_pairs = results["settings"].size() <= kMostShownInPairs;
+  const bool all_pairs = results["settings"].size() <= kMaxShownInPairs;
   Sheet tests{{{"measure", "settings", "first is larger", "p", "p (Holm)"}}};
   for (const Json& row : results["comparisons"]) {
     if (!all_pairs && row["first"] != 1) continue;

@@ -85,11 +85,11 @@ struct WeightMatrix {
 struct Networks {
   using Gene = std::uint32_t;
   static constexpr std::string_view kName = "networks";
-  static constexpr std::uint32_t kMostLayers = 32;
-  static constexpr std::uint32_t kMostLinks = 64;
+  static constexpr std::uint32_t kMaxLayers = 32;
+  static constexpr std::uint32_t kMaxLinks = 64;
   /// Up to here a float holds every sum of byte weights exactly.
-  static constexpr std::uint32_t kWidest = 65'536;
-  static constexpr std::uint32_t kMostWeights = 1U << 30U;
+  static constexpr std::uint32_t kMaxWidth = 65'536;
+  static constexpr std::uint32_t kMaxWeights = 1U << 30U;
 
   struct Layer {
     std::uint32_t width = 0;
@@ -111,8 +111,8 @@ struct Networks {
   };
 
   /// In the order in which they are computed, from the input layer on.
-  std::array<Layer, kMostLayers> all_layers{};
-  std::array<Link, kMostLinks> all_links{};
+  std::array<Layer, kMaxLayers> all_layers{};
+  std::array<Link, kMaxLinks> all_links{};
   std::uint32_t layer_count = 0;
   std::uint32_t link_count = 0;
   std::uint32_t output_layer = 0;

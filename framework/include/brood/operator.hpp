@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <string_view>
 
@@ -13,17 +12,6 @@
 
 namespace brood {
 
-/// The merit of an individual whose fitness is NaN, and of no other.
-inline constexpr double kNoMerit = -std::numeric_limits<double>::infinity();
-
-/// Fitness as selection sees it: larger is better, and NaN is last.
-BROOD_HD constexpr double merit_of(double fitness, Direction direction) {
-  if (fitness != fitness) return kNoMerit;
-  const double merit = direction == Direction::maximize ? fitness : -fitness;
-  // Adding zero turns -0 into +0, so that equal merits have equal bits.
-  return merit == kNoMerit ? std::numeric_limits<double>::lowest() : merit + 0.0;
-}
-
 /// Chooses parents.
 class Selection : public Component {
  public:
@@ -33,7 +21,7 @@ class Selection : public Component {
   virtual void request(const Task& /*task*/, Layout& /*layout*/) {}
   /// Allocates what choosing from `population` will need.
   virtual void reserve(const Population& /*population*/) {}
-  /// Fills `picks` with indices into `population`, whose merit_of() is in `merit`.
+  /// Fills `picks` with indices into `population`, whose merits are in `merit`.
   virtual void select(const Population& population, std::span<const double> merit,
                       std::span<std::uint32_t> picks, Streams streams) = 0;
 };
@@ -59,7 +47,7 @@ class Crossover : public Variation {
   static constexpr std::string_view kKind = "crossover";
 
   /// For a crossover that looks at its parents' fitness.
-  virtual void reserve(const Population& /*parents*/, Direction /*direction*/) {}
+  virtual void reserve(const Population& /*parents*/) {}
 
   /// Child `first + i` becomes a copy of `parents[mothers[i]]` and then, wherever
   /// `crossed[i]` is not 0, is crossed with `parents[fathers[i]]`.

@@ -2,7 +2,6 @@
 // help text and the entry in a run's resolved config.
 #pragma once
 
-#include <brood/detail/text.hpp>
 #include <concepts>
 #include <cstdint>
 #include <deque>
@@ -19,6 +18,8 @@
 #include <variant>
 #include <vector>
 
+#include <brood/source.hpp>
+
 namespace brood {
 
 /// A value as the user gave it, before an option has read it.
@@ -27,6 +28,8 @@ struct Setting {
   // NOLINTBEGIN(google-explicit-constructor): settings["bits"] = "11" should just work
   Setting(const char* text) : texts{text} {}
   Setting(std::string text) : texts{std::move(text)} {}
+  template <std::derived_from<Input> T>
+  Setting(T data) : texts{data.file_name()}, input(std::move(data)) {}
   // NOLINTEND(google-explicit-constructor)
 
   /// One text, or several for a list.
@@ -35,15 +38,26 @@ struct Setting {
   std::string origin;
   /// The folder that a relative path starts from.
   std::filesystem::path folder;
+  /// Data in memory, which stands in for the file that `texts` names.
+  std::optional<Source> input;
 };
 
+/// A key is an option's name, which reaches each component that has it, or "COMPONENT.OPTION",
+/// which reaches that one and goes before.
 using Settings = std::map<std::string, Setting, std::less<>>;
 
 namespace detail {
 
+inline std::string qualified(const std::string& component, const std::string& option) {
+  return component + '.' + option;
+}
+inline bool is_qualified(std::string_view key) { return key.find('.') != std::string_view::npos; }
+/// The option's name in a key of Settings.
+inline std::string unqualified(const std::string& key) { return key.substr(key.rfind('.') + 1); }
+
 using Paths = std::vector<std::filesystem::path>;
-using Value = std::variant<bool, std::int64_t, double, std::string, std::filesystem::path,
-                           std::vector<std::string>, Paths>;
+using Value =
+    std::variant<bool, std::int64_t, double, std::string, Source, std::vector<std::string>, Paths>;
 
 /// Everything that is known about one option.
 struct Declaration {
@@ -67,7 +81,11 @@ struct Declaration {
 template <class T>
 using StoredAs = std::conditional_t<
     std::floating_point<T>, double,
-    std::conditional_t<std::integral<T> && !std::same_as<T, bool>, std::int64_t, T>>;
+    std::conditional_t<std::integral<T> && !std::same_as<T, bool>, std::int64_t,
+                       std::conditional_t<std::same_as<T, std::filesystem::path>, Source, T>>>;
+
+/// The double that is written as `value` is: 0.1 for 0.1F, where a cast gives 0.10000000149.
+double as_written(float value);
 
 /// A value as a flag would give it.
 std::string to_text(const Value& value);
@@ -110,7 +128,8 @@ class Options {
  public:
   /// Binds `name` to `variable`, whose present value is the default. It may be a bool, a number,
   /// a std::string, a std::filesystem::path to an input file, or a std::vector of either of those.
-  /// In a std::optional it has no default; a value that the owner works out later is recorded.
+  /// A Source takes data in memory as well as a file. In a std::optional it has no default; a value
+  /// that the owner works out later is recorded.
   template <class T>
   Option add(std::string name, T& variable, std::string help) {
     return bind<T>(std::move(name), variable, std::move(help));
@@ -126,7 +145,7 @@ class Options {
   }
 
   /// Sets each variable that `settings` names. Throws InputError for a value that does not fit.
-  void apply(const Settings& settings) const;
+  void apply(const Settings& settings, const std::string& component = {}) const;
 
   [[nodiscard]] const std::deque<detail::Declaration>& declarations() const {
     return declarations_;
@@ -147,7 +166,11 @@ class Options {
       return widen<Stored>(*value);
     };
     declaration.set = [&variable](const detail::Value& value) {
-      variable = static_cast<T>(std::get<Stored>(value));
+      if constexpr (std::same_as<T, std::filesystem::path>) {
+        variable = std::get<Source>(value).file();
+      } else {
+        variable = static_cast<T>(std::get<Stored>(value));
+      }
     };
     return Option(declaration);
   }

@@ -9,6 +9,7 @@
 
 #include <brood/archive.hpp>
 #include <brood/buffer.hpp>
+#include <brood/ordering.hpp>
 #include <brood/space.hpp>
 
 namespace brood {
@@ -26,7 +27,7 @@ struct StateColumn {
 /// What a population holds for each individual.
 struct Layout {
   Space space;
-  std::uint32_t objectives = 1;
+  Ordering ordering{};
   /// 32-bit words with a bit for each fitness case, set if the individual failed it.
   std::uint32_t miss_words = 0;
   /// If not 0, each run of this many individuals is scored on cases of its own, so fitness
@@ -47,6 +48,7 @@ class Population {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] const Ordering& ordering() const { return layout_.ordering; }
   [[nodiscard]] Context& context() const { return *context_; }
 
   // Like a span's, a population's constness does not reach what it holds.
@@ -57,7 +59,7 @@ class Population {
     if (sizeof(Gene) > 1 && sizeof(Gene) != layout_.space.gene_bytes()) refuse_gene(sizeof(Gene));
     return column<Gene>(kGenome);
   }
-  /// A value for each objective, in the problem's own units and direction.
+  /// The values that the ordering describes, in the problem's own units and direction.
   [[nodiscard]] Rows<double> fitness() const { return column<double>(kFitness); }
   /// What parsimony counts, such as a program's nodes. Zero where the problem has no such measure.
   [[nodiscard]] std::span<std::uint32_t> sizes() const {
@@ -82,6 +84,8 @@ class Population {
   /// Gives individual `first + i` the state that a child of `source[parents[i]]` starts with.
   void inherit(std::size_t first, const Population& source, std::span<const std::uint32_t> parents);
 
+  /// Of each individual, on the host.
+  [[nodiscard]] std::vector<Quality> qualities() const;
   /// A hash of all genomes and fitness values, for comparing runs.
   [[nodiscard]] std::uint64_t digest() const;
 

@@ -70,18 +70,18 @@ struct Programs {
   using Gene = Node;
   static constexpr std::string_view kName = "programs";
 
-  static constexpr std::uint32_t kMostInputs = 4096;
-  static constexpr std::uint32_t kMostOutputs = 1024;
-  static constexpr std::uint32_t kMostFunctions = 32;
-  static constexpr std::uint32_t kMostAdfs = 16;
-  static constexpr std::uint32_t kMostArguments = 6;
-  static constexpr std::uint32_t kMostNodes = 65535;
-  static constexpr std::uint32_t kMostDepth = 64;
+  static constexpr std::uint32_t kMaxInputs = 4096;
+  static constexpr std::uint32_t kMaxOutputs = 1024;
+  static constexpr std::uint32_t kMaxFunctions = 32;
+  static constexpr std::uint32_t kMaxAdfs = 16;
+  static constexpr std::uint32_t kMaxArguments = 6;
+  static constexpr std::uint32_t kMaxNodes = 65535;
+  static constexpr std::uint32_t kMaxDepth = 64;
 
   std::uint32_t inputs = 1;
   std::uint32_t outputs = 1;
   /// The built-in functions that programs may use: the first `function_count` of `functions`.
-  std::array<Node, kMostFunctions> functions{};
+  std::array<Node, kMaxFunctions> functions{};
   std::uint32_t function_count = 0;
   std::uint32_t adfs = 0;
   std::uint32_t adf_arguments = 2;
@@ -186,10 +186,10 @@ BROOD_HD constexpr std::uint32_t subtree_end(std::span<const Node> tree, std::ui
   return root;
 }
 
-/// The most edges from the root of `tree` to a leaf. It must not exceed Programs::kMostDepth.
+/// The most edges from the root of `tree` to a leaf. It must not exceed Programs::kMaxDepth.
 BROOD_HD constexpr std::uint32_t tree_depth(std::span<const Node> tree) {
   // Read backwards, each node finds its children's depths on top of the stack.
-  std::array<std::uint8_t, Programs::kMostDepth * Programs::kMostArguments> depths;
+  std::array<std::uint8_t, Programs::kMaxDepth * Programs::kMaxArguments> depths;
   std::size_t top = 0;
   for (std::size_t i = tree.size(); i-- > 0;) {
     std::uint8_t depth = 0;

@@ -188,6 +188,7 @@ class ProblemSource {
 class Assembly {
  public:
   struct Part {
+    std::string name;
     /// Such as "the selection tournament".
     std::string title;
     std::unique_ptr<Component> component;
@@ -210,6 +211,10 @@ class Assembly {
 
   /// Adds values for the options that the user's settings leave open.
   void prefer(const Settings& defaults);
+  /// Sets the options of one of its parts again, after prefer().
+  void configure(const Component& component);
+  /// The settings as that part sees them: its own under the names of its options.
+  [[nodiscard]] Settings settings_of(const Component& component) const;
 
   /// Keeps a line for the user, such as what a reader left out. A component may call it for as long
   /// as it lives. The same line is kept once.
@@ -222,6 +227,8 @@ class Assembly {
  private:
   Component& make(std::string_view kind, std::string& name, const Space& space);
   Component& make(const Registry::Entry& entry);
+  [[nodiscard]] const Part& part_of(const Component& component) const;
+  void check_shared_names(const Part& latest);
 
   bool on_gpu_;
   const Registry* registry_;

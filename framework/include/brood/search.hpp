@@ -54,7 +54,8 @@ struct Statistics {
   double mean = std::numeric_limits<double>::quiet_NaN();
   double deviation = std::numeric_limits<double>::quiet_NaN();
   double mean_size = 0;
-  std::uint32_t best_size = 0;
+  /// Of the individual with that `best`.
+  Quality quality{};
   std::uint64_t invalid = 0;
   /// The share of distinct genomes in a sample of up to 256. It is NaN but in generations 1, 2, 4
   /// and 8, and every 16th.
@@ -80,6 +81,7 @@ struct Progress {
   Statistics latest{};
   /// The champion's fitness; NaN while there is none.
   double best_fitness = std::numeric_limits<double>::quiet_NaN();
+  Quality quality{};
   bool solved = false;
 };
 

@@ -23,8 +23,8 @@ class Strategy : public Component {
   /// Allocates everything, and takes any operators from `assembly`.
   virtual void setup(Context& context, const Task& task, Assembly& assembly) = 0;
 
-  /// Where ask() puts the candidates, and the problem their fitness. After setup() it is as large
-  /// as it will ever be.
+  /// Where ask() puts the candidates, and the problem their fitness. Their number may
+  /// change at any ask(), as at a restart, and so may that of population().
   virtual Population& candidates() = 0;
   /// How many candidates ask() will give in a generation.
   [[nodiscard]] virtual std::size_t demand(std::uint64_t /*generation*/) const {
@@ -32,6 +32,9 @@ class Strategy : public Component {
   }
   /// A signal can end the run here. What save() then keeps must lead to the same candidates again.
   virtual void ask(Step step) = 0;
+  /// Follows the first ask() of a warm start. By default, copies of `starts` replace a sixteenth of
+  /// the candidates, and at least one each.
+  virtual void start_from(const Population& starts, Step step);
   virtual void tell(Step step) = 0;
   /// May do ask(next) at once, to keep a GPU busy, and returns whether it did. The run may yet end
   /// before `next`, so population() and save() must not be affected. `best`, on the device, holds
@@ -42,7 +45,7 @@ class Strategy : public Component {
   [[nodiscard]] virtual const Population& population() const = 0;
 
   /// The places of population(), best first. Migrants leave from the first and replace the last.
-  [[nodiscard]] virtual std::vector<std::uint32_t> ranking(Direction direction) const;
+  [[nodiscard]] virtual std::vector<std::uint32_t> ranking() const;
   /// Is told that migrants have been written into population(). Throws InputError if they could
   /// have no effect.
   virtual void admitted() {}

@@ -73,7 +73,7 @@ struct Bounded {
       std::is_integral_v<T> ? "integers" : (std::is_same_v<T, float> ? "floats" : "reals");
 
   /// No bound lies further from 0, since operators take differences of genes.
-  static constexpr T kFarthest = [] {
+  static constexpr T kMaxMagnitude = [] {
     if constexpr (std::is_integral_v<T>) return std::numeric_limits<T>::max();
     return static_cast<T>(std::is_same_v<T, float> ? 1e30 : 1e300);
   }();

@@ -18,7 +18,7 @@ class Multiplexer final : public BooleanProblem {
   }
 
  private:
-  [[nodiscard]] TruthTable make_table() const override {
+  [[nodiscard]] Cover make_table() const override {
     return multiplexer_table(std::bit_width(bits_) - 1);
   }
 
@@ -30,12 +30,12 @@ class Parity final : public BooleanProblem {
   Parity() : BooleanProblem("parity", 2) {}
 
   void options(Options& options) override {
-    options.add("bits", bits_, "inputs").range(1, Programs::kMostInputs);
+    options.add("bits", bits_, "inputs").range(1, Programs::kMaxInputs);
     BooleanProblem::options(options);
   }
 
  private:
-  [[nodiscard]] TruthTable make_table() const override { return even_parity_table(bits_); }
+  [[nodiscard]] Cover make_table() const override { return even_parity_table(bits_); }
 
   std::uint32_t bits_ = 5;
 };
@@ -61,9 +61,9 @@ class TableCircuit final : public BooleanProblem {
   }
 
  private:
-  [[nodiscard]] TruthTable make_table() const override { return read_truth_table(file_); }
+  [[nodiscard]] Cover make_table() const override { return read_truth_table(file_); }
 
-  std::filesystem::path file_;
+  Source file_;
 };
 
 }  // namespace

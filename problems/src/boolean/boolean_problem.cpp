@@ -8,8 +8,8 @@
 
 #include <brood/registry.hpp>
 
+#include "circuit_model.hpp"
 #include "sat.hpp"
-#include "simplify.hpp"
 
 namespace brood::detail {
 namespace {
@@ -29,25 +29,14 @@ constexpr std::array kScales{
     Scale{24, 4096, 12, 511, 15, 2048},
     Scale{48, 16384, 16, 1023, 15, 4096},
     Scale{96, 32768, 16, 4095, 16, 8192},
-    Scale{Programs::kMostInputs, 32768, 16, 8191, 18, 16384},
+    Scale{Programs::kMaxInputs, 32768, 16, 8191, 18, 16384},
 };
 
 const Scale& scale_for(std::uint32_t inputs) {
   return *std::ranges::lower_bound(kScales, inputs, {}, &Scale::inputs);
 }
 
-constexpr std::uint32_t kMostCases = 1U << 20U;
-
-struct CircuitFormat {
-  std::string_view name;
-  std::string_view comment;
-  std::string (*write)(const NamedProgram&);
-};
-constexpr std::array<CircuitFormat, 5> kCircuitFormats{{{"text", "#", to_text},
-                                                        {"dot", "//", to_dot},
-                                                        {"c", "//", to_c},
-                                                        {"verilog", "//", to_verilog},
-                                                        {"blif", "#", to_blif}}};
+constexpr std::uint32_t kMaxCases = 1U << 20U;
 
 /// Champion files and checkpoints both hold it.
 std::vector<Node> champion_in(const Archive& archive) {
@@ -55,29 +44,23 @@ std::vector<Node> champion_in(const Archive& archive) {
   return {genome.begin(), genome.end()};
 }
 
-/// Any circuit at all would be right for such a table.
-void require_a_case(Judge& judge, const std::string& table) {
-  if (judge.any_case_matters()) return;
-  throw InputError(table + " makes no output 0 or 1 on any case, so there is nothing to get right");
-}
-
 }  // namespace
 
 void BooleanProblem::options(Options& options) {
   options.add("functions", functions_, "the gates that programs may use").choices(gates::names());
   options.add("max-size", max_size_, "the most nodes in an output's tree")
-      .range(1, Programs::kMostNodes);
+      .range(1, Programs::kMaxNodes);
   options.add("max-depth", max_depth_, "the most edges from a root to a leaf")
-      .range(1, Programs::kMostDepth);
-  options.add("adfs", adfs_, "automatically defined functions").range(0, Programs::kMostAdfs);
+      .range(1, Programs::kMaxDepth);
+  options.add("adfs", adfs_, "automatically defined functions").range(0, Programs::kMaxAdfs);
   options.add("adf-arguments", adf_arguments_, "arguments of each ADF")
-      .range(1, Programs::kMostArguments);
+      .range(1, Programs::kMaxArguments);
   options.add("max-adf-size", max_adf_size_, "the most nodes in an ADF")
-      .range(1, Programs::kMostNodes);
+      .range(1, Programs::kMaxNodes);
   options.add("max-cost", max_cost_, "the most nodes that a branch may execute, calls included")
       .range(1, 1U << 22U);
   options.add("sample", sample_, "cases that a program is scored on, unless there are no more")
-      .range(1, kMostCases);
+      .range(1, kMaxCases);
   options.add("sampling", sampling_, "what gets a fresh sample")
       .choices({"generation", "tournament"});
   options
@@ -115,9 +98,9 @@ void BooleanProblem::choose_cases() {
 }
 
 Settings BooleanProblem::search_defaults() const {
-  constexpr std::size_t kMostGenomeBytes = std::size_t{1} << 29U;
+  constexpr std::size_t kMaxGenomeBytes = std::size_t{1} << 29U;
   const Scale& scale = scale_for(space_.inputs);
-  const std::size_t affordable = kMostGenomeBytes / (space_.genes() * sizeof(Node));
+  const std::size_t affordable = kMaxGenomeBytes / (space_.genes() * sizeof(Node));
   return {
       {"population", std::to_string(std::clamp<std::size_t>(affordable, 64, scale.population))},
       {"tournament-size", std::to_string(scale.tournament)},
@@ -132,55 +115,32 @@ Task BooleanProblem::describe_search() {
   choose_cases();
   return {.space = space_,
           .noisy = cases_.sampled,
-          .solution_is_final = true,
+          .proves = true,
           .miss_words = space_.outputs * ceil_div(cases_.count, 32U),
           .scores_cohorts = cases_.sampled && sampling_ == "tournament",
           .defaults = search_defaults()};
 }
 
-void BooleanProblem::pass_on_notes(const TruthTable& table) const {
-  for (const std::string& note : table.notes) assembly_->note(note);
-}
-
 Task BooleanProblem::setup(Context& context, Assembly& assembly) {
   context_ = &context;
-  assembly_ = &assembly;
-  table_ = std::make_unique<TruthTable>(make_table());
-  pass_on_notes(*table_);
+  table_ = std::make_unique<Cover>(make_table());
+  for (const std::string& note : table_->notes) assembly.note(note);
   ports_ = Ports::of(*table_);
   Task task = describe_search();
   sampler_ = Sampler(context, *table_);
-  judge_ = std::make_unique<Judge>(context, space_, *table_, sampler_);
+  verifier_ = std::make_unique<Verifier>(context, space_, *table_, sampler_);
   return task;
-}
-
-Task BooleanProblem::setup_model(Context& context, Assembly& assembly, const Archive& champion) {
-  context_ = &context;
-  assembly_ = &assembly;
-  ports_ = Ports::load(champion);
-  load_model(champion);
-  return describe_search();
-}
-
-/// The champion keeps how wrong it is, but none of the table's rows.
-void BooleanProblem::save_model(Archive& archive) const {
-  ports_.save(archive);
-  census_of(champion_in(archive), std::nullopt).save(archive);
-}
-
-void BooleanProblem::load_model(const Archive& archive) {
-  if (archive.version() > 1) known_ = {champion_in(archive), Census::load(archive)};
 }
 
 void BooleanProblem::load(const Archive& archive) {
   fitness_->load(archive);
-  // A search that has its solution asks for no further review.
   if (archive.has("solved") && archive.get<std::uint8_t>("solved") != 0)
-    known_ = {champion_in(archive), {.basis = Census::Basis::proof}};
+    proved_ = champion_in(archive);
 }
 
 void BooleanProblem::reserve(const Population& candidates) {
-  require_a_case(*judge_, "the table");
+  if (fitness_) return fitness_->reserve(candidates);
+  verifier_->require_a_case("the table");
   fitness_ = std::make_unique<BooleanFitness>(candidates, sampler_, cases_);
 }
 
@@ -193,91 +153,55 @@ bool BooleanProblem::review(const Population& champion, Step /*step*/, const Sho
     fitness_->remember_misses(champion);
     return false;
   }
-  const std::optional<Case> refuting = judge_->refute(champion.genomes<Node>()[0], stop);
-  if (refuting) {
+  const std::optional<Case> refuting = verifier_->refute(champion.genomes<Node>()[0], stop);
+  if (!refuting) {
+    proved_ = download(*context_, champion.genomes<Node>()[0]);
+  } else if (proved_.empty()) {
     fitness_->remember(*refuting);
-  } else {
-    known_ = {download(*context_, champion.genomes<Node>()[0]), {.basis = Census::Basis::proof}};
   }
   return !refuting;
 }
 
 Verdict BooleanProblem::assess(const Population& champion, const Assessment& assessment) {
-  if (!assessment.data) {
-    require(judge_ != nullptr, "a champion without its table needs --data");
-    return assess_on(*judge_, champion, assessment);
-  }
-  TruthTable table = read_truth_table(*assessment.data);
-  pass_on_notes(table);
-  ports_.align(table, assessment.data->string());
-  const Sampler sampler(champion.context(), table);
-  Judge judge(champion.context(), space_, table, sampler);
-  return assess_on(judge, champion, assessment);
-}
-
-Verdict BooleanProblem::assess_on(Judge& judge, const Population& champion,
-                                  const Assessment& assessment) const {
   const std::span<const Node> genome = champion.genomes<Node>()[0];
-  Census census{.basis = Census::Basis::proof};
-  if (!assessment.solved || assessment.data) {
-    require_a_case(judge, assessment.data ? assessment.data->string() : "the table");
+  ErrorCounts counts{.basis = ErrorCounts::Basis::proof};
+  if (!assessment.solved) {
+    verifier_->require_a_case("the table");
     const ShouldStop due = [&] {
-      return (interrupted_ && interrupted_()) ||
-             (assessment.out_of_time && assessment.out_of_time());
+      return says_stop(assessment.interrupted) || says_stop(assessment.out_of_time);
     };
-    census = judge.count(genome, assessment.step.streams("validation"), due);
-    if (assessment.afresh) judge.settle(census, genome, due);
+    counts = verifier_->count(genome, assessment.step.streams("validation"), due);
+    if (assessment.afresh) verifier_->settle(counts, genome, due);
   }
-  return {.fitness = census.accuracy(),
-          .held_out = cases_.sampled || assessment.data.has_value(),
-          .solved = census.solved(),
-          .evidence = census.solved() ? judge.method() : census.shortfall()};
+  return verifier_->verdict(counts, cases_.sampled);
 }
 
-Census BooleanProblem::census_of(std::span<const Node> genome,
-                                 const std::optional<ShouldStop>& proof) const {
-  if (std::ranges::equal(genome, known_.genome)) return known_.census;
-  require(judge_ != nullptr, "only the saved champion can be exported without its table");
-  const Buffer<Node> placed(*context_, genome);
-  Census census = judge_->count(placed.span(), Step{}.streams("census"), [] { return true; });
-  if (proof) judge_->settle(census, placed.span(), *proof);
-  return census;
+Counters BooleanProblem::counters() {
+  return {.work = {{"gp_ops", fitness_ ? fitness_->gp_operations() : 0}}};
 }
 
-std::map<std::string, double> BooleanProblem::work() {
-  return {{"gp_ops", fitness_ ? fitness_->gp_operations() : 0}};
-}
-
-std::vector<std::string> BooleanProblem::formats() const {
-  std::vector<std::string> names;
-  names.reserve(kCircuitFormats.size());
-  for (const CircuitFormat& format : kCircuitFormats) names.emplace_back(format.name);
-  return names;
-}
-
-NamedProgram BooleanProblem::program_of(const Population& champion) const {
-  return {name_, ports_.inputs.names, ports_.outputs.names, space_,
-          simplify(space_, download(champion.context(), champion.genomes<Node>()[0]))};
-}
-
-std::vector<Figure> BooleanProblem::illustrate(const Population& champion) {
-  return to_figures(program_of(champion));
-}
-
-std::string BooleanProblem::export_champion(const Population& champion, std::string_view format) {
-  const auto* const found = std::ranges::find(kCircuitFormats, format, &CircuitFormat::name);
-  if (found == kCircuitFormats.end())
-    throw InputError(fmt::format("there is no format {}", format));
-  constexpr std::uint64_t kMostProofSteps = 2'000'000;
-  const Census census = census_of(download(champion.context(), champion.genomes<Node>()[0]),
-                                  after_asking(kMostProofSteps));
-  std::string head;
-  if (!census.solved()) {
-    const std::string warning = "This circuit is " + census.shortfall() + ".";
-    assembly_->note(warning);
-    head = fmt::format("{} {}\n", found->comment, warning);
+std::unique_ptr<Model> BooleanProblem::model(const Population& champion, const Archive* stored) {
+  constexpr std::uint64_t kMaxProofSteps = 2'000'000;
+  if (stored != nullptr && stored->version() > 1) return load_model(*context_, *stored);
+  const std::span<const Node> placed = champion.genomes<Node>()[0];
+  std::vector<Node> genome = download(*context_, placed);
+  ErrorCounts counts{.basis = ErrorCounts::Basis::proof};
+  if (genome != proved_) {
+    counts = verifier_->count(placed, Step{}.streams("census"), [] { return true; });
+    // A file of version 1 does not say whether its run had a proof.
+    if (stored != nullptr) verifier_->settle(counts, placed, after_asking(kMaxProofSteps));
   }
-  return head + found->write(program_of(champion));
+  return std::make_unique<CircuitModel>(*context_, name_, ports_, space_, std::move(genome),
+                                        counts);
+}
+
+std::unique_ptr<Model> BooleanProblem::load_model(Context& context, const Archive& champion) {
+  if (!table_) {
+    ports_ = Ports::load(champion);
+    choose_space();
+  }
+  return std::make_unique<CircuitModel>(context, name_, ports_, space_, champion_in(champion),
+                                        ErrorCounts::load(champion));
 }
 
 }  // namespace brood::detail

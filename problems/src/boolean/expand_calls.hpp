@@ -17,7 +17,7 @@ Wire expand_branch(const Programs& space, std::span<const Node> genome, std::uin
   std::vector<Wire> stack;
   for (std::size_t i = tree.size(); i-- > 0;) {
     const Node node = tree[i];
-    std::array<Wire, Programs::kMostArguments> operands{};
+    std::array<Wire, Programs::kMaxArguments> operands{};
     for (std::uint32_t k = 0; k < node.arity(); ++k) {
       operands.at(k) = stack.back();
       stack.pop_back();

@@ -9,13 +9,13 @@
 namespace brood::detail {
 namespace {
 
-/// The inputs that tell the cases of one word apart.
+/// The low five inputs select a bit within a word.
 constexpr std::uint32_t kInputsInAWord = 5;
 
 }  // namespace
 
-void expand_cover(const TruthTable& table, std::span<const std::uint32_t> cubes,
-                  std::uint32_t first, std::span<std::uint32_t> bits) {
+void expand_cover(const Cover& table, std::span<const std::uint32_t> cubes, std::uint32_t first,
+                  std::span<std::uint32_t> bits) {
   const auto last_word = static_cast<std::uint32_t>(bits.size() - 1);
   for (const std::uint32_t cube : cubes) {
     std::uint32_t inside = ~0U;
@@ -40,7 +40,7 @@ void expand_cover(const TruthTable& table, std::span<const std::uint32_t> cubes,
   }
 }
 
-std::vector<std::uint32_t> expand_labels(const TruthTable& table, std::uint32_t first,
+std::vector<std::uint32_t> expand_labels(const Cover& table, std::uint32_t first,
                                          const BooleanCases& shape) {
   const auto expanded = [&](const std::vector<std::uint32_t>& cubes) {
     std::vector<std::uint32_t> bits(shape.used_words());
@@ -63,11 +63,11 @@ std::vector<std::uint32_t> expand_labels(const TruthTable& table, std::uint32_t 
   return labels;
 }
 
-double expansion_work(const TruthTable& table, std::uint32_t count) {
+double expansion_work(const Cover& table, std::uint32_t count) {
   constexpr double kWordsPerTest = 16;
   const double words = ceil_div(count, 32U);
   double work = 0;
-  for (const TruthTable::Output& output : table.outputs) {
+  for (const Cover::Output& output : table.outputs) {
     work += words;
     for (const auto* cover : {&output.on, &output.off, &output.dont_care}) {
       for (const std::uint32_t cube : *cover) {

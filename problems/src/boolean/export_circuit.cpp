@@ -5,7 +5,7 @@
 #include <functional>
 #include <set>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "escape.hpp"
 #include "export.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <brood/detail/program_labels.hpp>
+#include <brood/internal/program_labels.hpp>
 
 #include "escape.hpp"
 #include "export.hpp"
@@ -39,15 +39,15 @@ std::string to_dot(const NamedProgram& program) {
 }
 
 std::vector<Figure> to_figures(const NamedProgram& program) {
-  constexpr std::size_t kMostTrees = 24;
+  constexpr std::size_t kMaxTrees = 24;
   const std::uint32_t adfs = program.space.adfs;
   const ProgramNames names = completed(program.space, {program.inputs, program.outputs});
   const std::vector<std::uint32_t> branches = used_branches(program.space, program.genome);
   std::vector<Figure> figures;
   for (const std::uint32_t branch : branches) {
-    if (figures.size() == kMostTrees) {
+    if (figures.size() == kMaxTrees) {
       figures.back().title +=
-          fmt::format("; {} more trees are left out", branches.size() - kMostTrees);
+          fmt::format("; {} more trees are left out", branches.size() - kMaxTrees);
       break;
     }
     const auto tree = program.space.tree(std::span(program.genome), branch);

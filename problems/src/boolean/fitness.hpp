@@ -25,6 +25,10 @@ class BooleanFitness {
   /// For populations like `candidates`. `sampler` must outlive this.
   BooleanFitness(const Population& candidates, const Sampler& sampler, const CasePlan& plan);
 
+  /// Makes room for more of them.
+  void reserve(const Population& candidates) {
+    errors_ = Buffer<std::uint32_t>(candidates.context(), candidates.size());
+  }
   void evaluate(Population& candidates, Step step);
 
   /// Keeps for later samples the cases of the latest one that `champion` got wrong.

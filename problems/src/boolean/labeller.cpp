@@ -78,17 +78,17 @@ constexpr std::size_t kCubesPerLookup = 100;
 
 }  // namespace labelling
 
-Labeller::Labeller(Context& context, const TruthTable& table)
+Labeller::Labeller(Context& context, const Cover& table)
     : context_(&context),
       lists_off_(table.lists_off),
       exclusive_(table.exclusive),
       inverted_(table.inverted) {
   std::vector<std::vector<std::uint32_t>> covers;
-  for (const TruthTable::Output& output : table.outputs) {
+  for (const Cover::Output& output : table.outputs) {
     covers.insert(covers.end(), {output.on, output.off, output.dont_care});
   }
   for (const auto& cover : covers) cube_tests_ += cover.size();
-  // Only a narrow table takes little room when it is expanded.
+  // Tables of up to this many inputs are small enough to expand into a bit for each case.
   constexpr std::uint32_t kNarrow = 20;
   const std::size_t lookups = labelling::kCubesPerLookup * covers.size();
   if (table.input_count() > kNarrow || table.exclusive || cube_tests_ <= lookups) {

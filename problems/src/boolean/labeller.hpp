@@ -13,7 +13,7 @@ namespace brood::detail {
 class Labeller {
  public:
   Labeller() = default;
-  Labeller(Context& context, const TruthTable& table);
+  Labeller(Context& context, const Cover& table);
 
   /// Fills the targets and the cares of `cases` from their inputs.
   void label(const BooleanCases& cases) const;

@@ -13,13 +13,13 @@ namespace {
 
 class CaseLister {
  public:
-  CaseLister(const TruthTable& table, std::uint32_t batch)
+  CaseLister(const Cover& table, std::uint32_t batch)
       : table_(&table), batch_(batch), members_(table.cube_starts.size() - 1) {}
 
   std::vector<BooleanTable> list(std::span<const std::uint32_t> cubes) {
     for (const std::uint32_t cube : cubes) add_cases(cube);
     for (std::uint32_t output = 0; output < table_->output_count(); ++output) {
-      const TruthTable::Output& covers = table_->outputs[output];
+      const Cover::Output& covers = table_->outputs[output];
       for (const std::uint32_t cube : covers.on) mark(cube, output, true);
       for (const std::uint32_t cube : covers.off) mark(cube, output, false);
       for (const std::uint32_t cube : covers.dont_care) unmark(cube, output);
@@ -81,7 +81,7 @@ class CaseLister {
     }
   }
 
-  const TruthTable* table_;
+  const Cover* table_;
   std::uint32_t batch_;
   /// The numbers of each cube's cases.
   std::vector<std::vector<std::uint32_t>> members_;
@@ -91,13 +91,13 @@ class CaseLister {
 
 }  // namespace
 
-std::vector<BooleanTable> listed_cases(const TruthTable& table, std::uint32_t batch) {
+std::vector<BooleanTable> listed_cases(const Cover& table, std::uint32_t batch) {
   // Rows without dashes fit within these, as many as a file may have.
-  constexpr double kMostListed = 1 << 21;
-  constexpr double kMostValues = 1 << 27;
+  constexpr double kMaxListed = 1 << 21;
+  constexpr double kMaxValues = 1 << 27;
   if (!table.lists_off) return {};
   std::vector<bool> specifies(table.cube_starts.size() - 1);
-  for (const TruthTable::Output& output : table.outputs) {
+  for (const Cover::Output& output : table.outputs) {
     for (const std::uint32_t cube : output.on) specifies[cube] = true;
     for (const std::uint32_t cube : output.off) specifies[cube] = true;
   }
@@ -108,7 +108,7 @@ std::vector<BooleanTable> listed_cases(const TruthTable& table, std::uint32_t ba
     cubes.push_back(cube);
     count += std::exp2(static_cast<double>(table.input_count() - table.cube(cube).size()));
   }
-  if (count > kMostListed || count * (table.input_count() + table.output_count()) > kMostValues)
+  if (count > kMaxListed || count * (table.input_count() + table.output_count()) > kMaxValues)
     return {};
   return CaseLister(table, batch).list(cubes);
 }

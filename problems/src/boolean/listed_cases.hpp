@@ -11,6 +11,6 @@ namespace brood::detail {
 
 /// Every case that a table's rows make ON or OFF, once and labelled, in tables of `batch` cases.
 /// Empty if other cases matter too, or if the rows stand for too many.
-std::vector<BooleanTable> listed_cases(const TruthTable& table, std::uint32_t batch);
+std::vector<BooleanTable> listed_cases(const Cover& table, std::uint32_t batch);
 
 }  // namespace brood::detail

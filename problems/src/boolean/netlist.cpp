@@ -74,8 +74,8 @@ Signal Netlist::add_cube(std::span<const Literal> cube) {
   return inside;
 }
 
-Netlist::Specified Netlist::add_output(const TruthTable& table, std::uint32_t output,
-                                       const ShouldStop& stop) {
+Netlist::TargetAndCare Netlist::add_output(const Cover& table, std::uint32_t output,
+                                           const ShouldStop& stop) {
   const auto add_cover = [&](const std::vector<std::uint32_t>& cubes) {
     Signal covered = kFalse;
     for (const std::uint32_t cube : cubes) {
@@ -85,7 +85,7 @@ Netlist::Specified Netlist::add_output(const TruthTable& table, std::uint32_t ou
     }
     return covered;
   };
-  const TruthTable::Output& covers = table.outputs[output];
+  const Cover::Output& covers = table.outputs[output];
   const Signal on = add_cover(covers.on);
   const Signal known = table.lists_off ? either(on, add_cover(covers.off)) : kTrue;
   return {table.inverted ? !on : on, both(known, !add_cover(covers.dont_care))};

@@ -31,7 +31,7 @@ class Netlist {
     Signal b;
     bool is_xor;
   };
-  struct Specified {
+  struct TargetAndCare {
     Signal target;
     Signal care;
   };
@@ -55,7 +55,7 @@ class Netlist {
   std::vector<Signal> add_program(const Programs& space, std::span<const Node> genome);
   Signal add_cube(std::span<const Literal> cube);
   /// Throws Interrupted on `stop`, which it asks at each cube.
-  Specified add_output(const TruthTable& table, std::uint32_t output, const ShouldStop& stop = {});
+  TargetAndCare add_output(const Cover& table, std::uint32_t output, const ShouldStop& stop = {});
 
  private:
   Signal add_gate(Gate gate);

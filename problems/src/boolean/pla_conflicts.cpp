@@ -59,9 +59,9 @@ class ConflictSearch {
   }
 
   void spend(std::size_t steps) {
-    constexpr std::size_t kMostSteps = 1'000'000'000;
+    constexpr std::size_t kMaxSteps = 1'000'000'000;
     steps_ += steps;
-    if (steps_ > kMostSteps) throw InputError("too many rows overlap to check that they agree");
+    if (steps_ > kMaxSteps) throw InputError("too many rows overlap to check that they agree");
   }
 
   Rows<const char> rows_;

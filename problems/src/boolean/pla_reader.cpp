@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/programs.hpp>
 
 #include "pla_conflicts.hpp"
@@ -47,7 +47,7 @@ class PlaReader {
  public:
   PlaReader(std::string_view text, std::string file) : lines_(text), file_(std::move(file)) {}
 
-  TruthTable read() {
+  Cover read() {
     while (const auto line = lines_.next()) read_line(*line);
     require_whole_row();
     if (!sized()) fail(0, "a PLA file needs .i and .o; an IWLS table's name must end in .truth");
@@ -63,7 +63,7 @@ class PlaReader {
   }
 
  private:
-  static constexpr std::size_t kMostRows = std::size_t{1} << 20U;
+  static constexpr std::size_t kMaxRows = std::size_t{1} << 20U;
 
   /// What .ilb or .ob gives.
   struct Labels {
@@ -77,10 +77,10 @@ class PlaReader {
   }
 
   void note(std::size_t line, std::string_view remark) {
-    constexpr std::size_t kMostNotes = 8;
-    if (notes_.size() < kMostNotes) {
+    constexpr std::size_t kMaxNotes = 8;
+    if (notes_.size() < kMaxNotes) {
       notes_.push_back(fmt::format("{}:{}: {}", file_, line, remark));
-    } else if (notes_.size() == kMostNotes) {
+    } else if (notes_.size() == kMaxNotes) {
       notes_.push_back(file_ + ": further notes are left out");
     }
   }
@@ -118,9 +118,9 @@ class PlaReader {
     if (name == ".e" || name == ".end") {
       ended_ = true;
     } else if (name == ".i" && !sized()) {
-      inputs_ = read_count(name, line, Programs::kMostInputs);
+      inputs_ = read_count(name, line, Programs::kMaxInputs);
     } else if (name == ".o" && !sized()) {
-      outputs_ = read_count(name, line, Programs::kMostOutputs);
+      outputs_ = read_count(name, line, Programs::kMaxOutputs);
     } else if (name == ".mv" && !sized()) {
       read_variables(line);
     } else if (name == ".p") {
@@ -161,8 +161,8 @@ class PlaReader {
     std::string_view ahead = line;
     if (variables != parse_number<std::size_t>(take_word(ahead)).value_or(0) + 1)
       refuse_keyword(".mv");
-    inputs_ = read_count("the number of inputs", line, Programs::kMostInputs);
-    outputs_ = read_count("the number of outputs", line, Programs::kMostOutputs);
+    inputs_ = read_count("the number of inputs", line, Programs::kMaxInputs);
+    outputs_ = read_count("the number of outputs", line, Programs::kMaxOutputs);
   }
 
   void read_type(std::string_view given) {
@@ -204,8 +204,8 @@ class PlaReader {
       }
       cells_ += read_value(line[i], column++ < inputs_);
     }
-    if (row_lines_.size() > kMostRows) {
-      fail(lines_.number(), fmt::format("the table passes the limit of {} rows", kMostRows));
+    if (row_lines_.size() > kMaxRows) {
+      fail(lines_.number(), fmt::format("the table passes the limit of {} rows", kMaxRows));
     }
   }
 
@@ -241,7 +241,7 @@ class PlaReader {
     return !labels.names.empty();
   }
 
-  void require_agreement(Rows<const char> cells, const TruthTable& table) const {
+  void require_agreement(Rows<const char> cells, const Cover& table) const {
     std::optional<Conflict> conflict;
     try {
       conflict = find_conflict(cells, inputs_);
@@ -254,8 +254,8 @@ class PlaReader {
                      quote(table.output_names[conflict->output]), row_lines_[conflict->on_row]));
   }
 
-  TruthTable build() {
-    TruthTable table(inputs_, outputs_);
+  Cover build() {
+    Cover table(inputs_, outputs_);
     table.named_inputs = take_names(".ilb", input_labels_, table.input_names);
     table.named_outputs = take_names(".ob", output_labels_, table.output_names);
     table.notes = std::move(notes_);
@@ -305,7 +305,7 @@ class PlaReader {
 
 }  // namespace
 
-TruthTable parse_pla(std::string_view text, const std::string& file) {
+Cover parse_pla(std::string_view text, const std::string& file) {
   return PlaReader(text, file).read();
 }
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -58,7 +58,7 @@ Ports::Side load_side(const Archive& archive, const std::string& section) {
 
 }  // namespace
 
-Ports Ports::of(const TruthTable& table) {
+Ports Ports::of(const Cover& table) {
   return {{table.input_names, table.named_inputs}, {table.output_names, table.named_outputs}};
 }
 
@@ -71,13 +71,13 @@ void Ports::save(Archive& archive) const {
   save_side(archive, "ports.outputs", outputs);
 }
 
-void Ports::align(TruthTable& table, const std::string& file) const {
+void Ports::align(Cover& table, const std::string& file) const {
   const Ports theirs = of(table);
   const auto input_places = match_ports(theirs.inputs, inputs, "input", file);
   const auto output_places = match_ports(theirs.outputs, outputs, "output", file);
   for (Literal& literal : table.literals)
     literal = {input_places[literal.input], literal.value != 0};
-  std::vector<TruthTable::Output> ordered(table.outputs.size());
+  std::vector<Cover::Output> ordered(table.outputs.size());
   for (std::size_t i = 0; i < ordered.size(); ++i)
     ordered[output_places[i]] = std::move(table.outputs[i]);
   table.outputs = std::move(ordered);

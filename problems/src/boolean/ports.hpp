@@ -20,13 +20,13 @@ struct Ports {
   Side inputs;
   Side outputs;
 
-  static Ports of(const TruthTable& table);
+  static Ports of(const Cover& table);
   static Ports load(const Archive& archive);
   void save(Archive& archive) const;
 
   /// Puts the columns of another table in the order of these ports: by name, or by position where
   /// one side has no names. Throws InputError, naming `file`, if they do not match.
-  void align(TruthTable& table, const std::string& file) const;
+  void align(Cover& table, const std::string& file) const;
 };
 
 }  // namespace brood::detail

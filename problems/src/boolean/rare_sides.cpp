@@ -10,9 +10,9 @@
 namespace brood::detail {
 namespace {
 
-/// Keeps of an OFF case only enough literals to stay out of the output's other cubes.
-std::vector<Literal> widen(const TruthTable& table, const TruthTable::Output& output,
-                           const Case& off) {
+/// Expands an OFF case into a cube, keeping only the literals that keep it out of the output's
+/// other cubes.
+std::vector<Literal> widen(const Cover& table, const Cover::Output& output, const Case& off) {
   std::vector<bool> kept(off.size());
   std::vector<Literal> literals;
   const auto violated = [&](Literal literal) { return off[literal.input] != (literal.value != 0); };
@@ -29,17 +29,17 @@ std::vector<Literal> widen(const TruthTable& table, const TruthTable::Output& ou
   return literals;
 }
 
-/// A few cubes of what the output's own leave out, each with a case that is in none before it.
-std::vector<std::uint32_t> find_off_cubes(TruthTable& table, std::uint32_t output,
+/// Finds a few cubes of the output's implicit OFF set, each with a case that no earlier one has.
+std::vector<std::uint32_t> find_off_cubes(Cover& table, std::uint32_t output,
                                           const ShouldStop& spent) {
-  constexpr std::size_t kMostCubes = 16;
-  constexpr int kMostConflicts = 10'000;
+  constexpr std::size_t kMaxCubes = 16;
+  constexpr int kMaxConflicts = 10'000;
   Netlist netlist(table.input_count());
   const auto [target, care] = netlist.add_output(table, output);
   Signal unseen = netlist.both(care, table.inverted ? target : !target);
   std::vector<std::uint32_t> cubes;
-  while (cubes.size() < kMostCubes) {
-    const Answer answer = satisfy(netlist, unseen, {kMostConflicts, [&spent] { return spent(); }});
+  while (cubes.size() < kMaxCubes) {
+    const Answer answer = satisfy(netlist, unseen, {kMaxConflicts, [&spent] { return spent(); }});
     if (!answer.example) break;
     cubes.push_back(table.add_cube(widen(table, table.outputs[output], *answer.example)));
     unseen = netlist.both(unseen, !netlist.add_cube(table.cube(cubes.back())));
@@ -47,7 +47,7 @@ std::vector<std::uint32_t> find_off_cubes(TruthTable& table, std::uint32_t outpu
   return cubes;
 }
 
-std::size_t literals_of(const TruthTable& table, const TruthTable::Output& output) {
+std::size_t literals_of(const Cover& table, const Cover::Output& output) {
   std::size_t count = 0;
   for (const auto* cover : {&output.on, &output.dont_care}) {
     for (const std::uint32_t cube : *cover) count += table.cube(cube).size();
@@ -57,13 +57,12 @@ std::size_t literals_of(const TruthTable& table, const TruthTable::Output& outpu
 
 }  // namespace
 
-std::vector<std::vector<std::uint32_t>> find_rare_sides(TruthTable& table,
-                                                        const BooleanCases& probe) {
+std::vector<std::vector<std::uint32_t>> find_rare_sides(Cover& table, const BooleanCases& probe) {
   const std::uint32_t rare = probe.count / 32;
   // All outputs share one bound, which keeps the set-up short. Failed proofs find the rest later.
-  constexpr std::size_t kMostSteps = 10'000;
-  constexpr std::size_t kMostLiterals = 200'000;
-  const ShouldStop spent = after_asking(kMostSteps);
+  constexpr std::size_t kMaxSteps = 10'000;
+  constexpr std::size_t kMaxLiterals = 200'000;
+  const ShouldStop spent = after_asking(kMaxSteps);
   std::vector<std::vector<std::uint32_t>> sides;
   for (std::uint32_t output = 0; output < probe.outputs; ++output) {
     std::uint32_t on = 0;
@@ -77,7 +76,7 @@ std::vector<std::vector<std::uint32_t>> find_rare_sides(TruthTable& table,
     if (off >= rare) continue;
     if (table.lists_off) {
       sides.push_back(table.outputs[output].off);
-    } else if (literals_of(table, table.outputs[output]) < kMostLiterals && !spent()) {
+    } else if (literals_of(table, table.outputs[output]) < kMaxLiterals && !spent()) {
       sides.push_back(find_off_cubes(table, output, spent));
     }
   }

@@ -11,7 +11,6 @@ namespace brood::detail {
 
 /// For each output that `probe`, a uniform sample in host memory, seldom finds ON or seldom OFF:
 /// cubes where it is. OFF cubes that the table does not list are found and added to it.
-std::vector<std::vector<std::uint32_t>> find_rare_sides(TruthTable& table,
-                                                        const BooleanCases& probe);
+std::vector<std::vector<std::uint32_t>> find_rare_sides(Cover& table, const BooleanCases& probe);
 
 }  // namespace brood::detail

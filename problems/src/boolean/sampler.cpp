@@ -87,7 +87,7 @@ void Counterexamples::load(const Archive& archive) {
   archive.get("counterexamples.bits", *context_, bits_.span());
 }
 
-Sampler::Sampler(Context& context, const TruthTable& table)
+Sampler::Sampler(Context& context, const Cover& table)
     : context_(&context), labeller_(context, table), neighbours_matter_(!table.lists_off) {
   constexpr std::uint32_t kProbeCases = 4096;
   const CaseTables probe(context, table.input_count(), table.output_count(), kProbeCases);
@@ -97,7 +97,7 @@ Sampler::Sampler(Context& context, const TruthTable& table)
   std::vector<std::uint32_t> words = download(context, std::span(on_host.data, on_host.words()));
   on_host.data = words.data();
 
-  TruthTable extended = table;
+  Cover extended = table;
   const auto sides = find_rare_sides(extended, on_host);
   if (sides.empty()) return;
   cubes_ = DeviceLists<Literal>(context, extended.literals, extended.cube_starts);

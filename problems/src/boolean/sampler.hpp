@@ -40,7 +40,7 @@ class Counterexamples {
 class Sampler {
  public:
   Sampler() = default;
-  Sampler(Context& context, const TruthTable& table);
+  Sampler(Context& context, const Cover& table);
 
   /// `first_table` numbers the first of these tables among all that share `streams`.
   void draw(const BooleanCases& cases, Streams streams, std::size_t first_table = 0,

@@ -7,9 +7,9 @@
 namespace brood::detail {
 namespace {
 
-class Watch final : public CaDiCaL::Terminator {
+class StopTerminator final : public CaDiCaL::Terminator {
  public:
-  explicit Watch(const ShouldStop& stop) : stop_(&stop) {}
+  explicit StopTerminator(const ShouldStop& stop) : stop_(&stop) {}
   bool terminate() override { return *stop_ && (*stop_)(); }
 
  private:
@@ -37,12 +37,12 @@ ShouldStop after_asking(std::uint64_t times) {
   return [times, asked = std::uint64_t{0}]() mutable { return ++asked > times; };
 }
 
-Answer satisfy(const Netlist& netlist, Signal goal, const Effort& effort) {
+Answer satisfy(const Netlist& netlist, Signal goal, const SolverLimits& effort) {
   if (goal == Netlist::kFalse) return {.decided = true};
-  Watch watch(effort.stop);
+  StopTerminator watch(effort.stop);
   CaDiCaL::Solver solver;
   solver.set("quiet", 1);
-  // With this, where it exists, the solver would take numbers of ours for variables of its own.
+  // Turns off bounded variable addition, whose new variables would clash with ours.
   solver.set("factor", 0);
   declare_variables(solver, literal_of(Netlist::input(netlist.inputs() - 1)));
   const auto clause = [&solver](std::initializer_list<Signal> signals) {

@@ -10,7 +10,7 @@
 
 namespace brood::detail {
 
-struct Effort {
+struct SolverLimits {
   /// Unlike a time limit, this gives up at the same point on every machine. Negative for none.
   int conflicts = -1;
   /// It is asked every few steps, of the encoding too.
@@ -27,6 +27,6 @@ struct Answer {
 };
 
 /// Looks for a case that makes `goal` true.
-Answer satisfy(const Netlist& netlist, Signal goal, const Effort& effort);
+Answer satisfy(const Netlist& netlist, Signal goal, const SolverLimits& effort);
 
 }  // namespace brood::detail

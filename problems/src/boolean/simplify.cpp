@@ -1,5 +1,6 @@
-// Most of an evolved program does nothing. Each subtree in turn is offered a smaller part of itself
-// in its place: random cases reject nearly all wrong offers, and the SAT solver decides the rest.
+// Most of an evolved program is dead code. Each subtree in turn is replaced by one of its own
+// parts, if that keeps the function: simulation on random cases rejects nearly all wrong
+// replacements, and the SAT solver decides the rest.
 #include "simplify.hpp"
 
 #include <algorithm>
@@ -66,9 +67,9 @@ class GateSimplifier {
 
   /// Counted in nodes rather than seconds, so that an export is the same every time.
   [[nodiscard]] bool within_budget() const {
-    constexpr std::uint64_t kMostExecuted = 1'000'000'000;
-    constexpr std::uint64_t kMostEncoded = 20'000'000;
-    return evaluator_.executed_nodes() < kMostExecuted && encoded_ < kMostEncoded;
+    constexpr std::uint64_t kMaxExecuted = 1'000'000'000;
+    constexpr std::uint64_t kMaxEncoded = 20'000'000;
+    return evaluator_.executed_nodes() < kMaxExecuted && encoded_ < kMaxEncoded;
   }
 
   /// Makes the program's own outputs the targets.
@@ -114,10 +115,10 @@ class GateSimplifier {
     for (std::size_t i = 0; i < before.size(); ++i) {
       differs = netlist.either(differs, netlist.differ(before[i], after[i]));
     }
-    constexpr int kMostConflicts = 2000;
-    const Answer answer = satisfy(netlist, differs, {.conflicts = kMostConflicts});
+    constexpr int kMaxConflicts = 2000;
+    const Answer answer = satisfy(netlist, differs, {.conflicts = kMaxConflicts});
     if (answer.example) remember(*answer.example);
-    if (!answer.decided) encoded_ += std::uint64_t{kMostConflicts} * 50;
+    if (!answer.decided) encoded_ += std::uint64_t{kMaxConflicts} * 50;
     return answer.decided && !answer.example;
   }
 

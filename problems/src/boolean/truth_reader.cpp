@@ -3,8 +3,8 @@
 
 #include <bit>
 
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/text.hpp>
 #include <brood/programs.hpp>
 
 #include "truth_table.hpp"
@@ -12,12 +12,12 @@
 namespace brood::detail {
 namespace {
 
-constexpr int kMostInputs = 20;
-constexpr std::size_t kMostDigits = std::size_t{1} << 24U;
+constexpr int kMaxInputs = 20;
+constexpr std::size_t kMaxDigits = std::size_t{1} << 24U;
 
 /// Covers the ones of `digits` by halving on the highest input, which is skipped where it has no
 /// say.
-void cover(std::string_view digits, std::vector<Literal>& cube, TruthTable& table,
+void cover(std::string_view digits, std::vector<Literal>& cube, Cover& table,
            std::vector<std::uint32_t>& on) {
   if (digits.find('1') == std::string_view::npos) return;
   if (digits.find('0') == std::string_view::npos) return on.push_back(table.add_cube(cube));
@@ -33,7 +33,7 @@ void cover(std::string_view digits, std::vector<Literal>& cube, TruthTable& tabl
 
 }  // namespace
 
-TruthTable parse_truth(std::string_view text, const std::string& file) {
+Cover parse_truth(std::string_view text, const std::string& file) {
   std::vector<std::string_view> outputs;
   Lines lines(text);
   const auto fail = [&](const std::string& fault) {
@@ -53,15 +53,15 @@ TruthTable parse_truth(std::string_view text, const std::string& file) {
                        outputs.front().size()));
     }
     outputs.push_back(digits);
-    if (std::countr_zero(digits.size()) > kMostInputs || outputs.size() > Programs::kMostOutputs ||
-        outputs.size() * digits.size() > kMostDigits) {
+    if (std::countr_zero(digits.size()) > kMaxInputs || outputs.size() > Programs::kMaxOutputs ||
+        outputs.size() * digits.size() > kMaxDigits) {
       fail(fmt::format("the table passes the limit of {} inputs, {} outputs or {} digits",
-                       kMostInputs, Programs::kMostOutputs, kMostDigits));
+                       kMaxInputs, Programs::kMaxOutputs, kMaxDigits));
     }
   }
   if (outputs.empty()) throw InputError(fmt::format("{}: the table is empty", file));
 
-  TruthTable table(std::countr_zero(outputs.front().size()), outputs.size());
+  Cover table(std::countr_zero(outputs.front().size()), outputs.size());
   std::vector<Literal> cube;
   for (std::size_t i = 0; i < outputs.size(); ++i)
     cover(outputs[i], cube, table, table.outputs[i].on);

@@ -6,7 +6,6 @@
 #include <array>
 #include <cctype>
 
-#include <brood/detail/files.hpp>
 #include <brood/error.hpp>
 
 namespace brood::detail {
@@ -23,20 +22,20 @@ std::vector<std::string> numbered(char letter, std::size_t count) {
 
 }  // namespace
 
-TruthTable::TruthTable(std::size_t input_count, std::size_t output_count)
+Cover::Cover(std::size_t input_count, std::size_t output_count)
     : input_names(numbered('x', input_count)),
       output_names(numbered('z', output_count)),
       outputs(output_count) {}
 
-std::uint32_t TruthTable::add_cube(std::span<const Literal> cube) {
+std::uint32_t Cover::add_cube(std::span<const Literal> cube) {
   literals.insert(literals.end(), cube.begin(), cube.end());
   cube_starts.push_back(static_cast<std::uint32_t>(literals.size()));
   return static_cast<std::uint32_t>(cube_starts.size() - 2);
 }
 
-TruthTable multiplexer_table(std::uint32_t address_bits) {
+Cover multiplexer_table(std::uint32_t address_bits) {
   const std::uint32_t lines = 1U << address_bits;
-  TruthTable table(address_bits + lines, 1);
+  Cover table(address_bits + lines, 1);
   table.output_names = {"y"};
   table.named_inputs = true;
   for (std::uint32_t bit = 0; bit < address_bits; ++bit) {
@@ -53,8 +52,8 @@ TruthTable multiplexer_table(std::uint32_t address_bits) {
   return table;
 }
 
-TruthTable even_parity_table(std::uint32_t bits) {
-  TruthTable table(bits, 1);
+Cover even_parity_table(std::uint32_t bits) {
+  Cover table(bits, 1);
   table.output_names = {"y"};
   table.exclusive = true;
   table.outputs[0].on.push_back(table.add_cube({}));
@@ -64,9 +63,10 @@ TruthTable even_parity_table(std::uint32_t bits) {
   return table;
 }
 
-TruthTable read_truth_table(const std::filesystem::path& file) {
-  constexpr std::size_t kMostBytes = 64'000'000;
-  const std::string text = read_text(file, kMostBytes);
+Cover read_truth_table(const Source& source) {
+  constexpr std::size_t kMaxBytes = 64'000'000;
+  const std::string text = source.text(kMaxBytes);
+  const std::filesystem::path& file = source.path();
   std::string extension = file.extension().string();
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });

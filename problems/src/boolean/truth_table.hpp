@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <brood/source.hpp>
 
 namespace brood::detail {
 
@@ -21,7 +22,7 @@ struct Literal {
 
 /// The function that a circuit must compute, as cubes: sets of cases that share some literals.
 /// It labels cases and judges proofs; the search never sees it.
-struct TruthTable {
+struct Cover {
   /// Numbers of cubes. A case in a don't-care cube does not matter, whatever else covers it.
   struct Output {
     std::vector<std::uint32_t> on{};
@@ -47,7 +48,7 @@ struct TruthTable {
   std::vector<std::string> notes;
 
   /// Gives the inputs and outputs the names that ABC gives a PLA's.
-  TruthTable(std::size_t input_count, std::size_t output_count);
+  Cover(std::size_t input_count, std::size_t output_count);
 
   [[nodiscard]] std::uint32_t input_count() const {
     return static_cast<std::uint32_t>(input_names.size());
@@ -63,15 +64,15 @@ struct TruthTable {
 };
 
 /// The inputs are `address_bits` of address, lowest first, then the data.
-TruthTable multiplexer_table(std::uint32_t address_bits);
+Cover multiplexer_table(std::uint32_t address_bits);
 /// True where an even number of inputs is.
-TruthTable even_parity_table(std::uint32_t bits);
+Cover even_parity_table(std::uint32_t bits);
 
 // Each reader throws InputError for a bad table, naming `file` and the line.
 
-TruthTable parse_pla(std::string_view text, const std::string& file);
-TruthTable parse_truth(std::string_view text, const std::string& file);
+Cover parse_pla(std::string_view text, const std::string& file);
+Cover parse_truth(std::string_view text, const std::string& file);
 /// Chooses the format by the file's extension.
-TruthTable read_truth_table(const std::filesystem::path& file);
+Cover read_truth_table(const Source& source);
 
 }  // namespace brood::detail

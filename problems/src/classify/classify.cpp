@@ -2,23 +2,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <optional>
 #include <utility>
 
-#include <brood/detail/search_options.hpp>
-#include <brood/detail/text.hpp>
-#include <brood/evaluators/neural.hpp>
+#include <brood/internal/search_options.hpp>
+#include <brood/internal/text.hpp>
 
 #include "catalog.hpp"
-#include "escape.hpp"
-#include "examples.hpp"
+#include "classifier.hpp"
 #include "neural/neural_problem.hpp"
 #include "scaling.hpp"
-#include "tables/inputs.hpp"
-#include "tables/training_columns.hpp"
-#include "tables/unicode.hpp"
+#include "tables/training_table.hpp"
 #include "trainer.hpp"
 
 namespace brood::detail {
@@ -27,10 +21,7 @@ namespace {
 class Classify final : public NeuralProblem {
  public:
   void options(Options& options) override {
-    options.add("data", file_, "a table, such as a CSV or TSV file").required();
-    options.add("target", target_, "the column that holds each row's class").required();
-    options.add("ignore", ignored_, "columns not to learn from");
-    options.add("keep-summary-rows", keep_summaries_, "learn from last rows such as Total too");
+    table_.options(options, "the column that holds each row's class");
     options.add("holdout", holdout_, "the share of each class that is kept for validation")
         .range(0, 0.9);
     options.add("split-seed", split_seed_, "decides which rows those are; --seed if not given");
@@ -50,65 +41,7 @@ class Classify final : public NeuralProblem {
     return task;
   }
 
-  Task setup_model(Context& /*context*/, Assembly& assembly, const Archive& champion) override {
-    assembly_ = &assembly;
-    columns_ = TrainingColumns::load(champion);
-    surroundings_.output_names = champion.texts("classes");
-    require(!columns_.inputs.empty() && !classes().empty(), "the champion's file is damaged");
-    use(Scaling::load(champion, columns_.inputs.size()));
-    return classifier_task();
-  }
-
   void evaluate(Population& candidates, Step step) override { trainer_->score(candidates, step); }
-
-  /// A table sets no threshold, so a classifier is never solved.
-  Verdict assess(const Population& champion, const Assessment& assessment) override {
-    const bool fresh = assessment.data || !held_out_.classes.empty();
-    Examples others;
-    if (assessment.data) {
-      others = examples_in(columns_.open(*assessment.data, TableUse::examples, *assembly_));
-    } else if (!fresh) {
-      others = examples_in(training_table());
-    }
-    const Examples& examples = others.classes.empty() ? held_out_ : others;
-    const std::vector<std::uint32_t> chosen = choose(champion, examples.inputs);
-    std::size_t right = 0;
-    for (std::size_t i = 0; i < chosen.size(); ++i)
-      right += chosen[i] == examples.classes[i] ? 1 : 0;
-    const char* kind = fresh ? "held-out " : "training ";
-    return {.fitness = static_cast<double>(right) / static_cast<double>(chosen.size()),
-            .held_out = fresh,
-            .evidence = fmt::format("right on {} of {} {}rows{}", right, chosen.size(),
-                                    assessment.data ? "" : kind, caution_),
-            .evaluations = 1};
-  }
-
-  std::string predict(const Population& champion, const std::filesystem::path& file) override {
-    const Table table = columns_.open(file, TableUse::questions, *assembly_);
-    std::vector<std::string> lines(classes().size());
-    std::ranges::transform(classes(), lines.begin(), on_one_line);
-    std::vector<std::string> answers;
-    for (const std::uint32_t chosen : choose(champion, table.numbers_or_gaps(inputs_of(table))))
-      answers.push_back(chosen == kNoClass ? "" : lines[chosen]);
-    return answer_lines(answers, *assembly_);
-  }
-
-  std::string export_champion(const Population& champion, std::string_view format) override {
-    if (scaling_.doubles && format != "dot")
-      assembly_->note("floats cannot hold this table's columns, so the export takes doubles");
-    return NeuralProblem::export_champion(champion, format);
-  }
-
-  void save_model(Archive& archive) const override {
-    columns_.save(archive);
-    archive.put_texts("classes", classes());
-    scaling_.save(archive);
-    save(archive);
-  }
-  void load_model(const Archive& archive) override {
-    load(archive);
-    use(Scaling::load(archive, columns_.inputs.size()));
-  }
 
   void save(Archive& archive) const override { archive.put("first_version", first_version_); }
   void load(const Archive& archive) override {
@@ -118,16 +51,34 @@ class Classify final : public NeuralProblem {
     train_on(read_examples());
   }
 
- private:
-  static constexpr std::size_t kMostClasses = 1000;
-  static constexpr std::uint32_t kNoClass = std::numeric_limits<std::uint32_t>::max();
-
-  [[nodiscard]] const std::vector<std::string>& classes() const {
-    return surroundings_.output_names;
+  Verdict assess(const Population& champion, const Assessment& /*assessment*/) override {
+    const Classifier classifier(network_of(champion), *context_, columns_);
+    if (!held_out_.classes.empty())
+      return classifier.judge(held_out_, "held-out rows" + caution_, true);
+    return classifier.judge(classifier.examples_in(*table_.open()), "training rows" + caution_,
+                            false);
   }
 
+  std::unique_ptr<Model> model(const Population& champion, const Archive* stored) override {
+    if (stored != nullptr && stored->version() == 1) {
+      use(Scaling::of_version_1(*stored, columns_.inputs.size()));
+    } else if (stored != nullptr) {
+      signature_ = DescribedNetwork::load(*stored).signature;
+    }
+    return std::make_unique<Classifier>(network_of(champion), *context_, columns_);
+  }
+  std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
+    return std::make_unique<Classifier>(DescribedNetwork::load(champion), context,
+                                        TrainingColumns::load(champion));
+  }
+
+ private:
+  static constexpr std::size_t kMaxClasses = 1000;
+
+  [[nodiscard]] const std::vector<std::string>& classes() const { return signature_.output_names; }
+
   Task classifier_task() {
-    surroundings_.input_names = columns_.inputs;
+    signature_.input_names = columns_.inputs;
     Task task = network_task(*context_, static_cast<std::uint32_t>(columns_.inputs.size()),
                              static_cast<std::uint32_t>(classes().size()), "in-8-out",
                              {{"generations", "200"}});
@@ -136,42 +87,35 @@ class Classify final : public NeuralProblem {
     return task;
   }
 
-  void use(Scaling scaling) {
-    scaling_ = std::move(scaling);
-    surroundings_.offsets = scaling_.offsets;
-    surroundings_.factors = scaling_.factors;
-    surroundings_.takes_doubles = scaling_.doubles;
+  void use(const Scaling& scaling) {
+    signature_.offsets = scaling.offsets;
+    signature_.factors = scaling.factors;
+    signature_.takes_doubles = scaling.doubles;
   }
 
   void train_on(Examples examples) {
     held_out_ = hold_out(examples, holdout_, Step{split_seed_.value_or(0)}.streams("split")[0]);
     const Rows<double> inputs = rows(std::span(examples.inputs), space_.inputs());
-    use(first_version_ == 1 ? Scaling::in_floats(inputs) : Scaling::of(inputs));
-    trainer_ = std::make_unique<Trainer>(*context_, space_, scaling_.apply(examples.inputs),
+    const Scaling scaling = first_version_ == 1 ? Scaling::in_floats(inputs) : Scaling::of(inputs);
+    use(scaling);
+    trainer_ = std::make_unique<Trainer>(*context_, space_, scaling.apply(examples.inputs),
                                          examples.classes, sample_);
-  }
-
-  [[nodiscard]] Table training_table() const {
-    return Table(file_, {}, keep_summaries_ ? TableUse::questions : TableUse::examples);
   }
 
   /// Also learns the names of the inputs and the classes.
   Examples read_examples() {
-    const Table table = training_table();
-    for (const std::string& line : table.notes()) assembly_->note(line);
-    const std::size_t target = table.column(target_);
-    const std::vector<std::size_t> inputs = input_columns(table, target, ignored_);
-    Labels labels = table.labels(target);
-    if (labels.names.size() > kMostClasses) {
+    const std::unique_ptr<TableReader> table = table_.open();
+    for (const std::string& line : table->notes()) assembly_->note(line);
+    columns_ = table_.columns_of(*table);
+    Labels labels = table->labels(table->column(columns_.target));
+    if (labels.names.size() > kMaxClasses) {
       throw InputError(fmt::format("{}: the column {} has {} classes, and the limit is {}",
-                                   file_.string(), quote(target_), labels.names.size(),
-                                   kMostClasses));
+                                   table_.name(), quote(columns_.target), labels.names.size(),
+                                   kMaxClasses));
     }
-    columns_ = {table.names(), {}, table.names()[target], table.marks()};
-    for (const std::size_t column : inputs) columns_.inputs.push_back(table.names()[column]);
-    surroundings_.output_names = std::move(labels.names);
+    signature_.output_names = std::move(labels.names);
     note_lone_class(labels.indices);
-    return {input_numbers(table, inputs), std::move(labels.indices)};
+    return {input_numbers(*table, columns_.inputs_in(*table)), std::move(labels.indices)};
   }
 
   /// A class of one row is most often a slip of the pen.
@@ -186,71 +130,17 @@ class Classify final : public NeuralProblem {
     }
   }
 
-  [[nodiscard]] std::vector<std::size_t> inputs_of(const Table& table) const {
-    std::vector<std::size_t> columns;
-    columns.reserve(columns_.inputs.size());
-    for (const std::string& name : columns_.inputs) columns.push_back(table.column(name));
-    return columns;
-  }
-
-  [[nodiscard]] Examples examples_in(const Table& table) const {
-    const std::vector<std::string>& known = classes();
-    Labels labels = table.labels(table.column(columns_.target));
-    std::vector<std::uint32_t> places;
-    for (const std::string& name : labels.names) {
-      const auto found = std::ranges::find(known, decomposed(name), decomposed);
-      if (found == known.end()) {
-        throw InputError(
-            fmt::format("the champion knows no class {}{}", quote(name), suggestion(name, known)));
-      }
-      places.push_back(static_cast<std::uint32_t>(found - known.begin()));
-    }
-    for (std::uint32_t& label : labels.indices) label = places[label];
-    return {table.numbers(inputs_of(table)), std::move(labels.indices)};
-  }
-
-  /// The class with the largest output, for each row of unscaled `inputs`. It is kNoClass where an
-  /// input or output is not finite.
-  [[nodiscard]] std::vector<std::uint32_t> choose(const Population& champion,
-                                                  std::span<const double> inputs) const {
-    constexpr std::size_t kRowsAtOnce = 16'384;
-    const auto finite = [](std::span<const float> values) {
-      return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
-    };
-    const std::vector<float> scaled = scaling_.apply(inputs);
-    const Rows<const float> all = rows(std::span(scaled), space_.inputs());
-    NetworkEvaluator evaluator(champion.context(), space_);
-    std::vector<std::uint32_t> chosen;
-    std::vector<float> outputs;
-    for (std::size_t first = 0; first < all.count; first += kRowsAtOnce) {
-      const Rows<const float> part = all.slice(first, std::min(kRowsAtOnce, all.count - first));
-      outputs.resize(part.count * space_.outputs());
-      evaluator.evaluate(champion.genomes<std::uint32_t>()[0], part.flat(), outputs);
-      for (std::size_t row = 0; row < part.count; ++row) {
-        const std::span scores = rows(std::span(outputs), space_.outputs())[row];
-        const auto best =
-            static_cast<std::uint32_t>(std::ranges::max_element(scores) - scores.begin());
-        chosen.push_back(finite(part[row]) && finite(scores) ? best : kNoClass);
-      }
-    }
-    return chosen;
-  }
-
-  std::filesystem::path file_;
-  std::string target_;
-  std::vector<std::string> ignored_;
-  bool keep_summaries_ = false;
+  TrainingTable table_;
   double holdout_ = 0.25;
   std::optional<std::uint64_t> split_seed_;
   std::uint32_t sample_ = 1024;
 
   Context* context_ = nullptr;
   Assembly* assembly_ = nullptr;
-  /// Of the archives that this run began with. Version 1 took every row, and scaled in floats.
+  /// The format version of the archives that this run began with. Version 1 scaled in floats.
   std::uint32_t first_version_ = Archive::kVersion;
   TrainingColumns columns_;
   std::string caution_;
-  Scaling scaling_;
   Examples held_out_;
   std::unique_ptr<Trainer> trainer_;
 };

@@ -15,7 +15,7 @@ Examples hold_out(Examples& examples, double share, Rng rng) {
     wanted.push_back(std::min(static_cast<std::uint32_t>(std::lround(share * count)), count - 1));
   }
 
-  // Each row goes with the chance that its class then has, which draws exactly the number wanted.
+  // Selection sampling: each row is held out with the chance wanted / remaining of its class.
   Examples held;
   std::size_t kept = 0;
   for (std::size_t row = 0; row < examples.classes.size(); ++row) {

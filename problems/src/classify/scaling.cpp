@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 
 namespace brood::detail {
@@ -24,18 +23,18 @@ double mean_over(std::span<const double> column, Term term) {
 
 double as_float(double x) { return static_cast<float>(x); }
 
-/// `factor` is the column's own.
+/// Whether floats hold the column well enough. `factor` is one over its standard deviation.
 bool fits_floats(std::vector<double> column, double factor) {
-  constexpr double kLargest = 1e37;
+  constexpr double kMax = 1e37;
   // Errors of rounding, in standard deviations.
   constexpr double kUnseen = 1e-4;
   constexpr double kCoarse = 1e-2;
   double error = 0;
   for (const double x : column) {
-    if (std::abs(x) > kLargest) return false;
+    if (std::abs(x) > kMax) return false;
     error = std::max(error, std::abs(x - as_float(x)) * factor);
   }
-  if (factor > kLargest || error > kCoarse) return false;
+  if (factor > kMax || error > kCoarse) return false;
   if (error <= kUnseen) return true;
   // Between the two, floats will do if they tell most of the values apart.
   std::ranges::sort(column);
@@ -97,22 +96,13 @@ std::vector<float> Scaling::apply(std::span<const double> inputs) const {
   return scaled;
 }
 
-void Scaling::save(Archive& archive) const {
-  archive.put("scaling.offsets", std::span(offsets));
-  archive.put("scaling.factors", std::span(factors));
-  archive.put<std::uint8_t>("scaling.doubles", doubles ? 1 : 0);
-}
-
-Scaling Scaling::load(const Archive& archive, std::size_t width) {
-  Context host("cpu", 1);
-  const auto read = [&]<class T>(const char* name, T /*type*/) {
-    std::vector<T> values(width);
-    archive.get(name, host, std::span(values));
+Scaling Scaling::of_version_1(const Archive& champion, std::size_t width) {
+  const auto read = [&](const char* name) {
+    const std::span values = champion.array<float>(name);
+    require(values.size() == width, "the champion's file is damaged");
     return std::vector<double>(values.begin(), values.end());
   };
-  if (archive.version() == 1) return {read("scaling.offsets", 0.F), read("scaling.factors", 0.F)};
-  return {read("scaling.offsets", 0.0), read("scaling.factors", 0.0),
-          archive.get<std::uint8_t>("scaling.doubles") != 0};
+  return {read("scaling.offsets"), read("scaling.factors")};
 }
 
 }  // namespace brood::detail

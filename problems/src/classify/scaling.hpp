@@ -18,9 +18,8 @@ struct Scaling {
 
   [[nodiscard]] std::vector<float> apply(std::span<const double> inputs) const;
 
-  void save(Archive& archive) const;
-  /// Throws InputError unless it is for `width` columns.
-  static Scaling load(const Archive& archive, std::size_t width);
+  /// As such a champion file has it. Throws InputError unless it is for `width` columns.
+  static Scaling of_version_1(const Archive& champion, std::size_t width);
 
   std::vector<double> offsets;
   std::vector<double> factors;

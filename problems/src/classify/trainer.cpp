@@ -6,19 +6,19 @@
 
 namespace brood::detail {
 
-/// The points are -log of the right class's probability, in units of kUnit.
-struct Surprise {
+/// The cross-entropy: -log of the right class's probability, in units of kUnit.
+struct CrossEntropy {
   static constexpr float kUnit = 0x1p-24F;
   std::span<const std::uint32_t> classes;
 
   BROOD_HD std::uint32_t operator()(std::size_t i, std::span<const float> outputs) const {
-    constexpr float kLongestLead = 60;
+    constexpr float kMaxLead = 60;
     const float right = outputs[classes[i]];
     float odds = 1;
     for (std::size_t k = 0; k < outputs.size(); ++k) {
       if (k == classes[i]) continue;
       const float lead = outputs[k] - right;
-      odds += math::exp(lead < kLongestLead ? lead : kLongestLead);  // NaN counts as wrong.
+      odds += math::exp(lead < kMaxLead ? lead : kMaxLead);  // NaN counts as wrong.
     }
     return static_cast<std::uint32_t>(math::log(odds) / kUnit);
   }
@@ -54,7 +54,7 @@ void Trainer::score(Population& networks, Step step) {
     inputs = drawn;
     classes = drawn_classes;
   }
-  scorer_->score(networks.genomes<std::uint32_t>(), inputs.flat(), Surprise{classes},
+  scorer_->score(networks.genomes<std::uint32_t>(), inputs.flat(), CrossEntropy{classes},
                  networks.fitness());
 }
 

@@ -1,7 +1,7 @@
 #include <brood/detail/problem_adapter.hpp>
 #include <brood/launch.hpp>
 
-#include "trials.hpp"
+#include "policy_evaluation.hpp"
 
 namespace brood::detail {
 

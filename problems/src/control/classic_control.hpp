@@ -131,7 +131,7 @@ struct Acrobot {
 };
 
 /// What both mountain cars share (Moore, 1990).
-struct Valley {
+struct MountainCarDynamics {
   struct State {
     float position;
     float speed;
@@ -153,7 +153,7 @@ struct Valley {
   }
 };
 
-struct MountainCar : Valley {
+struct MountainCar : MountainCarDynamics {
   static constexpr int kActions = 3;
   static constexpr int max_steps = 200;
   static constexpr double threshold = -110;
@@ -163,7 +163,7 @@ struct MountainCar : Valley {
   }
 };
 
-struct MountainCarContinuous : Valley {
+struct MountainCarContinuous : MountainCarDynamics {
   static constexpr int kActions = 1;
   static constexpr float action_limit = 1;
   static constexpr int max_steps = 999;

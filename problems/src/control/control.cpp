@@ -18,11 +18,11 @@ class Control final : public EpisodeProblem {
 
   Task setup(Context& context, Assembly& assembly) override {
     auto& environment = assembly.make<Environment>(name_);
-    Environment::Traits traits = traits_of(environment, context, assembly);
+    Environment::Traits traits = environment.setup(context);
     traits.defaults.insert({{"generations", "1000"}, {"weight-sigma", "0.4"}});
     // The environment's defaults reach this problem's options too.
     assembly.prefer(traits.defaults);
-    configure(*this, assembly.settings());
+    assembly.configure(*this);
     return episode_task(context, {&environment, &environment}, traits, "in-16-out");
   }
 

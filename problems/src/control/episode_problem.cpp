@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "neural/figures.hpp"
-#include "saved_traits.hpp"
+#include "policy_model.hpp"
 
 namespace brood::detail {
 
@@ -16,23 +15,7 @@ void EpisodeProblem::environment_options(Options& options, std::string& name) {
               "the mean return that counts as solved; the environment's if not given");
 }
 
-Task EpisodeProblem::setup_model(Context& context, Assembly& assembly, const Archive& champion) {
-  saved_ = &champion;
-  Task task = setup(context, assembly);
-  saved_ = nullptr;
-  return task;
-}
-
-void EpisodeProblem::save_model(Archive& archive) const { save_traits(traits_, archive); }
-
-Environment::Traits EpisodeProblem::traits_of(Environment& environment, Context& context,
-                                              const Assembly& assembly) {
-  if (saved_ == nullptr || !misses_a_file(assembly)) return environment.setup(context);
-  playable_ = false;
-  return load_traits(*saved_);
-}
-
-Task EpisodeProblem::episode_task(Context& context, Grounds grounds,
+Task EpisodeProblem::episode_task(Context& context, Environments environments,
                                   const Environment::Traits& traits,
                                   const std::string& usual_network) {
   require(traits.observations > 0,
@@ -41,13 +24,12 @@ Task EpisodeProblem::episode_task(Context& context, Grounds grounds,
       network_task(context, traits.observations, traits.actions, usual_network, traits.defaults);
   task.noisy = true;
   task.validations = 1;
-  grounds_ = grounds;
-  traits_ = traits;
+  environments_ = environments;
   if (!threshold_) threshold_ = traits.threshold;
-  surroundings_ = {.factors = {traits.scales.begin(), traits.scales.end()},
-                   .output_limit = traits.action_limit};
+  signature_ = {.factors = {traits.scales.begin(), traits.scales.end()},
+                .output_limit = traits.action_limit};
   plan_ = NetworkPlan(space_);
-  trials_ = Trials(context, nouns_.episodes, validations_, threshold_);
+  evaluation_ = PolicyEvaluation(context, nouns_.episodes, validations_, threshold_);
   steps_ = Buffer<std::uint64_t>(context, 1);
   jobs_taken_ = Buffer<std::uint64_t>(context, 1);
   return task;
@@ -63,7 +45,6 @@ void EpisodeProblem::reserve(const Population& candidates) {
 
 void EpisodeProblem::play(Environment& environment, const Population& players, Streams streams,
                           Rows<double> returns, bool fast_math) {
-  require(playable_, "the environment needs its input files to play");
   jobs_taken_.zero();
   environment.play(players.context(), {plan_, networks(players), returns, streams,
                                        steps_.span().data(), jobs_taken_.span().data(), fast_math});
@@ -72,34 +53,32 @@ void EpisodeProblem::play(Environment& environment, const Population& players, S
 void EpisodeProblem::evaluate(Population& candidates, Step step) {
   if (returns_.size() < candidates.size() * episodes_) reserve(candidates);
   const Rows<double> returns{returns_.span().data(), candidates.size(), episodes_};
-  play(*grounds_.training, candidates, step.streams("episodes"), returns, fast_math_);
+  play(*environments_.training, candidates, step.streams("episodes"), returns, fast_math_);
   average_returns(candidates.context(), returns, candidates.fitness());
 }
 
-Trials::Player EpisodeProblem::player_of(const Population& champion) {
+PolicyEvaluation::Player EpisodeProblem::player_of(const Population& champion) {
   return [this, &champion](Streams streams, Rows<double> returns) {
-    play(*grounds_.judging, champion, streams, returns, false);
+    play(*environments_.judging, champion, streams, returns, false);
   };
 }
 
 bool EpisodeProblem::review(const Population& champion, Step step, const ShouldStop& stop) {
-  return trials_.review(champion_fitness(champion), player_of(champion), step, stop);
+  return evaluation_.review(champion_fitness(champion), player_of(champion), step, stop);
 }
 
 Verdict EpisodeProblem::assess(const Population& champion, const Assessment& assessment) {
-  return trials_.assess(player_of(champion), assessment, interrupted_);
+  return evaluation_.assess(player_of(champion), assessment);
 }
 
-std::map<std::string, double> EpisodeProblem::work() {
-  return {{nouns_.steps, static_cast<double>(steps_.download().front())}};
+Counters EpisodeProblem::counters() {
+  return {.work = {{nouns_.steps, static_cast<double>(steps_.download().front())}}};
 }
 
-std::vector<Figure> EpisodeProblem::illustrate(const Population& champion) {
-  if (!playable_) return NeuralProblem::illustrate(champion);
-  std::vector<Figure> figures =
-      episode_figures(champion.context(), model_of(champion), *grounds_.judging);
-  figures.insert(figures.begin(), network_figure(space_));
-  return figures;
+std::unique_ptr<Model> EpisodeProblem::model(const Population& champion,
+                                             const Archive* /*stored*/) {
+  return std::make_unique<PolicyModel>(network_of(champion), champion.context(),
+                                       environments_.judging);
 }
 
 }  // namespace brood::detail

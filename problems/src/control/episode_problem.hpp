@@ -7,7 +7,7 @@
 #include <brood/detail/environment.hpp>
 
 #include "neural/neural_problem.hpp"
-#include "trials.hpp"
+#include "policy_evaluation.hpp"
 
 namespace brood::detail {
 
@@ -15,14 +15,12 @@ namespace brood::detail {
 /// which all its networks share.
 class EpisodeProblem : public NeuralProblem {
  public:
-  Task setup_model(Context& context, Assembly& assembly, const Archive& champion) override;
-  void save_model(Archive& archive) const override;
   void reserve(const Population& candidates) override;
   void evaluate(Population& candidates, Step step) override;
   bool review(const Population& champion, Step step, const ShouldStop& stop) override;
   Verdict assess(const Population& champion, const Assessment& assessment) override;
-  std::map<std::string, double> work() override;
-  std::vector<Figure> illustrate(const Population& champion) override;
+  Counters counters() override;
+  std::unique_ptr<Model> model(const Population& champion, const Archive* stored) override;
 
  protected:
   /// What the problem calls an episode and a step.
@@ -35,7 +33,7 @@ class EpisodeProblem : public NeuralProblem {
       : episodes_(episodes), validations_(validations), nouns_(nouns) {}
 
   /// Where a population is scored, and where its champion is.
-  struct Grounds {
+  struct Environments {
     Environment* training;
     Environment* judging;
   };
@@ -43,13 +41,8 @@ class EpisodeProblem : public NeuralProblem {
   /// For a problem in any registered environment, whose name goes into `name`.
   void environment_options(Options& options, std::string& name);
 
-  /// Sets up `environment`, the assembly's latest part. Within setup_model(), one that misses its
-  /// files is left as it is, and the champion tells its traits.
-  Environment::Traits traits_of(Environment& environment, Context& context,
-                                const Assembly& assembly);
-
   /// The environments are set up, and have given `traits`.
-  Task episode_task(Context& context, Grounds grounds, const Environment::Traits& traits,
+  Task episode_task(Context& context, Environments environments, const Environment::Traits& traits,
                     const std::string& usual_network);
 
   std::uint32_t episodes_;
@@ -57,21 +50,17 @@ class EpisodeProblem : public NeuralProblem {
   bool fast_math_ = false;
   /// The environment's, unless it is set before.
   std::optional<double> threshold_;
+  Environments environments_{};
 
  private:
   void play(Environment& environment, const Population& players, Streams streams,
             Rows<double> returns, bool fast_math);
-  Trials::Player player_of(const Population& champion);
+  PolicyEvaluation::Player player_of(const Population& champion);
 
   Nouns nouns_;
-  Grounds grounds_{};
-  Environment::Traits traits_;
-  /// During setup_model().
-  const Archive* saved_ = nullptr;
-  bool playable_ = true;
   NetworkPlan plan_;
   Buffer<double> returns_;
-  Trials trials_;
+  PolicyEvaluation evaluation_;
   Buffer<std::uint64_t> steps_;
   Buffer<std::uint64_t> jobs_taken_;
 };

@@ -7,15 +7,29 @@
 #include <utility>
 
 #include <brood/detail/dqn_learner.hpp>
-#include <brood/detail/search_options.hpp>
+#include <brood/internal/search_options.hpp>
 
 #include "catalog.hpp"
 #include "control/episode_problem.hpp"
+#include "control/policy_model.hpp"
 #include "export_fixed.hpp"
 #include "learners.hpp"
 
 namespace brood::detail {
 namespace {
+
+class QNetworkModel final : public PolicyModel {
+ public:
+  using PolicyModel::PolicyModel;
+
+  [[nodiscard]] std::vector<std::string> formats() const override {
+    return {"c", "c-fixed", "onnx", "dot"};
+  }
+  std::string export_as(std::string_view format) override {
+    if (format == "c-fixed") return policy_as_fixed_c(network_, QShape::of(network_.space, 1));
+    return PolicyModel::export_as(format);
+  }
+};
 
 class Dqn final : public EpisodeProblem {
  public:
@@ -30,7 +44,7 @@ class Dqn final : public EpisodeProblem {
         .at_least(1)
         .budget();
     sweep_options_.options(options);
-    options.add("batch", batch_, "samples in an update").range(1, kLargestBatch);
+    options.add("batch", batch_, "samples in an update").range(1, kMaxBatch);
     options.add("loss", loss_, "of the error in a Q-value").choices({"huber", "squared"});
     options.add("double", settings_.double_q,
                 "the online network chooses the next action, as in Double DQN");
@@ -57,15 +71,15 @@ class Dqn final : public EpisodeProblem {
 
   Task setup(Context& context, Assembly& assembly) override {
     auto& environment = assembly.make<Environment>(name_);
-    Environment::Traits traits = traits_of(environment, context, assembly);
+    Environment::Traits traits = environment.setup(context);
     kernels_ = environment.dqn();
     if (!kernels_) {
       throw InputError(fmt::format(
           "dqn needs observations, discrete actions and a state of up to 8 kB, unlike {}", name_));
     }
-    const Settings given = assembly.settings();
+    const Settings given = assembly.settings_of(*this);
     assembly.prefer(traits.defaults_for("dqn"));
-    configure(*this, assembly.settings());
+    assembly.configure(*this);
     const std::string strategy = read<SearchOptions>(given).strategy;
     sweep_ = sweep_options_.resolve(given, !strategy.empty() && strategy != "independent");
 
@@ -98,10 +112,10 @@ class Dqn final : public EpisodeProblem {
     score(candidates, step);
   }
 
-  /// A generation that is cut short is taken back, to be played again as a whole.
-  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override {
+  /// A generation that is cut short is rolled back, and trained again as a whole on resuming.
+  void evaluate_rest(Population& candidates, Step step, const BatchProgress& progress) override {
     if (unfinished_.size() > 0) candidates.copy(0, std::exchange(unfinished_, {}));
-    if (pacer_.takes_whole(settings_.steps)) return evaluate(candidates, step);
+    if (slicer_.takes_whole(settings_.steps)) return evaluate(candidates, step);
     Population before;
     try {
       before = Population(candidates.context(), candidates.layout(), candidates.size());
@@ -110,14 +124,14 @@ class Dqn final : public EpisodeProblem {
     }
     before.copy(0, candidates);
     const bool whole =
-        pacer_.run(settings_.steps, backlog.stop, [&](std::size_t /*first*/, std::size_t count) {
+        slicer_.run(settings_.steps, progress.stop, [&](std::size_t /*first*/, std::size_t count) {
           train(candidates, step, static_cast<std::uint32_t>(count));
         });
     if (whole) return score(candidates, step);
-    // Until the first is whole, what the learners have so far makes a champion.
+    // If the first generation is cut short, the partly trained learners still give a champion.
     if (step.generation == 1) {
       score(candidates, step);
-      std::ranges::fill(backlog.scored, 1);
+      std::ranges::fill(progress.scored, 1);
       unfinished_ = std::move(before);
     } else {
       candidates.copy(0, before);
@@ -167,17 +181,18 @@ class Dqn final : public EpisodeProblem {
   }
 
   /// The episodes that score a policy are left out.
-  std::map<std::string, double> work() override {
+  Counters counters() override {
     const DqnWork done = work_.download().front();
-    return {{"env_steps", done.steps}, {"updates", done.updates}};
+    return {.work = {{"env_steps", done.steps}, {"updates", done.updates}}};
   }
 
-  [[nodiscard]] std::vector<std::string> formats() const override {
-    return {"c", "c-fixed", "onnx", "dot"};
+  std::unique_ptr<Model> model(const Population& champion, const Archive* /*stored*/) override {
+    return std::make_unique<QNetworkModel>(network_of(champion), champion.context(),
+                                           environments_.judging);
   }
-  std::string export_champion(const Population& champion, std::string_view format) override {
-    if (format == "c-fixed") return policy_as_fixed_c(model_of(champion), settings_.shape);
-    return EpisodeProblem::export_champion(champion, format);
+  std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
+    return std::make_unique<QNetworkModel>(DescribedNetwork::load(champion, "state.online"),
+                                           context, nullptr);
   }
 
  private:
@@ -214,7 +229,7 @@ class Dqn final : public EpisodeProblem {
   std::unique_ptr<DqnKernels> kernels_;
   Buffer<Hyperparameters> hyperparameters_;
   Buffer<DqnWork> work_;
-  Pacer pacer_{8};
+  TimeSlicer slicer_{8};
   /// The learners as they were before a first generation that was cut short.
   Population unfinished_;
 };

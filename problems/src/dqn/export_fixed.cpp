@@ -14,7 +14,7 @@ namespace brood::detail {
 namespace {
 
 constexpr double kOne = 65'536;
-constexpr double kLargestWeight = 32'767;
+constexpr double kMaxWeight = 32'767;
 
 constexpr const char* kSaturate = R"(
 static int32_t brood_saturate(int64_t x) {
@@ -58,12 +58,12 @@ struct FixedLayer {
   std::string code;
 };
 
-FixedLayer fixed_layer(const NetworkModel& model, const QShape& shape, int index) {
+FixedLayer fixed_layer(const Network& model, const QShape& shape, int index) {
   const QShape::Layer& layer = shape.layers.at(index);
   const auto gene = [&model](std::size_t at) -> double {
     return std::bit_cast<float>(model.genome[at]);
   };
-  const std::vector<double>& factors = model.surroundings.factors;
+  const std::vector<double>& factors = model.signature.factors;
   std::vector<double> weights;
   double largest = 0;
   for (int neuron = 0; neuron < layer.outputs; ++neuron) {
@@ -72,11 +72,11 @@ FixedLayer fixed_layer(const NetworkModel& model, const QShape& shape, int index
       weights.push_back(factor * gene(layer.weights_at + input * layer.outputs + neuron));
       largest = std::max(largest, std::abs(weights.back()));
     }
-    require(std::max(largest, std::abs(gene(layer.thresholds_at + neuron))) <= kLargestWeight,
+    require(std::max(largest, std::abs(gene(layer.thresholds_at + neuron))) <= kMaxWeight,
             "c-fixed takes weights of up to 32,767, and this network has a larger one");
   }
   double unit = 0x1p30;
-  while (largest * unit > kLargestWeight) unit /= 2;
+  while (largest * unit > kMaxWeight) unit /= 2;
 
   const bool last = index + 1 == shape.count;
   const char* hidden =
@@ -101,7 +101,7 @@ FixedLayer fixed_layer(const NetworkModel& model, const QShape& shape, int index
 
 }  // namespace
 
-std::string policy_as_fixed_c(const NetworkModel& model, const QShape& shape) {
+std::string policy_as_fixed_c(const Network& model, const QShape& shape) {
   FixedLayer all;
   for (int i = 0; i < shape.count; ++i) {
     const FixedLayer layer = fixed_layer(model, shape, i);

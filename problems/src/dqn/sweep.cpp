@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
 
-struct Tunable {
+struct Hyperparameter {
   const char* name;
   const char* help;
   /// What a sweep may reach: a logarithmic scale has no 0.
@@ -18,7 +18,7 @@ struct Tunable {
   const char* usual_range;
 };
 
-constexpr std::array<Tunable, Sweep::kGenes> kTunables{{
+constexpr std::array<Hyperparameter, Sweep::kGenes> kTunables{{
     {"learning-rate", "Adam's step size", 1e-9F, 1, "0.0001:0.003"},
     {"gamma", "the discount", 0, 0.999999F, "0.95:0.999"},
     {"epsilon-end", "the chance of a random action in the end", 1e-9F, 1, "0.01:0.2"},
@@ -39,7 +39,7 @@ void add_range(std::string& item, Sweep& sweep) {
   if (index == names.size()) {
     throw InputError(fmt::format("--sweep takes {}, not {}", alternatives(names), quote(name)));
   }
-  const Tunable& tunable = kTunables.at(index);
+  const Hyperparameter& tunable = kTunables.at(index);
   if (item.find('=') == std::string::npos) item = fmt::format("{}={}", name, tunable.usual_range);
   const auto ends = split(std::string_view(item).substr(item.find('=') + 1), ":");
   const auto end = [&ends](std::size_t i) {
@@ -82,7 +82,7 @@ Sweep SweepOptions::resolve(const Settings& settings, bool by_default) {
 
 std::vector<std::string> SweepOptions::names() {
   std::vector<std::string> all(kTunables.size());
-  std::ranges::transform(kTunables, all.begin(), &Tunable::name);
+  std::ranges::transform(kTunables, all.begin(), &Hyperparameter::name);
   return all;
 }
 

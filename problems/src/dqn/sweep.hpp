@@ -27,7 +27,7 @@ struct Sweep {
     };
     const auto value = [&](std::size_t i) {
       if (low[i] == high[i]) return low[i];
-      // What matters of a discount is how far it is from 1.
+      // A discount is swept by its distance from 1.
       const float found = i == kGamma ? 1 - between(1 - low[i], 1 - high[i], genome[i])
                                       : between(low[i], high[i], genome[i]);
       return std::min(std::max(found, low[i]), high[i]);

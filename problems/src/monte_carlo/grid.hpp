@@ -39,7 +39,7 @@ struct Grid {
   Array<Move> moves;
   Array<int> starts;
   /// The cells in which a walker can stand and act, nearest to a goal first.
-  Array<int> footholds;
+  Array<int> nonterminal;
   int width = 0;
   int max_steps = 0;
   /// Then a step goes the way that was meant, or to either side, each as often.
@@ -49,7 +49,7 @@ struct Grid {
   [[nodiscard]] BROOD_HD int states() const { return static_cast<int>(cells.size()); }
   [[nodiscard]] BROOD_HD int number(State state) const { return state; }
   BROOD_HD State reset(Rng& rng) const { return any_of(starts, rng); }
-  BROOD_HD State any_state(Rng& rng) const { return any_of(footholds, rng); }
+  BROOD_HD State any_state(Rng& rng) const { return any_of(nonterminal, rng); }
 
   BROOD_HD Transition step(State& state, int action, Rng& rng) const {
     if (slippery) action = static_cast<int>((action + 3 + rng.below(3)) % kActions);

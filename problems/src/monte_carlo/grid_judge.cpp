@@ -21,7 +21,7 @@ bool GridJudge::solves(const std::vector<int>& policy, const ShouldStop& stop) {
 
 void GridJudge::complete(Verdict& verdict, const std::vector<int>& policy, const ShouldStop& stop,
                          const ShouldStop& out_of_time) {
-  const ShouldStop either = [&] { return (stop && stop()) || (out_of_time && out_of_time()); };
+  const ShouldStop either = [&] { return says_stop(stop) || says_stop(out_of_time); };
   verdict.solved = false;
   try {
     verdict.solved = solves(policy, either);
@@ -38,7 +38,7 @@ void GridJudge::complete(Verdict& verdict, const std::vector<int>& policy, const
         "; within {} steps it reaches a goal {:.4g}% of the time, and the best policy {:.4g}%",
         grid_->max_steps, 100 * own, 100 * best);
   } catch (const Interrupted&) {
-    if (stop && stop()) throw;
+    if (says_stop(stop)) throw;
     verdict.evidence += "; time ran out before all exact values were known";
   }
 }

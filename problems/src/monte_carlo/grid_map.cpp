@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include <brood/detail/files.hpp>
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -32,17 +31,17 @@ std::vector<int> all_of(const GridMap& map, Cell kind) {
 }
 
 /// Spreads from the goals over the ground, and returns each cell's steps to one, or 0 for no way.
-std::vector<int> find_footholds(GridMap& map) {
+std::vector<int> find_nonterminal(GridMap& map) {
   std::vector<int> steps(map.cells.size());
   const auto spread = [&](int from) {
     for (const int cell : neighbours(map, from, 1)) {
       if (steps[cell] > 0 || !is_ground(map.cells[cell])) continue;
       steps[cell] = steps[from] + 1;
-      map.footholds.push_back(cell);
+      map.nonterminal.push_back(cell);
     }
   };
   for (const int goal : all_of(map, Cell::goal)) spread(goal);
-  for (std::size_t next = 0; next < map.footholds.size();) spread(map.footholds[next++]);
+  for (std::size_t next = 0; next < map.nonterminal.size();) spread(map.nonterminal[next++]);
   for (const int start : map.starts) map.longest_way = std::max(map.longest_way, steps[start]);
   return steps;
 }
@@ -67,7 +66,7 @@ class MapReader {
            "a map with cliffs may have no holes, since every step costs and a hole would be a way "
            "out");
     }
-    const std::vector<int> steps = find_footholds(map_);
+    const std::vector<int> steps = find_nonterminal(map_);
     for (const int start : map_.starts) {
       if (steps[start] == 0)
         fail(start, fmt::format("no path leads from this start to a goal, such as the one at {}",
@@ -97,9 +96,9 @@ class MapReader {
               "{} is not S (start), F (frozen), H (hole), G (goal), C (cliff), or W or # (wall)",
               quote(row.substr(at, end - at))));
     }
-    if (row.size() > kLargestMapSide || rows_.size() == kLargestMapSide) {
-      fail_here(row.size() > kLargestMapSide ? kLargestMapSide : 0,
-                fmt::format("a map has at most {} rows and as many columns", kLargestMapSide));
+    if (row.size() > kMaxMapSide || rows_.size() == kMaxMapSide) {
+      fail_here(row.size() > kMaxMapSide ? kMaxMapSide : 0,
+                fmt::format("a map has at most {} rows and as many columns", kMaxMapSide));
     }
     if (rows_.empty()) map_.width = static_cast<int>(row.size());
     if (std::ssize(row) != map_.width) {
@@ -163,9 +162,9 @@ GridMap parse_map(std::string_view text, const std::string& file) {
   return MapReader(file).read(text);
 }
 
-GridMap read_map(const std::filesystem::path& file) {
-  constexpr std::size_t kMostBytes = 1U << 24U;
-  return parse_map(read_text(file, kMostBytes), file.string());
+GridMap read_map(const Source& source) {
+  constexpr std::size_t kMaxBytes = 1U << 24U;
+  return parse_map(source.text(kMaxBytes), source.path().string());
 }
 
 GridMap generate_maze(int side, Rng rng) {
@@ -184,7 +183,7 @@ GridMap generate_maze(int side, Rng rng) {
     path.push_back(next);
   }
   map.cells.back() = Cell::goal;
-  find_footholds(map);
+  find_nonterminal(map);
   return map;
 }
 

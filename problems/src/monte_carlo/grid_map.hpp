@@ -1,23 +1,24 @@
 // Maps of grid worlds: read, generated and checked.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <brood/source.hpp>
 
 #include "grid.hpp"
 
 namespace brood::detail {
 
-inline constexpr int kLargestMapSide = 1024;
+inline constexpr int kMaxMapSide = 1024;
 
 struct GridMap {
   int width = 0;
   std::vector<Cell> cells;
   std::vector<int> starts;
   /// As in Grid.
-  std::vector<int> footholds;
+  std::vector<int> nonterminal;
   /// The steps from the farthest start to a goal, without slips.
   int longest_way = 0;
 
@@ -31,7 +32,7 @@ struct GridMap {
 
 /// Throws InputError, naming `file` and the place, unless each start leads to a goal.
 GridMap parse_map(std::string_view text, const std::string& file);
-GridMap read_map(const std::filesystem::path& file);
+GridMap read_map(const Source& source);
 
 /// Has one path between any two cells, from the top left to the bottom right corner. `side` is odd.
 GridMap generate_maze(int side, Rng rng);

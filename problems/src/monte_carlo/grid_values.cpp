@@ -37,8 +37,8 @@ void for_each_outcome(const Grid& grid, int cell, int action, Visit visit) {
     visit(grid.moves[cell * Grid::kActions + (action + turn + Grid::kActions) % Grid::kActions]);
 }
 
-/// The footholds that `policy` can lead to, in their order.
-std::vector<int> footholds_in_reach(const Grid& grid, std::span<const int> policy) {
+/// The non-terminal cells that `policy` can reach, in the grid's order.
+std::vector<int> reachable_cells(const Grid& grid, std::span<const int> policy) {
   std::vector<bool> seen(grid.cells.size(), policy.empty());
   std::vector<int> open(grid.starts.begin(), grid.starts.end());
   while (!open.empty()) {
@@ -50,7 +50,7 @@ std::vector<int> footholds_in_reach(const Grid& grid, std::span<const int> polic
       if (!move.ends) open.push_back(move.next);
     });
   }
-  std::vector<int> cells(grid.footholds.begin(), grid.footholds.end());
+  std::vector<int> cells(grid.nonterminal.begin(), grid.nonterminal.end());
   std::erase_if(cells, [&](int cell) { return !seen[cell]; });
   return cells;
 }
@@ -64,7 +64,7 @@ class ValueSweeps {
       : grid_(grid),
         gamma_(gamma),
         for_ever_(grid.has_cliffs ? -1 / (1 - gamma) : 0),
-        cells_(footholds_in_reach(grid, policy)),
+        cells_(reachable_cells(grid, policy)),
         slot_of_(grid.cells.size(), kNothing),
         values_(kFirstCell + cells_.size()) {
     for (std::size_t i = 0; i < cells_.size(); ++i)
@@ -82,7 +82,7 @@ class ValueSweeps {
   /// Returns whether the values have settled.
   bool sweep() {
     const double tolerance = std::max(1e-8 * (1 - gamma_), 1e-15);
-    // Agents cannot tell less from 0.
+    // A floor on the tolerance: agents cannot tell a smaller value from 0.
     const double least = grid_.has_cliffs ? 1e-12 : 1e-24;
     constexpr double kFall = -99;
     values_[kCliff] = kFall / gamma_ + values_[slot_of_[grid_.starts[0]]];
@@ -166,9 +166,9 @@ class ValueSweeps {
 
 GridValues grid_values(const Grid& grid, std::span<const int> policy, double gamma,
                        const ShouldStop& stop) {
-  // It is divided by.
-  constexpr double kLeastGamma = 1e-100;
-  ValueSweeps sweeps(grid, policy, std::max(gamma, kLeastGamma));
+  // Gamma is a divisor, so it is kept above 0.
+  constexpr double kMinGamma = 1e-100;
+  ValueSweeps sweeps(grid, policy, std::max(gamma, kMinGamma));
   for (StopPoll poll(stop); !sweeps.sweep();) poll.after(sweeps.cells());
   return sweeps.result();
 }
@@ -202,23 +202,6 @@ double goal_chance(const Grid& grid, std::span<const int> policy, const ShouldSt
     reached.clear();
   }
   return arrived;
-}
-
-std::vector<std::string> policy_marks(const Grid& grid, std::span<const int> policy) {
-  constexpr std::array kArrows{"←", "↓", "→", "↑"};
-  std::vector<std::string> marks(grid.cells.size());
-  for (std::size_t cell = 0; cell < marks.size(); ++cell)
-    marks[cell] = grid.cells[cell] == Cell::wall ? '#' : static_cast<char>(grid.cells[cell]);
-  for (const int cell : grid.footholds)
-    marks[cell] = kArrows.at(way_of(policy[cell], grid.has_cliffs));
-  return marks;
-}
-
-std::string draw_policy(const Grid& grid, std::span<const int> policy) {
-  std::string text;
-  for (int cell = 0; const std::string& mark : policy_marks(grid, policy))
-    text += mark + (++cell % grid.width == 0 ? '\n' : ' ');
-  return text;
 }
 
 }  // namespace brood::detail

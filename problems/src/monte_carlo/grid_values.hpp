@@ -14,7 +14,8 @@ namespace brood::detail {
 struct GridValues {
   /// The expected discounted return from the start, with no limit on the steps.
   double start = 0;
-  /// Whether that differs from walking for ever, which a goal that is too far away does not.
+  /// Whether that differs from never reaching a goal. It does not if discounting makes the goal
+  /// worthless.
   bool tells = false;
   /// The policy that has it.
   std::vector<int> policy{};
@@ -27,10 +28,5 @@ GridValues grid_values(const Grid& grid, std::span<const int> policy, double gam
                        const ShouldStop& stop);
 /// The chance that an episode ends at a goal.
 double goal_chance(const Grid& grid, std::span<const int> policy, const ShouldStop& stop);
-
-/// An arrow for each cell that a walker can stand on, and the map's letter for any other.
-std::vector<std::string> policy_marks(const Grid& grid, std::span<const int> policy);
-/// Those in rows.
-std::string draw_policy(const Grid& grid, std::span<const int> policy);
 
 }  // namespace brood::detail

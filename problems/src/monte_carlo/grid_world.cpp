@@ -9,7 +9,7 @@
 namespace brood::detail {
 namespace {
 
-constexpr int kMostGridSteps = 1'000'000;
+constexpr int kMaxGridSteps = 1'000'000;
 
 class MappedWorld : public GridWorld {
  public:
@@ -29,7 +29,7 @@ class MappedWorld : public GridWorld {
   }
 
   const char* rows_;
-  std::optional<std::filesystem::path> file_;
+  std::optional<Source> file_;
 };
 
 struct FrozenLake final : MappedWorld {
@@ -55,8 +55,7 @@ struct OwnGrid final : MappedWorld {
 class GridMaze final : public GridWorld {
  public:
   void options(Options& options) override {
-    options.add("maze-size", side_, "cells along a side, an odd number")
-        .range(3, kLargestMapSide - 1);
+    options.add("maze-size", side_, "cells along a side, an odd number").range(3, kMaxMapSide - 1);
     options.add("maze-seed", seed_, "decides where the walls are");
     GridWorld::options(options);
   }
@@ -71,10 +70,11 @@ class GridMaze final : public GridWorld {
   std::uint64_t seed_ = 1;
 };
 
-/// The cells, held to 200 to 4,096, or more where the goal is further.
+/// The default step limit: the number of cells, clamped to 200 to 4,096, or more if the goal is
+/// further.
 int steps_for(const GridMap& map, bool slippery) {
   // On open ice, a walker gains a cell in about three steps.
-  const int needed = std::min(map.longest_way * (slippery ? 6 : 1), kMostGridSteps);
+  const int needed = std::min(map.longest_way * (slippery ? 6 : 1), kMaxGridSteps);
   return std::max(std::clamp(static_cast<int>(map.cells.size()), 200, 4096), needed);
 }
 
@@ -85,15 +85,13 @@ void GridWorld::options(Options& options) {
   options
       .add("max-steps", max_steps_,
            "after which an episode is cut off; if not given, Gymnasium's, or enough for the map")
-      .range(1, kMostGridSteps);
+      .range(1, kMaxGridSteps);
 }
 
 Environment::Traits GridWorld::setup(Context& context) {
-  GridMap map = map_text_.empty() ? make_map() : parse_map(map_text_, "the champion's map");
-  map_text_ = map.text();
-  longest_way_ = map.longest_way;
+  GridMap map = map_ = make_map();
   const bool has_cliffs = map.has_cliffs();
-  // Whoever sets both rules, as a run's config does, is not relying on the name.
+  // A run's config sets both rules, so there the environment's name does not matter.
   if (rules_.cliffs.value_or(has_cliffs) != has_cliffs && !(slippery_ && max_steps_)) {
     throw InputError(
         has_cliffs
@@ -108,7 +106,7 @@ Environment::Traits GridWorld::setup(Context& context) {
   grid_ = {data.place(std::move(map.cells)),
            data.place(std::move(moves)),
            data.place(std::move(map.starts)),
-           data.place(std::move(map.footholds)),
+           data.place(std::move(map.nonterminal)),
            map.width,
            *max_steps_,
            *slippery_,

@@ -21,12 +21,7 @@ class GridWorld : public Environment {
   std::unique_ptr<MonteCarloKernels> monte_carlo() final;
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
-  /// As in GridMap.
-  [[nodiscard]] int longest_way() const { return longest_way_; }
-  /// The map that was set up.
-  [[nodiscard]] const std::string& map_text() const { return map_text_; }
-  /// Makes setup() take such a text, in place of a file.
-  void restore_map(std::string text) { map_text_ = std::move(text); }
+  [[nodiscard]] const GridMap& map() const { return map_; }
 
  protected:
   /// What holds on any map, unless the user says otherwise.
@@ -45,8 +40,7 @@ class GridWorld : public Environment {
 
  private:
   Rules rules_;
-  std::string map_text_;
-  int longest_way_ = 0;
+  GridMap map_;
   std::optional<bool> slippery_;
   std::optional<int> max_steps_;
   std::optional<Data> data_;

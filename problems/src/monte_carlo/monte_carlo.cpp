@@ -2,17 +2,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 #include <utility>
 
 #include <brood/vectors.hpp>
 
 #include "catalog.hpp"
-#include "control/saved_traits.hpp"
-#include "control/trials.hpp"
+#include "control/policy_evaluation.hpp"
 #include "grid_judge.hpp"
 #include "grid_world.hpp"
+#include "q_table_model.hpp"
 #include "trainer.hpp"
 
 namespace brood::detail {
@@ -58,24 +57,32 @@ class MonteCarlo final : public Problem {
   }
 
   Task setup(Context& context, Assembly& assembly) override {
-    return setup_in(make_environment(assembly), context, assembly);
-  }
-
-  Task setup_model(Context& context, Assembly& assembly, const Archive& champion) override {
-    Environment& environment = make_environment(assembly);
-    if (world_ != nullptr) world_->restore_map(champion.text("map"));
-    if (world_ != nullptr || !misses_a_file(assembly))
-      return setup_in(environment, context, assembly);
-    actions_ = champion.get<std::uint32_t>("actions");
-    entries_ = champion.get<std::uint64_t>("entries");
-    require(actions_ > 0 && entries_ <= kMostEntries, "the champion's file is damaged");
+    const bool has_map = std::ranges::any_of(
+        assembly.settings(), [](const auto& named) { return unqualified(named.first) == "map"; });
+    name_ = name_.value_or(has_map ? "GridWorld-v0" : "FrozenLake-v1");
+    auto& environment = assembly.make<Environment>(*name_);
+    world_ = dynamic_cast<GridWorld*>(&environment);
+    const Environment::Traits traits = environment.setup(context);
+    kernels_ = environment.monte_carlo();
+    if (!kernels_) {
+      throw InputError("monte-carlo needs numbered states and discrete actions, unlike " +
+                       name_.value_or(""));
+    }
+    assembly.prefer(traits.defaults_for("monte-carlo"));
+    assembly.configure(*this);
+    const double gamma = *(gamma_ = gamma_.value_or(usual_gamma()));
+    settings_.gamma = static_cast<float>(gamma);
+    if (world_ != nullptr) {
+      require(
+          gamma <= kMaxGridGamma,
+          "--gamma must be at most 0.9999 in a grid world, whose exact values would not settle");
+      judge_.emplace(world_->grid(), gamma, tolerance_);
+    }
+    actions_ = traits.actions;
+    resolve_options();
+    evaluation_ = PolicyEvaluation(context, "episodes", validations_, traits.threshold);
+    counts_ = Buffer<MonteCarloCounts>(context, 1);
     return task();
-  }
-
-  void save_model(Archive& archive) const override {
-    if (world_ != nullptr) archive.put("map", world_->map_text());
-    archive.put("actions", actions_);
-    archive.put<std::uint64_t>("entries", entries_);
   }
 
   void reserve(const Population& candidates) override {
@@ -87,15 +94,15 @@ class MonteCarlo final : public Problem {
   void evaluate(Population& candidates, Step step) override { evaluate_rest(candidates, step, {}); }
 
   /// A generation that is cut short is taken back, to be played again as a whole.
-  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override {
+  void evaluate_rest(Population& candidates, Step step, const BatchProgress& progress) override {
     if (!trainer_ || returns_.size() < candidates.size() * episodes_) reserve(candidates);
     if (std::exchange(undo_due_, false)) trainer_->undo(candidates);
-    if (!trainer_->train(candidates, step, backlog.stop)) {
+    if (!trainer_->train(candidates, step, progress.stop)) {
       // Until the first is whole, what the first learner has so far makes a champion.
       undo_due_ = step.generation == 1;
       if (undo_due_) {
         score(candidates, step, 1);
-        backlog.scored.front() = 1;
+        progress.scored.front() = 1;
       } else {
         trainer_->undo(candidates);
       }
@@ -103,7 +110,7 @@ class MonteCarlo final : public Problem {
       throw Interrupted();
     }
     score(candidates, step, candidates.size());
-    std::ranges::fill(backlog.scored, 1);
+    std::ranges::fill(progress.scored, 1);
 
     latest_ = counts_.download().front();
     if (latest_.bad_numbers > 0) {
@@ -116,23 +123,21 @@ class MonteCarlo final : public Problem {
     }
   }
 
-  void watch(const ShouldStop& interrupted) override { interrupted_ = interrupted; }
-
   bool review(const Population& champion, Step step, const ShouldStop& stop) override {
     if (judge_) return judge_->solves(policy_of(champion), stop);
-    return trials_.review(champion_fitness(champion), player_of(champion), step, stop);
+    return evaluation_.review(champion_fitness(champion), player_of(champion), step, stop);
   }
 
   Verdict assess(const Population& champion, const Assessment& assessment) override {
-    require(kernels_ != nullptr, "the environment needs its input files to play");
-    Verdict verdict = trials_.assess(player_of(champion), assessment, interrupted_);
+    Verdict verdict = evaluation_.assess(player_of(champion), assessment);
     if (!judge_) return verdict;
     const std::vector<int> policy = policy_of(champion);
-    judge_->complete(verdict, policy, interrupted_, assessment.out_of_time);
-    constexpr int kLargestShown = 60;
+    judge_->complete(verdict, policy, assessment.interrupted, assessment.out_of_time);
+    constexpr int kMaxShown = 60;
+    const GridMap& map = world_->map();
     verdict.details =
-        std::max(grid_->width, grid_->states() / grid_->width) <= kLargestShown
-            ? draw_policy(*grid_, policy)
+        std::max(map.width, static_cast<int>(map.cells.size()) / map.width) <= kMaxShown
+            ? draw_policy(map, policy)
             : fmt::format("{:<11} too large to show; 'brood export' draws it\n", "policy");
     return verdict;
   }
@@ -148,85 +153,38 @@ class MonteCarlo final : public Problem {
   }
 
   /// The episodes that score a policy are left out.
-  std::map<std::string, double> work() override { return {{"env_steps", latest_.steps}}; }
-  [[nodiscard]] std::map<std::string, std::uint64_t> counts() const override {
-    return {{"returns", latest_.returns_merged + earlier_returns_},
-            {"refused_launches", latest_.refused_launches + earlier_refusals_}};
-  }
+  Counters counters() override { return {{{"env_steps", latest_.steps}}, totals()}; }
   void save(Archive& archive) const override {
-    for (const auto& [name, count] : counts()) archive.put(name, count);
+    for (const auto& [name, count] : totals()) archive.put(name, count);
   }
   void load(const Archive& archive) override {
     earlier_returns_ = archive.get<std::uint64_t>("returns");
     earlier_refusals_ = archive.get<std::uint64_t>("refused_launches");
   }
 
-  [[nodiscard]] std::vector<std::string> formats() const override { return {"text", "csv"}; }
-  std::string export_champion(const Population& champion, std::string_view format) override {
-    const std::vector<int> policy = policy_of(champion);
-    const bool csv = format == "csv";
-    if (!csv && grid_ != nullptr) return draw_policy(*grid_, policy);
-    const std::vector<float> values = values_of(champion);
-    std::string text = csv ? "state,action,value\n" : "";
-    for (std::size_t state = 0; state < policy.size(); ++state) {
-      text += fmt::format(fmt::runtime(csv ? "{},{},{}\n" : "state {}: action {}, worth {}\n"),
-                          state, policy[state], values[state * actions_ + policy[state]]);
-    }
-    return text;
+  std::unique_ptr<Model> model(const Population& champion, const Archive* /*stored*/) override {
+    return std::make_unique<QTableModel>(
+        values_of(champion), actions_,
+        world_ != nullptr ? std::optional(world_->map()) : std::nullopt);
   }
-
-  std::vector<Figure> illustrate(const Population& champion) override {
-    if (grid_ == nullptr) return {};
-    const std::vector<int> policy = policy_of(champion);
-    const std::vector<float> values = values_of(champion);
-    HeatMap map{static_cast<std::size_t>(grid_->width), std::vector<double>(policy.size(), NAN),
-                policy_marks(*grid_, policy)};
-    for (const int cell : grid_->footholds)
-      map.values[cell] = values[static_cast<std::size_t>(cell) * actions_ + policy[cell]];
-    return {{"The greedy policy, over the values that it has learnt", std::move(map)}};
+  std::unique_ptr<Model> load_model(Context& /*context*/, const Archive& champion) override {
+    return std::make_unique<QTableModel>(champion);
   }
 
  private:
-  static constexpr std::uint32_t kMostEntries = 1U << 30U;
-  static constexpr double kLargestGridGamma = 0.9999;
+  static constexpr std::uint32_t kMaxEntries = 1U << 30U;
+  static constexpr double kMaxGridGamma = 0.9999;
+
+  [[nodiscard]] std::map<std::string, std::uint64_t> totals() const {
+    return {{"returns", latest_.returns_merged + earlier_returns_},
+            {"refused_launches", latest_.refused_launches + earlier_refusals_}};
+  }
 
   /// A goal must not be discounted to less than a table of floats can show.
   [[nodiscard]] double usual_gamma() const {
-    const int way = world_ == nullptr ? 0 : world_->longest_way();
+    const int way = world_ == nullptr ? 0 : world_->map().longest_way;
     if (way <= 1000) return 0.99;
-    return way <= 10'000 ? 0.999 : kLargestGridGamma;
-  }
-
-  Environment& make_environment(Assembly& assembly) {
-    name_ = name_.value_or(assembly.settings().contains("map") ? "GridWorld-v0" : "FrozenLake-v1");
-    auto& environment = assembly.make<Environment>(*name_);
-    world_ = dynamic_cast<GridWorld*>(&environment);
-    return environment;
-  }
-
-  Task setup_in(Environment& environment, Context& context, Assembly& assembly) {
-    const Environment::Traits traits = environment.setup(context);
-    kernels_ = environment.monte_carlo();
-    if (!kernels_) {
-      throw InputError("monte-carlo needs numbered states and discrete actions, unlike " +
-                       name_.value_or(""));
-    }
-    assembly.prefer(traits.defaults_for("monte-carlo"));
-    configure(*this, assembly.settings());
-    const double gamma = *(gamma_ = gamma_.value_or(usual_gamma()));
-    settings_.gamma = static_cast<float>(gamma);
-    if (world_ != nullptr) {
-      require(
-          gamma <= kLargestGridGamma,
-          "--gamma must be at most 0.9999 in a grid world, whose exact values would not settle");
-      grid_ = &world_->grid();
-      judge_.emplace(*grid_, gamma, tolerance_);
-    }
-    actions_ = traits.actions;
-    resolve_options();
-    trials_ = Trials(context, "episodes", validations_, traits.threshold);
-    counts_ = Buffer<MonteCarloCounts>(context, 1);
-    return task();
+    return way <= 10'000 ? 0.999 : kMaxGridGamma;
   }
 
   [[nodiscard]] Task task() const {
@@ -251,7 +209,7 @@ class MonteCarlo final : public Problem {
 
   void resolve_options() {
     const MonteCarloKernels::Traits traits = kernels_->traits();
-    require(traits.states > 0 && std::cmp_less_equal(traits.states, kMostEntries / actions_),
+    require(traits.states > 0 && std::cmp_less_equal(traits.states, kMaxEntries / actions_),
             "an environment's states() times its actions must be from 1 to 2^30");
     entries_ = static_cast<std::size_t>(traits.states) * actions_;
     settings_.exploring_starts =
@@ -267,7 +225,7 @@ class MonteCarlo final : public Problem {
     settings_.first_visit = visits_ == "first";
   }
 
-  Trials::Player player_of(const Population& learners) {
+  PolicyEvaluation::Player player_of(const Population& learners) {
     return [this, &learners](Streams streams, Rows<double> returns) {
       kernels_->play(learners.context(),
                      GreedyEpisodes{learners.state<const float>(TableTrainer::kValues), returns,
@@ -279,13 +237,7 @@ class MonteCarlo final : public Problem {
     return download(champion.context(), champion.state<float>(TableTrainer::kValues)[0]);
   }
   [[nodiscard]] std::vector<int> policy_of(const Population& champion) const {
-    const std::vector<float> values = values_of(champion);
-    std::vector<int> policy(values.size() / actions_);
-    for (std::size_t state = 0; state < policy.size(); ++state) {
-      const std::span row = rows(std::span(values), actions_)[state];
-      policy[state] = static_cast<int>(std::ranges::max_element(row) - row.begin());
-    }
-    return policy;
+    return greedy_policy(values_of(champion), actions_);
   }
 
   std::optional<std::string> name_;
@@ -303,12 +255,11 @@ class MonteCarlo final : public Problem {
   MonteCarloSettings settings_;
   std::unique_ptr<MonteCarloKernels> kernels_;
   GridWorld* world_ = nullptr;
-  const Grid* grid_ = nullptr;
   std::optional<GridJudge> judge_;
   std::uint32_t actions_ = 0;
   std::size_t entries_ = 0;
   std::unique_ptr<TableTrainer> trainer_;
-  Trials trials_;
+  PolicyEvaluation evaluation_;
   Buffer<double> returns_;
   Buffer<MonteCarloCounts> counts_;
   MonteCarloCounts latest_{};
@@ -316,7 +267,6 @@ class MonteCarlo final : public Problem {
   std::uint64_t earlier_refusals_ = 0;
   /// Whether the learners still hold the part of a first generation.
   bool undo_due_ = false;
-  ShouldStop interrupted_;
 };
 
 }  // namespace

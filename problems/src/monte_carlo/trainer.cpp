@@ -8,7 +8,8 @@
 namespace brood::detail {
 namespace {
 
-/// Without rounds, each of a launch's episodes holds a trail and two places among pending launches.
+/// The episodes in an asynchronous launch. Each holds a trajectory, and two of CUDA's pending
+/// launches.
 constexpr std::size_t kAsyncWave = 16'384;
 
 }  // namespace
@@ -61,15 +62,15 @@ TableTrainer::TableTrainer(Context& context, MonteCarloKernels& kernels,
   allocate_trails(entries);
   std::size_t copies = 1;
   if (settings.sharing == Sharing::sync) {
-    // As many as stay in a cache, and as the agents can fill.
+    // The copies of the table's sums: as many as fit in a cache, and as the agents can fill.
     constexpr std::size_t kBytes = 1U << 22U;
     const std::size_t useful =
-        context.on_gpu() ? ceil_div<std::size_t>(trails_.slots, 32) : trails_.slots;
+        context.on_gpu() ? ceil_div<std::size_t>(trajectories_.slots, 32) : trajectories_.slots;
     copies = std::clamp<std::size_t>(kBytes / (entries * sizeof(ReturnSum)), 1,
                                      std::min<std::size_t>(useful, 256));
     leaders_ = Buffer<int>(context, static_cast<std::size_t>(kernels.traits().states));
   } else {
-    if (context.on_gpu()) wave_ = trails_.slots;
+    if (context.on_gpu()) wave_ = trajectories_.slots;
     kernels.allow_async(context, wave_);
     live_ = Buffer<float>(context, entries);
   }
@@ -81,27 +82,27 @@ void TableTrainer::allocate_trails(std::size_t entries) {
   const std::size_t whole = std::bit_ceil(ceil_div<std::size_t>(entries, 32));
   const std::size_t words = settings_.first_visit ? std::min(whole, std::bit_ceil(4 * steps)) : 0;
 
-  constexpr std::size_t kMostBytes = 1U << 30U;
+  constexpr std::size_t kMaxBytes = 1U << 30U;
   constexpr std::size_t kGpuThreads = 1U << 19U;
   // A thread is not worth waking for fewer episodes than this.
-  constexpr std::size_t kFewest = 32;
+  constexpr std::size_t kMin = 32;
   const std::size_t on_cpu = std::min<std::size_t>(
       context_->threads(),
-      ceil_div<std::size_t>(settings_.agents, settings_.sharing == Sharing::sync ? kFewest : 1));
+      ceil_div<std::size_t>(settings_.agents, settings_.sharing == Sharing::sync ? kMin : 1));
   const std::size_t slots =
-      std::clamp<std::size_t>(kMostBytes / (steps * sizeof(Visit) + words * sizeof(std::uint32_t)),
+      std::clamp<std::size_t>(kMaxBytes / (steps * sizeof(Visit) + words * sizeof(std::uint32_t)),
                               1, context_->on_gpu() ? std::min(wave_, kGpuThreads) : on_cpu);
   // On the CPU, a slot's marks fill a cache line so that threads share none.
   const std::size_t padded =
       words == 0 || context_->on_gpu() ? words : std::max<std::size_t>(words, 32);
   visits_ = Buffer<Visit>(*context_, slots * steps);
   marks_ = Buffer<std::uint32_t>(*context_, slots * padded);
-  trails_ = {visits_.span().data(),
-             marks_.span().data(),
-             slots,
-             static_cast<std::uint32_t>(steps),
-             static_cast<std::uint32_t>(padded),
-             words < whole};
+  trajectories_ = {visits_.span().data(),
+                   marks_.span().data(),
+                   slots,
+                   static_cast<std::uint32_t>(steps),
+                   static_cast<std::uint32_t>(padded),
+                   words < whole};
 }
 
 void TableTrainer::remember(const Population& learners) {
@@ -127,11 +128,11 @@ void TableTrainer::undo(const Population& learners) {
 bool TableTrainer::play(Round round, const ShouldStop& stop) {
   constexpr std::size_t kStepsBetweenLooks = 1U << 20U;
   const std::size_t slice =
-      context_->on_gpu()
-          ? round.episodes
-          : trails_.slots * ceil_div<std::size_t>(kStepsBetweenLooks, trails_.max_steps);
+      context_->on_gpu() ? round.episodes
+                         : trajectories_.slots *
+                               ceil_div<std::size_t>(kStepsBetweenLooks, trajectories_.max_steps);
   for (std::size_t left = round.episodes; left > 0; left -= round.episodes) {
-    if (stop && stop()) return false;
+    if (says_stop(stop)) return false;
     round.episodes = std::min(left, slice);
     kernels_->play(*context_, round);
     round.first_stream += round.episodes;
@@ -156,7 +157,7 @@ bool TableTrainer::train(const Population& learners, Step step, const ShouldStop
       const Round round{{values.data(), learners.state<double>(kWeights)[i].data(),
                          rows(sums_.span(), values.size()), live, weight},
                         leaders_.span().data(),
-                        trails_,
+                        trajectories_,
                         settings_.sharing,
                         settings_.agents,
                         now,

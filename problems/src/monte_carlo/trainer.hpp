@@ -48,7 +48,7 @@ class TableTrainer {
   MonteCarloCounts* counts_;
   /// The episodes between two merges.
   std::size_t wave_;
-  Trails trails_{};
+  Trajectories trajectories_{};
   Buffer<Visit> visits_;
   Buffer<std::uint32_t> marks_;
   Buffer<ReturnSum> sums_;

@@ -62,8 +62,8 @@ class Bitwise final : public NeuralProblem {
       weights += link.matrix.inputs * link.matrix.neurons;
     task.defaults["gene-rate"] = detail::to_text(std::min(2 / weights, 0.25));
     refuse_recurrence();
-    task.noisy = size_ > kWidestListed;
-    task.solution_is_final = true;
+    task.noisy = size_ > kMaxListedBits;
+    task.proves = true;
     task.validations = 1;
     scorer_ = std::make_unique<CaseScorer>(context, space_);
     cases_ = Buffer<float>(context, kBatch * 2 * size_);
@@ -72,7 +72,7 @@ class Bitwise final : public NeuralProblem {
   }
 
   void evaluate(Population& candidates, Step step) override {
-    if (size_ <= kWidestListed) return score(candidates, 0, all_cases(), {}, candidates.fitness());
+    if (size_ <= kMaxListedBits) return score(candidates, 0, all_cases(), {}, candidates.fitness());
     score(candidates, 0, kSample, step.streams("cases"), candidates.fitness());
   }
 
@@ -82,10 +82,9 @@ class Bitwise final : public NeuralProblem {
   }
 
   Verdict assess(const Population& champion, const Assessment& assessment) override {
-    assessment.refuse_data();
-    const Examination found = examine(champion, assessment.step.streams("validation"), interrupted_,
-                                      assessment.out_of_time);
-    const bool proving = size_ <= kWidestProved;
+    const Examination found = examine(champion, assessment.step.streams("validation"),
+                                      assessment.interrupted, assessment.out_of_time);
+    const bool proving = size_ <= kMaxProvedBits;
     std::string cases = std::to_string(found.cases) + (proving ? " cases" : " fresh cases");
     if (found.cases < cases_to_examine()) {
       cases += " before time ran out";
@@ -102,8 +101,8 @@ class Bitwise final : public NeuralProblem {
 
  private:
   /// Up to these sizes, fitness and a champion's examination take every case.
-  static constexpr std::uint32_t kWidestListed = 4;
-  static constexpr std::uint32_t kWidestProved = 10;
+  static constexpr std::uint32_t kMaxListedBits = 4;
+  static constexpr std::uint32_t kMaxProvedBits = 10;
   static constexpr std::size_t kSample = 256;
   static constexpr std::size_t kBatch = 4096;
   static constexpr std::size_t kValidations = 16 * kBatch;
@@ -121,7 +120,7 @@ class Bitwise final : public NeuralProblem {
   }
 
   struct Examination {
-    /// Of the output bits, that are right.
+    /// The share of the output bits that are right.
     double share;
     std::size_t cases;
     /// Whether every bit is right, on all the cases that there are to examine.
@@ -129,7 +128,7 @@ class Bitwise final : public NeuralProblem {
   };
 
   [[nodiscard]] std::size_t cases_to_examine() const {
-    return size_ <= kWidestProved ? all_cases() : +kValidations;
+    return size_ <= kMaxProvedBits ? all_cases() : +kValidations;
   }
 
   /// Throws Interrupted on `stop`, and makes do with fewer cases on `enough`.
@@ -140,9 +139,9 @@ class Bitwise final : public NeuralProblem {
     double sum = 0;
     std::size_t done = 0;
     for (; done < total; done += batch) {
-      if (done > 0 && stop && stop()) throw Interrupted();
-      if (done > 0 && enough && enough()) break;
-      score(champion, done, batch, size_ <= kWidestProved ? std::nullopt : std::optional(streams),
+      if (done > 0 && says_stop(stop)) throw Interrupted();
+      if (done > 0 && says_stop(enough)) break;
+      score(champion, done, batch, size_ <= kMaxProvedBits ? std::nullopt : std::optional(streams),
             rows(share_.span(), 1));
       sum += share_.download().front() * static_cast<double>(batch);
     }

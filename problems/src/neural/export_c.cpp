@@ -9,7 +9,7 @@
 
 #include "c_source.hpp"
 #include "escape.hpp"
-#include "model.hpp"
+#include "network.hpp"
 
 namespace brood::detail {
 namespace {
@@ -88,7 +88,7 @@ std::string loop(std::uint32_t count, const std::string& body) {
 
 class CWriter {
  public:
-  explicit CWriter(const NetworkModel& model)
+  explicit CWriter(const Network& model)
       : space_(&model.space), model_(&model), state_(model.space) {}
 
   [[nodiscard]] std::string text() const {
@@ -115,7 +115,7 @@ class CWriter {
   }
 
   [[nodiscard]] std::string tables() const {
-    const Surroundings& around = model_->surroundings;
+    const Signature& around = model_->signature;
     std::string text = texts("brood_input_names", around.input_names) +
                        texts("brood_output_names", around.output_names) +
                        reals("offsets", around.offsets, around.takes_doubles) +
@@ -134,8 +134,8 @@ class CWriter {
     std::string text;
     if (state_.size > 0)
       text = "/* `state` has BROOD_STATE floats, which are 0 when a sequence starts. */\n";
-    // Another name, since C would let a caller pass floats.
-    text += model_->surroundings.takes_doubles
+    // The version for doubles has another name, since C would silently let a caller pass floats.
+    text += model_->signature.takes_doubles
                 ? "/* Floats cannot hold these inputs. */\nvoid brood_network_double(const double"
                 : "void brood_network(const float";
     text +=
@@ -147,7 +147,7 @@ class CWriter {
       text += loop(space_->layers()[i].width, fmt::format("    state[{} + j] = layer{}[j]{};\n",
                                                           *start, i, is_sign(i) ? " > 0" : ""));
     }
-    const auto limit = model_->surroundings.output_limit;
+    const auto limit = model_->signature.output_limit;
     const std::string result =
         limit
             ? fmt::format("(value > -1 ? (value < 1 ? value : 1.0f) : -1.0f) * {}", c_float(*limit))
@@ -160,7 +160,7 @@ class CWriter {
   }
 
   [[nodiscard]] std::string layer(std::uint32_t index) const {
-    const Surroundings& around = model_->surroundings;
+    const Signature& around = model_->signature;
     std::string body;
     if (index == 0) {
       std::string input = around.offsets.empty() ? "inputs[j]" : "(inputs[j] - offsets[j])";
@@ -205,12 +205,12 @@ class CWriter {
   }
 
   const Networks* space_;
-  const NetworkModel* model_;
+  const Network* model_;
   StateLayout state_;
 };
 
 }  // namespace
 
-std::string network_as_c(const NetworkModel& model) { return CWriter(model).text(); }
+std::string network_as_c(const Network& model) { return CWriter(model).text(); }
 
 }  // namespace brood::detail

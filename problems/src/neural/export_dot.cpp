@@ -2,11 +2,11 @@
 
 #include <brood/evaluators/neural.hpp>
 
-#include "model.hpp"
+#include "network.hpp"
 
 namespace brood::detail {
 
-std::string network_as_dot(const NetworkModel& model) {
+std::string network_as_dot(const Network& model) {
   const Networks& space = model.space;
   std::string text = "digraph network {\n  rankdir=LR;\n  node [shape=box];\n";
   for (std::uint32_t i = 0; i < space.layer_count; ++i) {

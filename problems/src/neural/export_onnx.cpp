@@ -1,5 +1,5 @@
 // A network as ONNX. Every weight becomes a float.
-#include "model.hpp"
+#include "network.hpp"
 #include "onnx_graph.hpp"
 
 namespace brood::detail {
@@ -9,11 +9,11 @@ using Tensor = OnnxGraph::Tensor;
 
 class OnnxWriter {
  public:
-  explicit OnnxWriter(const NetworkModel& model)
+  explicit OnnxWriter(const Network& model)
       : space_(&model.space), model_(&model), state_(model.space) {}
 
   std::string bytes() {
-    const Surroundings& around = model_->surroundings;
+    const Signature& around = model_->signature;
     Tensor inputs = graph_.input("input", space_->inputs(), around.takes_doubles);
     if (state_.size > 0) previous_ = graph_.input("state", state_.size);
     if (!around.offsets.empty()) inputs = graph_.apply("Sub", {inputs, row(around.offsets)});
@@ -43,7 +43,7 @@ class OnnxWriter {
 
   /// Of the inputs' type.
   Tensor row(std::span<const double> values) {
-    if (model_->surroundings.takes_doubles) return graph_.doubles(values);
+    if (model_->signature.takes_doubles) return graph_.doubles(values);
     std::vector<float> floats;
     for (const double value : values) floats.push_back(static_cast<float>(value));
     return graph_.constant(floats, {std::ssize(floats)});
@@ -111,7 +111,7 @@ class OnnxWriter {
   }
 
   const Networks* space_;
-  const NetworkModel* model_;
+  const Network* model_;
   StateLayout state_;
   OnnxGraph graph_;
   Tensor previous_;
@@ -120,6 +120,6 @@ class OnnxWriter {
 
 }  // namespace
 
-std::string network_as_onnx(const NetworkModel& model) { return OnnxWriter(model).bytes(); }
+std::string network_as_onnx(const Network& model) { return OnnxWriter(model).bytes(); }
 
 }  // namespace brood::detail

@@ -32,9 +32,9 @@ Figure network_figure(const Networks& space) {
   return {"Layers and weights", diagram};
 }
 
-std::vector<Figure> episode_figures(Context& context, const NetworkModel& model,
+std::vector<Figure> episode_figures(Context& context, const Network& model,
                                     Environment& environment) {
-  constexpr std::size_t kMostInputsShown = 7;
+  constexpr std::size_t kMaxInputsShown = 7;
   const Networks& space = model.space;
   NetworkEvaluator evaluator(context, space);
   const auto policy = [&](std::span<const float> inputs) {
@@ -54,16 +54,16 @@ std::vector<Figure> episode_figures(Context& context, const NetworkModel& model,
     earned.y.push_back(total += reward);
   }
   Chart seen{"step", "value"};
-  for (std::size_t k = 0; k < std::min<std::size_t>(space.inputs(), kMostInputsShown); ++k) {
+  for (std::size_t k = 0; k < std::min<std::size_t>(space.inputs(), kMaxInputsShown); ++k) {
     Chart::Series input{fmt::format("input {}", k), earned.x, {}};
     for (std::size_t i = k; i < trace.inputs.size(); i += space.inputs())
       input.y.push_back(trace.inputs[i]);
     seen.series.push_back(std::move(input));
   }
-  return {{space.inputs() > kMostInputsShown ? "An episode: the first inputs"
-                                             : "An episode: the inputs",
-           seen},
-          {"Its return", Chart{"step", "return so far", {earned}}}};
+  return {
+      {space.inputs() > kMaxInputsShown ? "An episode: the first inputs" : "An episode: the inputs",
+       seen},
+      {"Its return", Chart{"step", "return so far", {earned}}}};
 }
 
 }  // namespace brood::detail

@@ -6,22 +6,20 @@
 
 #include <brood/problem.hpp>
 
-#include "model.hpp"
-#include "pacer.hpp"
+#include "network_model.hpp"
+#include "time_slicer.hpp"
 
 namespace brood::detail {
 
-/// What problems for networks have in common: the network's options, and its exports.
+/// What problems for networks have in common: the network's options, and its model.
 class NeuralProblem : public Problem {
  public:
   void options(Options& options) override;
   /// Scores them in slices, since a network's fitness does not depend on the others or on its
   /// place.
-  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override;
-  void watch(const ShouldStop& interrupted) override { interrupted_ = interrupted; }
-  [[nodiscard]] std::vector<std::string> formats() const override { return {"c", "onnx", "dot"}; }
-  std::string export_champion(const Population& champion, std::string_view format) override;
-  std::vector<Figure> illustrate(const Population& champion) override;
+  void evaluate_rest(Population& candidates, Step step, const BatchProgress& progress) override;
+  std::unique_ptr<Model> model(const Population& champion, const Archive* stored) override;
+  std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override;
 
  protected:
   /// The part of options() that is not about evolving weights.
@@ -30,9 +28,7 @@ class NeuralProblem : public Problem {
   [[nodiscard]] virtual Rows<const std::uint32_t> networks(const Population& population) const {
     return population.genomes<const std::uint32_t>();
   }
-  [[nodiscard]] NetworkModel model_of(const Population& champion) const {
-    return {space_, download(champion.context(), networks(champion)[0]), surroundings_};
-  }
+  [[nodiscard]] DescribedNetwork network_of(const Population& champion) const;
 
   /// Makes the space, from `usual_network` unless the user gave one. The task has `defaults`, and
   /// where those are silent the ones that suit networks.
@@ -42,11 +38,12 @@ class NeuralProblem : public Problem {
   void refuse_recurrence() const;
 
   Networks space_;
-  Surroundings surroundings_;
-  ShouldStop interrupted_;
+  Signature signature_;
 
  private:
-  Pacer pacer_{64};
+  [[nodiscard]] std::string description() const;
+
+  TimeSlicer slicer_{64};
   std::vector<std::string> chains_;
   float weight_limit_ = Networks().limit;
 };

@@ -71,8 +71,8 @@ void OnnxGraph::output(const std::string& name, std::uint32_t width, const Tenso
 OnnxGraph::Tensor OnnxGraph::initializer(std::int32_t type,
                                          std::initializer_list<std::int64_t> shape,
                                          std::span<const std::byte> content) {
-  constexpr std::size_t kMostBytes = 2'000'000'000;
-  if (graph_.size() + content.size() > kMostBytes) throw InputError("ONNX holds at most 2 GB");
+  constexpr std::size_t kMaxBytes = 2'000'000'000;
+  if (graph_.size() + content.size() > kMaxBytes) throw InputError("ONNX holds at most 2 GB");
   Tensor name = fresh_name();
   Message parent(graph_);
   Message fields(parent, graph::kInitializer);

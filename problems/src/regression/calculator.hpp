@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 namespace brood::detail {
 

@@ -4,9 +4,10 @@
 
 namespace brood::detail {
 
-Dataset::Dataset(Context& context, const Samples& training, const Frame& frame, RealLoss loss)
-    : loss_factor_(frame.loss_factor(loss)) {
-  const std::vector<float> cells = frame.table(training);
+Dataset::Dataset(Context& context, const Samples& training, const Standardization& standardization,
+                 RealLoss loss)
+    : loss_factor_(standardization.loss_factor(loss)) {
+  const std::vector<float> cells = standardization.table(training);
   table_ = RealTable(context, brood::rows(std::span(cells), training.table().width));
 }
 

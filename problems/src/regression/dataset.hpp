@@ -5,7 +5,7 @@
 #include <brood/evaluators/real.hpp>
 #include <brood/rng.hpp>
 
-#include "frame.hpp"
+#include "standardization.hpp"
 
 namespace brood::detail {
 
@@ -13,12 +13,13 @@ namespace brood::detail {
 class Dataset {
  public:
   Dataset() = default;
-  Dataset(Context& context, const Samples& training, const Frame& frame, RealLoss loss);
+  Dataset(Context& context, const Samples& training, const Standardization& standardization,
+          RealLoss loss);
 
   [[nodiscard]] std::uint32_t rows() const { return table_.cases().rows; }
   /// At most `count` rows, from a random tile on.
   [[nodiscard]] RealCases window(std::uint32_t count, Rng rng) const;
-  /// As the frame's.
+  /// As the standardization's.
   [[nodiscard]] double loss_factor() const { return loss_factor_; }
 
  private:

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -42,8 +42,8 @@ double with_digits(double value, int digits) {
 }
 
 double power_of_ten(int exponent) {
-  constexpr int kLargest = std::numeric_limits<double>::max_exponent10 - 1;
-  return with_digits(std::pow(10.0, std::clamp(exponent, -kLargest, kLargest)), 1);
+  constexpr int kMax = std::numeric_limits<double>::max_exponent10 - 1;
+  return with_digits(std::pow(10.0, std::clamp(exponent, -kMax, kMax)), 1);
 }
 
 Formula rounded(const Formula& formula, int digits, double nearness) {

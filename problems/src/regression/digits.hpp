@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 namespace brood::detail {
 

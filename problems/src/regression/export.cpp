@@ -6,7 +6,7 @@
 #include <cctype>
 #include <utility>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "c_source.hpp"
 #include "escape.hpp"

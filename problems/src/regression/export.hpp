@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 namespace brood::detail {
 

@@ -13,15 +13,15 @@ namespace {
 /// The nodes of a program once its ADFs are written out, up to a billion.
 BROOD_HD std::uint32_t written_size(const Programs& space, std::span<const Node> genome) {
   if (space.adfs == 0) return space.size(genome);
-  constexpr float kMost = 1e9F;
+  constexpr float kMax = 1e9F;
   /// A branch's own nodes, and how often it repeats each argument.
   struct Body {
     float nodes;
-    std::array<float, Programs::kMostArguments> uses;
+    std::array<float, Programs::kMaxArguments> uses;
   };
-  std::array<Body, Programs::kMostAdfs + 1> bodies{};
+  std::array<Body, Programs::kMaxAdfs + 1> bodies{};
   // How often each subtree that is still to come will be written.
-  std::array<float, Programs::kMostDepth * Programs::kMostArguments> repeats;
+  std::array<float, Programs::kMaxDepth * Programs::kMaxArguments> repeats;
   for (std::uint32_t branch = 0; branch <= space.adfs; ++branch) {
     Body& body = bodies[branch];
     std::size_t open = 0;
@@ -29,7 +29,7 @@ BROOD_HD std::uint32_t written_size(const Programs& space, std::span<const Node>
     for (const Node node : space.tree(genome, branch)) {
       const float own = repeats[--open];
       if (node.is_call()) {
-        body.nodes = std::min(body.nodes + own * bodies[node.index()].nodes, +kMost);
+        body.nodes = std::min(body.nodes + own * bodies[node.index()].nodes, +kMax);
       } else if (node.is_evolved() && !node.is_constant()) {
         body.uses[node.index()] += own;
       } else {
@@ -37,10 +37,10 @@ BROOD_HD std::uint32_t written_size(const Programs& space, std::span<const Node>
       }
       for (std::uint32_t k = node.arity(); k-- > 0;)
         repeats[open++] =
-            node.is_call() ? std::min(own * bodies[node.index()].uses[k], +kMost) : own;
+            node.is_call() ? std::min(own * bodies[node.index()].uses[k], +kMax) : own;
     }
   }
-  return static_cast<std::uint32_t>(std::min(bodies[space.adfs].nodes, +kMost));
+  return static_cast<std::uint32_t>(std::min(bodies[space.adfs].nodes, +kMax));
 }
 
 }  // namespace
@@ -59,9 +59,13 @@ FormulaFitness::FormulaFitness(const Population& candidates, const Dataset& trai
     : training_(&training),
       plan_(plan),
       evaluator_(candidates.context(), candidates.layout().space.as<Programs>(), scoring),
-      scores_(candidates.context(), candidates.size()),
-      fitted_(candidates.context(), candidates.size()),
       records_(candidates.context(), candidates.layout().space.as<Programs>()) {
+  reserve(candidates);
+}
+
+void FormulaFitness::reserve(const Population& candidates) {
+  scores_ = Buffer<RealScore>(candidates.context(), candidates.size());
+  fitted_ = Buffer<std::uint8_t>(candidates.context(), candidates.size());
   if (candidates.layout().miss_words > 0) misses_.emplace(candidates);
 }
 
@@ -91,7 +95,8 @@ void FormulaFitness::evaluate(Population& candidates, Step step) {
   if (cases.rows < training_->rows()) records_.rescore(evaluator_, cases);
   records_.update(candidates);
   if (misses_)
-    misses_->mark(candidates, evaluator_, training_->window(NearMisses::kRows, draws[2]), scores);
+    misses_->mark(candidates, evaluator_, training_->window(EpsilonLexicase::kRows, draws[2]),
+                  scores);
 
   // The records stay in the search's units.
   if (const double factor = training_->loss_factor(); factor != 1) {

@@ -7,7 +7,7 @@
 #include <brood/options.hpp>
 
 #include "dataset.hpp"
-#include "near_misses.hpp"
+#include "epsilon_lexicase.hpp"
 #include "size_records.hpp"
 
 namespace brood::detail {
@@ -29,6 +29,8 @@ class FormulaFitness {
   FormulaFitness(const Population& candidates, const Dataset& training, RealScoring scoring,
                  const RowPlan& plan);
 
+  /// Makes room for more of them.
+  void reserve(const Population& candidates);
   void evaluate(Population& candidates, Step step);
 
   [[nodiscard]] SizeRecords& records() { return records_; }
@@ -41,7 +43,7 @@ class FormulaFitness {
   Buffer<RealScore> scores_;
   Buffer<std::uint8_t> fitted_;
   SizeRecords records_;
-  std::optional<NearMisses> misses_;
+  std::optional<EpsilonLexicase> misses_;
 };
 
 }  // namespace brood::detail

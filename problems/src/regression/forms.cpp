@@ -19,7 +19,10 @@ constexpr std::size_t kTellingRows = 1024;
 class FormMaker {
  public:
   FormMaker(const Samples& samples, const FormulaRules& rules, std::uint32_t steps)
-      : samples_(&samples), rules_(&rules), steps_(steps), origins_(rules.frame->origins()) {}
+      : samples_(&samples),
+        rules_(&rules),
+        steps_(steps),
+        origins_(rules.standardization->origins()) {}
 
   std::vector<Form> make(const Formula& formula) {
     if (!rules_->scoring.linear_scaling) {
@@ -31,7 +34,7 @@ class FormMaker {
     const bool within_limits = add(full);
     const Formula& inner = full.operands[0].operands[1];
     const Formula sloped = scaled(inner, false);
-    // An offset that does little may do nothing, once the rest is fitted without it.
+    // A small offset may be needless, so the formula is also fitted without one.
     if (!within_limits || loss_of(sloped) <= 2 * loss_of(full) + kSmallLoss) add(fit(sloped));
     if (!within_limits) {
       add(fit(Formula::of(kAdd, inner, full.operands[1])));
@@ -66,7 +69,7 @@ class FormMaker {
         if (origins_.empty()) break;
       }
     }
-    // For where simplifying has done harm. Rounding alone must not decide that.
+    // Keeps the unsimplified form where simplifying made the loss worse by more than rounding.
     const bool subtracts = formula.node == kAdd && formula.operands[1].value < 0;
     offer(subtracts ? Formula::of(kSub, formula.operands[0],
                                   Formula::constant(-formula.operands[1].value))
@@ -84,7 +87,7 @@ class FormMaker {
 
     // An exact formula may shrink into the limits once its constants are round.
     FormulaRules unlimited = *rules_;
-    unlimited.max_size = unlimited.max_depth = Formula::kMostNodes;
+    unlimited.max_size = unlimited.max_depth = Formula::kMaxNodes;
     std::optional<Form> form = scored(formula, *samples_, unlimited);
     if (form && form->is_exact()) {
       for (const Formula& tidy : tidied(*form)) {
@@ -129,17 +132,17 @@ std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
 }
 
 std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules& rules) {
-  constexpr std::size_t kMostInputs = 32;
+  constexpr std::size_t kMaxInputs = 32;
   constexpr double kNegligible = 1e-13;
   const std::size_t inputs = samples.table().width - 1;
-  if (inputs > kMostInputs || samples.count() < 2 * inputs + 2) return std::nullopt;
+  if (inputs > kMaxInputs || samples.count() < 2 * inputs + 2) return std::nullopt;
   const Samples some = samples.first(kTellingRows);
   Formula sum = Formula::constant(samples.spread().mean);
   for (std::uint32_t k = 0; k < inputs; ++k) {
-    const Formula input = rules.frame->with_user_inputs({Node::input(k)});
+    const Formula input = rules.standardization->with_user_inputs({Node::input(k)});
     sum = Formula::of(kAdd, sum, Formula::of(kMul, Formula::constant(0), input));
   }
-  sum = fitted(sum, some, RealLoss::mse, 8, rules.frame->origins());
+  sum = fitted(sum, some, RealLoss::mse, 8, rules.standardization->origins());
 
   std::optional<Formula> kept;
   for (; sum.node == kAdd; sum = Formula(sum.operands[0])) {
@@ -161,7 +164,7 @@ std::optional<Form> scored(Formula formula, const Samples& samples, const Formul
   const double loss = samples.loss(values, rules.scoring.loss);
   if (std::isnan(loss)) return std::nullopt;
   const bool near = samples.loss(values, RealLoss::mse) <=
-                    rules.rounding->most_error() + rules.frame->float_error(samples);
+                    rules.rounding->most_error() + rules.standardization->float_error(samples);
   const Exactness exactness = near ? rules.rounding->exactness(formula, samples) : Exactness::none;
   return Form{std::move(formula), loss, exactness};
 }
@@ -175,7 +178,8 @@ Formula readable(const Form& form, const Samples& samples, const FormulaRules& r
   }
   const std::vector<double> values = values_of(form.formula, some.table());
   const double error = rules.scoring.loss == RealLoss::mse ? form.loss : form.loss * form.loss;
-  // A law's constants may move within their standard errors. On noise, a score must hardly change.
+  // An exact law's constants may be rounded within their standard errors. With noise, rounding must
+  // hardly change the loss.
   const auto doubt = static_cast<double>(6 + 2 * form.formula.constants().size()) /
                      static_cast<double>(samples.count());
   const bool law = rules.rounding->is_within_digits(form.formula, some);

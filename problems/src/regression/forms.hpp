@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "frame.hpp"
 #include "rounding.hpp"
+#include "standardization.hpp"
 
 namespace brood::detail {
 
@@ -18,7 +18,7 @@ struct FormulaRules {
   std::size_t max_depth;
   /// A share of the variance that counts as no error.
   double tolerance;
-  const Frame* frame;
+  const Standardization* standardization;
   const Rounding* rounding;
 };
 

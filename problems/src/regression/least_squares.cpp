@@ -82,8 +82,8 @@ Line best_line(std::span<const double> values, const Samples& samples, bool with
 Formula fitted(Formula formula, const Samples& samples, RealLoss loss, std::uint32_t steps,
                std::span<const double> held) {
   // With less, constants that stand in for each other would run off.
-  constexpr double kLeastDamping = 1e-14;
-  constexpr double kLeastGain = 1e-5;
+  constexpr double kMinDamping = 1e-14;
+  constexpr double kMinGain = 1e-5;
   const std::vector<double> start = formula.constants();
   std::vector<std::size_t> free;
   for (std::size_t k = 0; k < start.size(); ++k) {
@@ -98,7 +98,7 @@ Formula fitted(Formula formula, const Samples& samples, RealLoss loss, std::uint
     const double before = least;
     for (; least == before && damping < 100; damping *= least == before ? 300 : 0.01) {
       std::vector<double> constants = formula.constants();
-      const VectorXd change = linear.step(damping = std::max(damping, kLeastDamping));
+      const VectorXd change = linear.step(damping = std::max(damping, kMinDamping));
       for (Index k = 0; k < change.size(); ++k) constants[free[k]] += change[k];
       Formula trial = formula.with_constants(constants);
       std::vector<double> tried = values_of(trial, samples.table());
@@ -108,7 +108,7 @@ Formula fitted(Formula formula, const Samples& samples, RealLoss loss, std::uint
         values = std::move(tried);
       }
     }
-    if (least > before * (1 - kLeastGain)) break;
+    if (least > before * (1 - kMinGain)) break;
   }
   return formula;
 }

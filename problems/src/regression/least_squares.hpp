@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 #include "samples.hpp"
 

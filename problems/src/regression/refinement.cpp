@@ -64,10 +64,10 @@ class Front {
     return all;
   }
 
-  /// An exact formula, or else the smallest within the table's digits. Failing both, by the
-  /// Bayesian information criterion, with two nodes for a parameter.
+  /// Chooses an exact formula, or else the smallest that is right to the table's digits. Failing
+  /// both, it goes by the Bayesian information criterion, counting two nodes as a parameter.
   [[nodiscard]] std::size_t choice(const std::vector<Form>& forms, const Samples& samples) const {
-    constexpr double kLeastGain = 0.002;  // Of a node, however many rows there are.
+    constexpr double kMinGain = 0.002;  // Of a node, however many rows there are.
     if (forms.back().is_exact() && rules_->tolerance == 0) return forms.size() - 1;
     const auto law = std::ranges::find_if(forms, [&](const Form& form) {
       return squared(form.loss) <= rules_->rounding->most_error() &&
@@ -75,7 +75,7 @@ class Front {
     });
     if (law != forms.end() && !forms.back().is_exact()) return law - forms.begin();
     const auto rows = static_cast<double>(samples.count());
-    const double price = std::max(std::log(rows) / (2 * rows), kLeastGain);
+    const double price = std::max(std::log(rows) / (2 * rows), kMinGain);
     const auto cost = [&](const Form& form) {
       return std::log(counted(form)) + price * static_cast<double>(form.formula.size());
     };
@@ -116,8 +116,8 @@ class Front {
 
 /// Leaves out the rows that gain least on the one before.
 Shortlist thinned(std::vector<Form> forms, std::size_t chosen) {
-  constexpr std::size_t kMostRows = 12;
-  while (forms.size() > kMostRows) {
+  constexpr std::size_t kMaxRows = 12;
+  while (forms.size() > kMaxRows) {
     const auto gain = [&](std::size_t i) { return forms[i - 1].loss / forms[i].loss; };
     std::size_t dullest = chosen == 1 ? 2 : 1;
     for (std::size_t i = dullest; i < forms.size(); ++i) {
@@ -137,14 +137,14 @@ Shortlist refine(Context& context, std::vector<Formula> found, const Samples& tr
                  const FormulaRules& rules) {
   constexpr std::size_t kPruningRows = 2048;
   constexpr std::size_t kFittingRows = 32'768;
-  constexpr std::size_t kMostRounds = 12;
+  constexpr std::size_t kMaxRounds = 12;
   Front front(context, rules);
   const Samples few = training.first(kPruningRows);
   found.push_back(Formula::constant(training.spread().mean));
   front.add(found, [&](const Formula& formula) { return forms_of(formula, few, rules, 30); });
 
-  // What is left of the chosen formula without each of its parts, while that helps.
-  for (std::set<std::pair<std::size_t, double>> tried; tried.size() < kMostRounds;) {
+  // Prunes the chosen formula one part at a time, for as long as that helps.
+  for (std::set<std::pair<std::size_t, double>> tried; tried.size() < kMaxRounds;) {
     const std::vector<Form> forms = front.forms();
     const Form& chosen = forms[front.choice(forms, few)];
     if (!tried.emplace(chosen.formula.size(), chosen.loss).second) break;

@@ -7,7 +7,8 @@
 #include <numeric>
 #include <set>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
+#include <brood/options.hpp>
 
 #include "calculator.hpp"
 #include "digits.hpp"
@@ -16,11 +17,12 @@ namespace brood::detail {
 namespace {
 
 constexpr std::size_t kSampledRows = 256;
-/// In deviations of the target. Coarser rounding, as of labels 0 and 1, would excuse any formula.
-constexpr double kMostRounding = 0.01;
+/// The coarsest rounding that counts, in standard deviations of the target. More, as with labels 0
+/// and 1, would excuse any formula.
+constexpr double kMaxRounding = 0.01;
 /// The relative error of a few operations.
 constexpr double kDoubleArithmetic = 0x1p-50;
-/// Of a rounding error, in steps.
+/// The standard deviation of a rounding error, in units of the last digit.
 const double kUniformDeviation = 1 / std::sqrt(12.0);
 
 /// Each row's error, and the derivative by each input that the formula reads.
@@ -67,7 +69,7 @@ std::vector<std::size_t> distinct_rows(const Samples& samples, std::span<const s
 /// Durbin and Watson's statistic is 2 for independent errors.
 bool has_trend(std::span<const double> errors, const Samples& samples, std::size_t column,
                std::vector<std::size_t> rows) {
-  constexpr double kLeastStatistic = 0.4;
+  constexpr double kMinStatistic = 0.4;
   std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return samples.table()[row][column]; });
   double squares = 0;
   double steps = 0;
@@ -75,7 +77,7 @@ bool has_trend(std::span<const double> errors, const Samples& samples, std::size
     squares += std::pow(errors[rows[i]], 2);
     steps += std::pow(errors[rows[i]] - errors[rows[i - 1]], 2);
   }
-  return steps <= kLeastStatistic * squares;
+  return steps <= kMinStatistic * squares;
 }
 
 }  // namespace
@@ -103,7 +105,7 @@ Rounding::Column::Column(std::span<const double> values)
   std::vector<double> steps;
   for (const double value : values) steps.push_back(step_at(value) / deviation);
   coarseness = root_mean_square(steps);
-  may_be_cut = last_decade != 0 && coarseness <= kMostRounding;
+  may_be_cut = last_decade != 0 && coarseness <= kMaxRounding;
 }
 
 double Rounding::Column::step_at(double value) const {
@@ -123,7 +125,7 @@ Rounding::Rounding(const Samples& samples) {
   const double arithmetic =
       target.precision * (std::abs(samples.spread().mean) / samples.unit() + 1);
   most_error_ =
-      std::min(steps / 4 + kSteepness * arithmetic * arithmetic, 2 * kMostRounding * kMostRounding);
+      std::min(steps / 4 + kSteepness * arithmetic * arithmetic, 2 * kMaxRounding * kMaxRounding);
 }
 
 Exactness Rounding::exactness(const Formula& formula, const Samples& samples) const {
@@ -146,7 +148,7 @@ Exactness Rounding::exactness(const Formula& formula, const Samples& samples) co
                               errors.derivative(k, row));
       const double allowed = own + std::min(inherited, magnification * own);
       scaled[row] = errors.values[row] /
-                    (deviation > 0 ? std::min(allowed, kMostRounding * deviation) : allowed);
+                    (deviation > 0 ? std::min(allowed, kMaxRounding * deviation) : allowed);
     }
     return all_within(scaled, kWorstRow) && root_mean_square(scaled) <= 1;
   };
@@ -155,10 +157,10 @@ Exactness Rounding::exactness(const Formula& formula, const Samples& samples) co
 }
 
 bool Rounding::is_within_digits(const Formula& formula, const Samples& samples) const {
-  constexpr std::size_t kFewestRows = 12;
+  constexpr std::size_t kMinRows = 12;
   const Errors errors(formula, samples);
   const std::vector<std::size_t> distinct = distinct_rows(samples, errors.inputs, kSampledRows);
-  if (distinct.size() < kFewestRows) return false;
+  if (distinct.size() < kMinRows) return false;
   const double luck = 1 / std::sqrt(static_cast<double>(distinct.size()));
 
   // The target was computed from the inputs as they are written, or before they were cut.
@@ -179,7 +181,7 @@ bool Rounding::is_within_digits(const Formula& formula, const Samples& samples) 
       return has_trend(scaled, samples, column, distinct);
     };
     const double size = root_mean_square(scaled);
-    return root_mean_square(expected) <= kMostRounding && all_within(scaled, inputs_cut ? 5 : 3) &&
+    return root_mean_square(expected) <= kMaxRounding && all_within(scaled, inputs_cut ? 5 : 3) &&
            size >= 0.7 - luck && size <= 1.15 + luck && std::ranges::none_of(errors.inputs, trends);
   });
 }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 #include "samples.hpp"
 
@@ -28,7 +28,8 @@ class Rounding {
   [[nodiscard]] Exactness exactness(const Formula& formula, const Samples& samples) const;
   /// Whether its errors are those of the digits that were cut off: as large, and with no pattern.
   [[nodiscard]] bool is_within_digits(const Formula& formula, const Samples& samples) const;
-  /// Either, on enough distinct rows that its constants cannot have been bent through them.
+  /// Whether it is exact or within the digits, on enough distinct rows that its constants cannot
+  /// simply interpolate them.
   [[nodiscard]] bool explains(const Formula& formula, const Samples& samples) const;
 
   /// About the largest mean squared error that could pass, in the samples' units.
@@ -46,7 +47,7 @@ class Rounding {
     double precision;
     /// The root mean square of its steps, in deviations.
     double coarseness = 0;
-    /// Whole numbers and short ones, such as those of a grid, are taken at their word.
+    /// False for whole and short numbers, such as those of a grid, which are taken to be exact.
     bool may_be_cut = false;
   };
 

@@ -13,7 +13,7 @@ struct SavedFormulas {
   std::span<const double> constants;
 
   Formula next(std::size_t depth = 0) {
-    require(!nodes.empty() && depth <= Programs::kMostDepth, "a saved formula has no end");
+    require(!nodes.empty() && depth <= Programs::kMaxDepth, "a saved formula has no end");
     Formula formula{nodes.front()};
     nodes = nodes.subspan(1);
     if (formula.node.is_constant()) {
@@ -35,7 +35,7 @@ struct SavedFormulas {
 /// Version 1 held genomes of this space, whose constants are floats.
 std::vector<Formula> from_genomes(std::span<const Node> saved, Programs space) {
   space.max_size = space.max_cost = 1023;
-  space.max_depth = Programs::kMostDepth;
+  space.max_depth = Programs::kMaxDepth;
   const Rows<const Node> genomes = rows(saved, space.genes());
   std::vector<Formula> formulas;
   for (std::size_t i = 0; i < genomes.count; ++i) {

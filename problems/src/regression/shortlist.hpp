@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <brood/archive.hpp>
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 
 namespace brood::detail {
 

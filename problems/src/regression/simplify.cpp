@@ -169,14 +169,14 @@ class FormulaSimplifier {
   }
 
   [[nodiscard]] Sum product(const Sum& a, const Sum& b) const {
-    constexpr std::size_t kMostTerms = 16;
+    constexpr std::size_t kMaxTerms = 16;
     // A constant goes into a sum for free if at most one term there lacks a coefficient.
     const auto absorbs = [](const Sum& sum, const Sum& factor) {
       return constant_in(factor) &&
              static_cast<std::size_t>(std::ranges::count_if(sum, &Term::is_scaled)) + 1 >=
                  sum.size();
     };
-    const bool expands = expand_ && a.size() * b.size() <= kMostTerms;
+    const bool expands = expand_ && a.size() * b.size() <= kMaxTerms;
     if (!expands && !absorbs(a, b) && !absorbs(b, a))
       return without_square_roots(times(as_factor(a), as_factor(b)));
     Sum all;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 #include <span>
 
 namespace brood::detail {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <brood/detail/formula.hpp>
+#include <brood/internal/formula.hpp>
 #include <brood/population.hpp>
 
 namespace brood::detail {
@@ -14,7 +14,8 @@ class SizeRecords {
  public:
   SizeRecords(Context& context, const Programs& space);
 
-  /// Scores the holders on the rows that the next candidates will have had.
+  /// Scores the record holders again on the rows of the current generation, so that they compare
+  /// with its candidates.
   void rescore(RealEvaluator& evaluator, const RealCases& cases);
   void update(const Population& candidates);
 

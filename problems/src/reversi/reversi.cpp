@@ -46,8 +46,8 @@ class Reversi final : public EpisodeProblem {
   int opening_ = 8;
   int softness_ = 24;
   double win_rate_ = 0.85;
-  std::optional<PlaygroundOf<reversi::Game>> training_;
-  std::optional<PlaygroundOf<reversi::Game>> judging_;
+  std::optional<RolloutEnvironmentOf<reversi::Game>> training_;
+  std::optional<RolloutEnvironmentOf<reversi::Game>> judging_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@
 #include <tuple>
 #include <vector>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "numerals.hpp"
 #include "records.hpp"
@@ -26,7 +26,7 @@ constexpr std::size_t kSampledRecords = 1000;
 enum class Kind : std::uint8_t { kEmpty, kMissing, kNumber, kText };
 
 /// What matters here of a record.
-struct Sketch {
+struct RecordShape {
   std::size_t start = 0;
   std::vector<Kind> kinds;
   std::size_t extent = 0;
@@ -56,9 +56,9 @@ bool is_several_numbers(std::string_view text) {
          });
 }
 
-Sketch sketch_of(const TableRecords& record) {
+RecordShape sketch_of(const TableRecords& record) {
   const TableCell& first = record.cells().front();
-  Sketch sketch;
+  RecordShape sketch;
   sketch.start = record.start();
   sketch.extent = record.extent();
   sketch.comment = !first.quoted && first.text.starts_with('#') && !means_missing(first.text);
@@ -87,7 +87,7 @@ Sketch sketch_of(const TableRecords& record) {
   return sketch;
 }
 
-bool has_text_above_number(const Sketch& upper, const Sketch& lower) {
+bool has_text_above_number(const RecordShape& upper, const RecordShape& lower) {
   for (std::size_t column = 0; column < std::min(upper.extent, lower.extent); ++column) {
     if (upper.kinds[column] == Kind::kText && lower.kinds[column] == Kind::kNumber) return true;
   }
@@ -116,7 +116,7 @@ class Reading {
   [[nodiscard]] char delimiter() const { return delimiter_; }
   [[nodiscard]] bool has_header() const { return has_header_ || commented_; }
   [[nodiscard]] bool has_numbers() const {
-    return std::ranges::any_of(rows(), [](const Sketch& row) { return row.numbers > 0; });
+    return std::ranges::any_of(rows(), [](const RecordShape& row) { return row.numbers > 0; });
   }
 
   /// Throws InputError if the header, or else the first row, is malformed.
@@ -138,14 +138,14 @@ class Reading {
 
   [[nodiscard]] bool is_plausible() const {
     if (delimiter_ != kNoDelimiter) return top().kinds.size() > 1;
-    return !top().stray_delimiter && std::ranges::none_of(rows(), &Sketch::stray_delimiter);
+    return !top().stray_delimiter && std::ranges::none_of(rows(), &RecordShape::stray_delimiter);
   }
 
   /// Grows with the rows that fit the header, are split cleanly and hold numbers.
   [[nodiscard]] int score() const {
     const std::size_t unnamed = has_row_names() ? 1 : 0;
     int score = has_header() ? 1 : 0;
-    for (const Sketch& row : rows()) {
+    for (const RecordShape& row : rows()) {
       if (row.comment && !has_header_) continue;
       const bool fits =
           row.kinds.size() >= top().extent && row.extent <= top().kinds.size() + unnamed;
@@ -160,15 +160,15 @@ class Reading {
  private:
   using Header = TableLayout::Header;
 
-  [[nodiscard]] const Sketch& top() const { return sample_[top_]; }
-  [[nodiscard]] std::span<const Sketch> rows() const {
+  [[nodiscard]] const RecordShape& top() const { return sample_[top_]; }
+  [[nodiscard]] std::span<const RecordShape> rows() const {
     return std::span(sample_).subspan(top_ + (has_header_ ? 1 : 0));
   }
 
   /// The commonest, and of those the widest. Records with numbers count more than titles do.
   [[nodiscard]] std::size_t usual_extent() const {
     std::map<std::size_t, std::size_t, std::greater<>> votes{{1, 0}};
-    for (const Sketch& record : sample_) {
+    for (const RecordShape& record : sample_) {
       if (record.kinds.size() > 1 && !record.comment)
         votes[record.extent] += record.numbers > 0 ? 2 : 1;
     }
@@ -178,7 +178,7 @@ class Reading {
   /// The first record that is neither a comment nor a title.
   [[nodiscard]] std::size_t top_of_columns() const {
     for (std::size_t at = 0; at < sample_.size(); ++at) {
-      const Sketch& record = sample_[at];
+      const RecordShape& record = sample_[at];
       const bool spans = record.extent >= extent_ && (record.filled > 1 || extent_ == 2);
       if (spans && !record.comment && !has_header_below(at)) return at;
     }
@@ -188,13 +188,13 @@ class Reading {
   /// Tells a title that is as wide as the rows, such as "Results, March" above two columns.
   [[nodiscard]] bool has_header_below(std::size_t at) const {
     if (at + 2 >= sample_.size()) return false;
-    const Sketch& next = sample_[at + 1];
-    const Sketch& row = sample_[at + 2];
+    const RecordShape& next = sample_[at + 1];
+    const RecordShape& row = sample_[at + 2];
     if (next.comment || next.texts < next.filled || next.extent < extent_ ||
         !has_text_above_number(next, row))
       return false;
     // Without one of these signs, the lower record might hold units.
-    const Sketch& title = sample_[at];
+    const RecordShape& title = sample_[at];
     const bool set_apart = next.follows_blank && !row.follows_blank;
     return set_apart || title.filled < next.filled || title.extent > row.kinds.size() ||
            title.numbers > 0;
@@ -202,34 +202,34 @@ class Reading {
 
   /// Width cannot tell a title here, so it is the last text above a run of numbers to the end.
   [[nodiscard]] std::size_t top_of_one_column() const {
-    const auto data = std::ranges::find_if(sample_, &Sketch::looks_like_data);
+    const auto data = std::ranges::find_if(sample_, &RecordShape::looks_like_data);
     const bool numbers_follow =
         data != sample_.begin() && data != sample_.end() &&
-        std::all_of(data, sample_.end(), std::mem_fn(&Sketch::looks_like_data)) &&
-        std::any_of(data, sample_.end(), [](const Sketch& row) { return row.numbers > 0; });
+        std::all_of(data, sample_.end(), std::mem_fn(&RecordShape::looks_like_data)) &&
+        std::any_of(data, sample_.end(), [](const RecordShape& row) { return row.numbers > 0; });
     if (numbers_follow) return static_cast<std::size_t>(data - sample_.begin()) - 1;
-    const auto first = std::ranges::find(sample_, false, &Sketch::comment);
+    const auto first = std::ranges::find(sample_, false, &RecordShape::comment);
     return first == sample_.end() ? 0 : static_cast<std::size_t>(first - sample_.begin());
   }
 
   /// Names may be numbers, such as years, if something else sets them apart from the rows.
   [[nodiscard]] bool holds_names(std::size_t at) const {
-    const Sketch& record = sample_[at];
+    const RecordShape& record = sample_[at];
     if (!record.looks_like_data()) return true;
     if (record.numbers == 0 || at + 1 == sample_.size()) return false;
-    const Sketch& below = sample_[at + 1];
+    const RecordShape& below = sample_[at + 1];
     const bool quoted = record.quoted_numbers == record.numbers && below.quoted_numbers == 0;
     return quoted || is_made_up(at) || has_text_above_number(record, below);
   }
 
   /// Tells the names 0, 1, 2 that pandas makes up from a row of the same numbers.
   [[nodiscard]] bool is_made_up(std::size_t at) const {
-    const Sketch& record = sample_[at];
+    const RecordShape& record = sample_[at];
     if (record.counted != record.numbers) return false;
     if (record.kinds.front() == Kind::kEmpty) return true;
     if (record.counted <= 2) return false;
     if (record.texts == 0) return sample_[at + 1].has_fraction;
-    return std::ranges::count(sample_, record.last_text, &Sketch::last_text) == 1;
+    return std::ranges::count(sample_, record.last_text, &RecordShape::last_text) == 1;
   }
 
   /// A header passes for a title if it is too short.
@@ -245,14 +245,14 @@ class Reading {
   }
 
   /// Without a header, a first row whose last cells are empty passes for a title.
-  [[nodiscard]] bool is_row_with_gaps(const Sketch& record) const {
+  [[nodiscard]] bool is_row_with_gaps(const RecordShape& record) const {
     return !record.comment && record.kinds.size() == top().kinds.size() &&
            !has_text_above_number(record, top());
   }
 
   /// A comment with a name for each column. numpy.savetxt writes it as given, so its delimiter need
   /// not be that of the rows.
-  [[nodiscard]] std::optional<TableLayout> header_in(const Sketch& comment) const {
+  [[nodiscard]] std::optional<TableLayout> header_in(const RecordShape& comment) const {
     if (!comment.comment) return std::nullopt;
     const std::size_t hash = source_->text().find('#', comment.start);
     // The sign is part of a name such as "# of rooms".
@@ -260,7 +260,7 @@ class Reading {
     for (const char delimiter : {delimiter_, ',', ';', '\t', kSpaces}) {
       TableRecords record(*source_, hash + (is_word ? 0 : 1), delimiter);
       if (!record.next_leniently() || record.follows_blank()) continue;
-      const Sketch sketch = sketch_of(record);
+      const RecordShape sketch = sketch_of(record);
       const bool fits = sketch.extent >= extent_ && sketch.extent <= top().kinds.size();
       const bool words = delimiter == kSpaces
                              ? sketch.numbers == 0 && !sketch.stray_delimiter
@@ -280,7 +280,7 @@ class Reading {
     if (!has_header_ || rows().empty() || extent_ <= top().kinds.size()) return false;
     const std::size_t first = rows().front().leading_count == 0U ? 0 : 1;
     for (std::size_t at = 0; at < rows().size(); ++at) {
-      const Sketch& row = rows()[at];
+      const RecordShape& row = rows()[at];
       const bool named = (top().starts_quoted && row.starts_quoted) ||
                          (delimiter_ == kSpaces && row.leading_count == first + at);
       if (!named || row.kinds.size() != top().kinds.size() + 1) return false;
@@ -290,7 +290,7 @@ class Reading {
 
   const TableSource* source_;
   char delimiter_;
-  std::vector<Sketch> sample_;
+  std::vector<RecordShape> sample_;
   std::size_t extent_ = 0;
   /// The header or, if there is none, the first row.
   std::size_t top_ = 0;

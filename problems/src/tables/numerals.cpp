@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -128,7 +128,7 @@ std::optional<double> to_double(const Numeral& numeral) {
 }
 
 std::optional<std::string> canonical_spelling(const Numeral& numeral) {
-  constexpr int kMostShift = 40;
+  constexpr int kMaxShift = 40;
   if (numeral.grouped || (numeral.whole.size() > 1 && numeral.whole.front() == '0'))
     return std::nullopt;
   std::string digits(numeral.whole);
@@ -140,7 +140,7 @@ std::optional<std::string> canonical_spelling(const Numeral& numeral) {
     if (numeral.mark == 0 && is_digit(exponent.front())) return std::nullopt;
     const bool leftwards = take_sign(exponent);
     const auto shift = parse_number<std::size_t>(exponent);
-    if (!shift || *shift > kMostShift) return std::nullopt;
+    if (!shift || *shift > kMaxShift) return std::nullopt;
     digits.insert(leftwards ? 0 : digits.size(), *shift, '0');
     if (!leftwards) point += *shift;
   }

@@ -21,7 +21,7 @@ std::string TableCell::unescaped() const {
 bool TableRecords::next() {
   if (!next_leniently()) return false;
   if (fault_ == Fault::kTooWide)
-    source_.fail_at(start_, fmt::format("a table may have at most {} columns", kMostTableColumns));
+    source_.fail_at(start_, fmt::format("a table may have at most {} columns", kMaxTableColumns));
   if (fault_ == Fault::kUnclosedQuote) {
     source_.fail_at(source_.offset_of(cells_[faulty_column_].text),
                     fmt::format("column {}: the quote that opens this cell is not closed at its "
@@ -56,7 +56,7 @@ void TableRecords::read_record() {
   skip_spaces();
   for (bool more = true; more;) {
     const TableCell cell = read_cell();
-    if (cells_.size() < kMostTableColumns) {
+    if (cells_.size() < kMaxTableColumns) {
       cells_.push_back(cell);
       if (!cell.text.empty()) extent_ = cells_.size();
     } else if (!cell.text.empty()) {
@@ -92,7 +92,7 @@ TableCell TableRecords::read_cell() {
   }
   // In `"Big" Ben` the quotes hide no delimiter, so they are safe to take as text.
   if (close >= at_ && fault_ == Fault::kNone) {
-    fault_ = cells_.size() < kMostTableColumns ? Fault::kUnclosedQuote : Fault::kTooWide;
+    fault_ = cells_.size() < kMaxTableColumns ? Fault::kUnclosedQuote : Fault::kTooWide;
     faulty_column_ = cells_.size();
   }
   return {bare, false};

@@ -11,7 +11,7 @@
 
 namespace brood::detail {
 
-inline constexpr std::size_t kMostTableColumns = 100'000;
+inline constexpr std::size_t kMaxTableColumns = 100'000;
 /// Makes each line one cell, as a TableSource holds no zero byte.
 inline constexpr char kNoDelimiter = '\0';
 /// As a delimiter, stands for any run of spaces and tabs.

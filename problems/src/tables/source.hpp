@@ -2,16 +2,17 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <string_view>
+
+#include <brood/source.hpp>
 
 namespace brood::detail {
 
 class TableSource {
  public:
   /// Throws InputError if the file is unreadable, too large or not text.
-  explicit TableSource(const std::filesystem::path& file);
+  explicit TableSource(const Source& source);
 
   [[nodiscard]] std::string_view text() const { return text_; }
   /// Where a piece of text() starts.
@@ -28,9 +29,6 @@ class TableSource {
   [[noreturn]] void fail_at(std::size_t offset, std::string_view fault) const;
 
  private:
-  void require_text();
-  void require_utf8();
-
   std::string file_;
   std::string text_;
 };

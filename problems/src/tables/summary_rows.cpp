@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "summary_words.hpp"
 
@@ -19,7 +19,7 @@ namespace {
 
 using Statistic = SummaryWord::Statistic;
 
-constexpr std::size_t kMostSummaryRows = 16;
+constexpr std::size_t kMaxSummaryRows = 16;
 
 struct FootRow {
   std::size_t start;
@@ -76,9 +76,9 @@ struct ColumnTally {
         return near(sum, of_sum);
       case Statistic::kMean:
         return near(mean, shown.unit < 1 ? 1 : 0.5);
-      case Statistic::kLeast:
+      case Statistic::kMin:
         return shown.value == least;
-      case Statistic::kMost:
+      case Statistic::kMax:
         return shown.value == most;
       case Statistic::kCount:
         return shown.value == count;
@@ -108,7 +108,7 @@ class SummaryFinder {
     std::deque<std::pair<std::size_t, bool>> last;
     for (TableRecords row = layout.rows(source); row.next();) {
       last.emplace_back(row.start(), row.follows_blank());
-      if (last.size() > kMostSummaryRows) last.pop_front();
+      if (last.size() > kMaxSummaryRows) last.pop_front();
     }
     for (const auto& [start, follows_blank] : last) {
       TableRecords row(source, start, layout.delimiter);

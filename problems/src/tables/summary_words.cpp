@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include <brood/detail/text.hpp>
+#include <brood/internal/text.hpp>
 
 #include "unicode.hpp"
 
@@ -22,8 +22,8 @@ std::map<std::u32string, SummaryWord> list_summary_words() {
        "среднее 平均",
        {kMean}},
       {"all overall", {kSum, true}},
-      {"min minimum", {kLeast, true}},
-      {"max maximum", {kMost, true}},
+      {"min minimum", {kMin, true}},
+      {"max maximum", {kMax, true}},
       {"count", {kCount, true}},
       {"sd", {kDeviation, true}},
       {"std stdev stddev standarddeviation", {kDeviation}},

@@ -8,7 +8,7 @@
 namespace brood::detail {
 
 struct SummaryWord {
-  enum class Statistic : std::uint8_t { kSum, kMean, kLeast, kMost, kCount, kDeviation, kOther };
+  enum class Statistic : std::uint8_t { kSum, kMean, kMin, kMax, kCount, kDeviation, kOther };
 
   Statistic statistic;
   /// Whether it may well be a name, as "Max" and "Total Recall" are.

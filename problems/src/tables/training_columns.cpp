@@ -9,10 +9,12 @@
 #include <string_view>
 #include <utility>
 
+#include "table_file.hpp"
+
 namespace brood::detail {
 namespace {
 
-void name_by_position(Table& table, const TrainingColumns& training, TableUse use) {
+void name_by_position(TableFile& table, const TrainingColumns& training, TableUse use) {
   struct Choice {
     bool others;
     bool target;
@@ -53,12 +55,20 @@ void name_by_position(Table& table, const TrainingColumns& training, TableUse us
 
 }  // namespace
 
-Table TrainingColumns::open(const std::filesystem::path& file, TableUse use,
-                            Assembly& assembly) const {
-  Table table(file, marks, use);
-  if (!table.has_header()) name_by_position(table, *this, use);
-  for (const std::string& line : table.notes()) assembly.note(line);
+std::unique_ptr<TableReader> TrainingColumns::open(const Source& source, TableUse use,
+                                                   std::vector<std::string>& notes) const {
+  std::unique_ptr<TableReader> table = TableReader::open(source, marks, use);
+  if (auto* file = dynamic_cast<TableFile*>(table.get()); file != nullptr && !file->has_header())
+    name_by_position(*file, *this, use);
+  notes.insert(notes.end(), table->notes().begin(), table->notes().end());
   return table;
+}
+
+std::vector<std::size_t> TrainingColumns::inputs_in(const TableReader& table) const {
+  std::vector<std::size_t> places;
+  places.reserve(inputs.size());
+  for (const std::string& name : inputs) places.push_back(table.column(name));
+  return places;
 }
 
 void TrainingColumns::save(Archive& archive) const {

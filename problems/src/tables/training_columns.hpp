@@ -1,14 +1,13 @@
 // What a model keeps of its training table, so as to read other tables as that one was.
 #pragma once
 
-#include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <brood/archive.hpp>
-#include <brood/registry.hpp>
 
-#include "table.hpp"
+#include "table_reader.hpp"
 
 namespace brood::detail {
 
@@ -19,10 +18,13 @@ struct TrainingColumns {
   std::string target;
   MarksInUse marks;
 
-  /// Opens another table, and passes on its notes. One with no header gets the names that its
+  /// Opens another table, and adds its `notes`. One with no header gets the names that its
   /// number of columns shows. Throws InputError if that leaves a doubt.
-  [[nodiscard]] Table open(const std::filesystem::path& file, TableUse use,
-                           Assembly& assembly) const;
+  [[nodiscard]] std::unique_ptr<TableReader> open(const Source& source, TableUse use,
+                                                  std::vector<std::string>& notes) const;
+
+  /// The places of the inputs. Throws InputError if one is missing, or there twice.
+  [[nodiscard]] std::vector<std::size_t> inputs_in(const TableReader& table) const;
 
   void save(Archive& archive) const;
   static TrainingColumns load(const Archive& archive);

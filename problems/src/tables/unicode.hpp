@@ -23,8 +23,7 @@ std::optional<Letter> first_letter(std::string_view text);
 /// Unlike trim(), knows no-break and zero-width spaces, and points into `text` even if empty.
 std::string_view trim_spaces(std::string_view text);
 
-/// The letters of `text`, with a Latin one that has an accent as two: itself and a combining
-/// accent.
+/// The letters of `text`, in Unicode's form NFD: an accent follows its letter.
 std::u32string decomposed(std::string_view text);
 
 /// What remains of a name when case, spaces and the encoding of accents are ignored.

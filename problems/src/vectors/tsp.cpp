@@ -1,6 +1,7 @@
 #include <cmath>
 #include <string>
 
+#include <brood/internal/vector_model.hpp>
 #include <brood/vectors.hpp>
 
 #include "catalog.hpp"
@@ -34,27 +35,43 @@ struct TourLength {
   }
 };
 
-/// Writes a tour in the file's numbers, which start at 1.
-class Tsp final : public ProblemOf<TourLength> {
+class Tour final : public VectorModel {
  public:
-  std::string export_champion(const Population& champion, std::string_view /*format*/) override {
+  /// A champion alone has no `cities`.
+  Tour(const Population& champion, Array<City> cities) : VectorModel(champion), cities_(cities) {}
+
+  /// In the file's numbers, which start at 1.
+  std::string export_as(std::string_view /*format*/) override {
     std::string text = "node\n";
-    for (const int city : download(champion.context(), champion.genomes<int>()[0])) {
+    for (const int city : download(individuals_.context(), individuals_.genomes<int>()[0]))
       text += std::to_string(city + 1) + "\n";
-    }
     return text;
   }
 
-  std::vector<Figure> illustrate(const Population& champion) override {
-    if (plain_.cities.size() == 0) return {};  // A champion alone has no coordinates.
-    const std::span<const int> tour = champion.genomes<int>()[0];
+  std::vector<Figure> figures() override {
+    if (cities_.size() == 0) return {};
+    const std::span<const int> tour = individuals_.genomes<int>()[0];
     Chart::Series route{"", {}, {}};
     for (std::size_t i = 0; i <= tour.size(); ++i) {
-      const City city = plain_.cities[tour[i % tour.size()]];
+      const City city = cities_[tour[i % tour.size()]];
       route.x.push_back(city.x);
       route.y.push_back(city.y);
     }
     return {{"The tour", Chart{"x", "y", {route}}}};
+  }
+
+ private:
+  Array<City> cities_;
+};
+
+class Tsp final : public ProblemOf<TourLength> {
+ public:
+  std::unique_ptr<Model> model(const Population& champion, const Archive* /*stored*/) override {
+    return std::make_unique<Tour>(champion, plain_.cities);
+  }
+  std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
+    const std::optional<Population> saved = VectorModel::load(context, champion);
+    return saved ? std::make_unique<Tour>(*saved, Array<City>()) : nullptr;
   }
 };
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <optional>
 
-#include <brood/detail/files.hpp>
-#include <brood/detail/text.hpp>
 #include <brood/error.hpp>
+#include <brood/internal/files.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::detail {
 namespace {
@@ -47,7 +47,7 @@ class TsplibReader {
 
   /// Returns whether the coordinates start after this line.
   bool read_keyword(std::string_view line) {
-    constexpr std::size_t kMostCities = 1'000'000;
+    constexpr std::size_t kMaxCities = 1'000'000;
     const std::size_t colon = line.find(':');
     const std::string_view key = trim(line.substr(0, colon));
     const std::string_view value =
@@ -59,8 +59,8 @@ class TsplibReader {
     }
     if (key == "DIMENSION") {
       const std::size_t count = parse_number<std::size_t>(value).value_or(0);
-      if (count < 2 || count > kMostCities) {
-        fail(fmt::format("DIMENSION must be from 2 to {}, not {}", kMostCities, quote(value)));
+      if (count < 2 || count > kMaxCities) {
+        fail(fmt::format("DIMENSION must be from 2 to {}, not {}", kMaxCities, quote(value)));
       }
       cities_.resize(count);
     } else if (key == "EDGE_WEIGHT_TYPE") {
@@ -111,8 +111,8 @@ std::vector<City> parse_tsplib(std::string_view text, const std::string& file) {
 }
 
 std::vector<City> read_tsplib(const std::filesystem::path& file) {
-  constexpr std::size_t kMostBytes = 64'000'000;
-  return parse_tsplib(read_text(file, kMostBytes), file.string());
+  constexpr std::size_t kMaxBytes = 64'000'000;
+  return parse_tsplib(read_text(file, kMaxBytes), file.string());
 }
 
 }  // namespace brood::detail

@@ -24,10 +24,10 @@ class CpuQNetworks {
     return values_[shape_.count].row(row_of(pass, sample))[action];
   }
   /// Of the loss, by an output of the online pass.
-  float& slope(int sample, int action) { return slopes_[shape_.count - 1].row(sample)[action]; }
+  float& delta(int sample, int action) { return deltas_[shape_.count - 1].row(sample)[action]; }
 
   void forward(Passes passes);
-  /// Turns slope() into the gradient.
+  /// Turns delta() into the gradient.
   void backward();
   void descend(const AdamStep& step);
   /// Makes the target or acting network a copy of the online one.
@@ -49,7 +49,7 @@ class CpuQNetworks {
     int stride = 0;
     std::vector<Line> lines;
   };
-  using Layers = std::array<Matrix, QShape::kMostLayers>;
+  using Layers = std::array<Matrix, QShape::kMaxLayers>;
 
   [[nodiscard]] int row_of(Pass pass, int sample) const {
     return pass == Pass::acting ? 0 : 1 + (static_cast<int>(pass) - 1) * shape_.batch + sample;
@@ -70,8 +70,8 @@ class CpuQNetworks {
   Layers second_moment_;
   Layers transposed_;
   /// A row for each sample. The inputs come first.
-  std::array<Matrix, QShape::kMostLayers + 1> values_;
-  Layers slopes_;
+  std::array<Matrix, QShape::kMaxLayers + 1> values_;
+  Layers deltas_;
 };
 
 }  // namespace brood::detail

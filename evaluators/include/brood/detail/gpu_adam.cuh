@@ -20,8 +20,8 @@ struct AdamArrays {
   int rank;
 };
 
-/// With `kRegistersToSpare`, moments that one round covers stay in registers between open() and
-/// close(), which halves a step's traffic.
+/// With `kRegistersToSpare`, Adam's moments for the first round of weights stay in registers from
+/// open() to close(), which halves a step's memory traffic.
 template <bool kRegistersToSpare>
 class BlockAdam {
  public:
@@ -54,7 +54,7 @@ class BlockAdam {
   }
 
  private:
-  /// A thread's share of a round, whose loads are under way together.
+  /// The weights that a thread takes in a round. Their loads are issued together.
   static constexpr int kAtOnce = 3;
 
   __device__ static bool keeps_moments(const AdamArrays& arrays) {

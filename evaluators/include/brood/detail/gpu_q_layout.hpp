@@ -10,7 +10,7 @@
 
 namespace brood::detail {
 
-/// Values and slopes have a row for each neuron and a column for each sample. Products read whole
+/// Values and deltas have a row for each neuron and a column for each sample. Products read whole
 /// tiles, so rows are padded with zeros, and there is room behind the weights.
 struct GpuQLayout {
   struct Layer {
@@ -20,11 +20,11 @@ struct GpuQLayout {
     int stride = 0;
     int weights_at = 0;
     int values_at = 0;
-    int slopes_at = 0;
+    int deltas_at = 0;
   };
-  /// In the order of their claim to shared memory.
+  /// Earlier arrays get shared memory first.
   enum Array : std::uint8_t {
-    kSlopes,
+    kDeltas,
     kValues,
     kInputs,
     kOnline,
@@ -42,7 +42,7 @@ struct GpuQLayout {
   /// The acting pass has one sample, in the narrowest tile.
   static constexpr int kActingColumns = 8;
 
-  std::array<Layer, QShape::kMostLayers> layers{};
+  std::array<Layer, QShape::kMaxLayers> layers{};
   std::array<Place, kArrays> places{};
   int count = 0;
   int batch = 0;
@@ -50,7 +50,7 @@ struct GpuQLayout {
   int columns = 0;
   int input_stride = 0;
   int value_stride = 0;
-  int slope_stride = 0;
+  int delta_stride = 0;
   /// The floats of a network's matrices, a multiple of 4.
   int weights = 0;
   std::size_t shared_floats = 0;
@@ -64,22 +64,22 @@ struct GpuQLayout {
         columns(padded(shape.batch, 8)),
         input_stride(skewed(kActingColumns + 2 * columns)),
         value_stride(skewed(kActingColumns + 3 * columns)),
-        slope_stride(skewed(columns)) {
+        delta_stride(skewed(columns)) {
     int values = 0;
-    int slopes = 0;
+    int deltas = 0;
     int reach = 0;
     for (int i = 0; i < count; ++i) {
       const QShape::Layer& layer = shape.layers[i];
       const int stride = skewed(layer.outputs);
-      layers[i] = {layer.inputs, layer.outputs, layer.activation, stride, weights, values, slopes};
+      layers[i] = {layer.inputs, layer.outputs, layer.activation, stride, weights, values, deltas};
       reach = std::max(reach, weights + padded(layer.inputs + 1, 16) * stride + 16);
       weights += padded((layer.inputs + 1) * stride, 4);
       values += padded(layer.outputs + 1, 8) * value_stride;
-      slopes += padded(layer.outputs, 16) * slope_stride;
+      deltas += padded(layer.outputs, 16) * delta_stride;
     }
     const int inputs = padded(layers[0].inputs + 1, 8) * input_stride;
     const std::array sizes{
-        slopes, values, inputs, reach, reach, weights, weights, weights, has_acting ? reach : 0};
+        deltas, values, inputs, reach, reach, weights, weights, weights, has_acting ? reach : 0};
     for (std::size_t i = 0; i < kArrays; ++i) {
       const auto size = static_cast<std::size_t>(padded(sizes[i], 32));
       const bool fits = shared_floats + size <= room;

@@ -1,5 +1,6 @@
-// A block trains a learner. Its warps share out the tiles of each layer's products, and meet after
-// each layer. The arrays are in shared memory as far as they fit, and otherwise in a workspace.
+// A block trains a learner. Its warps share out the tiles of each layer's products, with a barrier
+// after each layer. The arrays are in shared memory as far as they fit, and otherwise in a
+// workspace.
 #pragma once
 
 #include <array>
@@ -19,12 +20,12 @@ inline constexpr int kLearnerWarps = kLearnerThreads / kWarpThreads;
 struct GpuQMemory {
   float* shared;
   float* global;
-  /// In shared memory, one for each warp.
+  /// Each warp's sum of squared gradients, in shared memory.
   float* squares;
 };
 
-/// Has the functions of CpuQNetworks. All threads call forward() and what follows it, and have met
-/// when one returns. `Layout` is a pointer to a GpuQLayout, or an empty type that acts as one to a
+/// Has the functions of CpuQNetworks. All threads call forward() and what follows it, and each ends
+/// with a barrier. `Layout` is a pointer to a GpuQLayout, or an empty type that acts as one to a
 /// constant. The compiler then folds away the sizes and the loops.
 template <class Layout>
 class GpuQNetworks {
@@ -43,7 +44,7 @@ class GpuQNetworks {
     __syncthreads();
     pair_with(shape, weights, [](float stored, float& held) { held = stored; });
     for_each_layer([&](int index) {
-      const Sheet inputs = inputs_of(index);
+      const MatrixView inputs = inputs_of(index);
       for (int i = rank(); i < inputs.stride; i += kLearnerThreads)
         *inputs.at(layout_->layers[index].inputs, i) = -1;
     });
@@ -62,8 +63,8 @@ class GpuQNetworks {
   __device__ float q(Pass pass, int sample, int action) const {
     return *inputs_of(layout_->count).at(action, layout_->column_of(pass) + sample);
   }
-  __device__ float& slope(int sample, int action) const {
-    return *slopes_of(layout_->count - 1).at(action, sample);
+  __device__ float& delta(int sample, int action) const {
+    return *deltas_of(layout_->count - 1).at(action, sample);
   }
 
   __device__ __forceinline__ void forward(Passes passes) const {
@@ -71,7 +72,8 @@ class GpuQNetworks {
     for_each_layer([&](int index) {
       const GpuQLayout::Layer& layer = layout_->layers[index];
       const int tiles = ceil_div(layer.outputs, kTileRows);
-      // A deep, narrow layer waits for memory, and half bands give more warps a share of that.
+      // A layer with many inputs and few neurons is bound by memory latency, so its samples are
+      // split more finely to occupy more warps.
       const bool halved =
           layer.inputs >= WarpProduct::kDeep && tiles * layout_->columns <= 2 * kTileColumns;
       // A single tile would keep one warp busy for each pass.
@@ -91,15 +93,15 @@ class GpuQNetworks {
     });
   }
 
-  /// Each layer's slopes must wait for those of the next, and nothing waits for its gradient. So a
-  /// gradient is left to the warps that are idle a round later. All threads call `meanwhile()`, in
-  /// a long round in which the last warps have little to do.
+  /// Each layer's deltas depend on those of the next, but nothing depends on its weight gradient.
+  /// So that is computed a round later, by warps that would be idle. All threads call
+  /// `meanwhile()`, during a long round in which the last warps have little to do.
   template <class Meanwhile>
   __device__ __forceinline__ void backward(Meanwhile meanwhile) const {
     float squares = 0;
     for_each_layer([&](int from_last) {
       const int index = layout_->count - 1 - from_last;
-      const int own_jobs = index == 0 ? gradient_jobs(0) : slope_jobs(index);
+      const int own_jobs = index == 0 ? gradient_jobs(0) : delta_jobs(index);
       const int later_jobs = from_last == 0 ? 0 : gradient_jobs(index + 1);
       for (int job = warp(); job < own_jobs + later_jobs; job += kLearnerWarps) {
         if (job >= own_jobs) {
@@ -107,7 +109,7 @@ class GpuQNetworks {
         } else if (index == 0) {
           gradient_tile(0, job, squares);
         } else {
-          slope_tile(index, job);
+          delta_tile(index, job);
         }
       }
       if (index == min(layout_->count - 1, 1)) meanwhile();
@@ -131,7 +133,7 @@ class GpuQNetworks {
   }
 
  private:
-  struct Sheet {
+  struct MatrixView {
     float* first;
     int stride;
 
@@ -141,7 +143,7 @@ class GpuQNetworks {
     [[nodiscard]] __device__ float2& pair(int row, int column) const {
       return *reinterpret_cast<float2*>(at(row, column));
     }
-    /// From that element on, with the terms of a sum down a column, or along a row.
+    /// The matrix from that element on, as a factor whose sums run down a column, or along a row.
     [[nodiscard]] __device__ Factor columns(int row, int column) const {
       return {at(row, column), 1, stride};
     }
@@ -151,7 +153,7 @@ class GpuQNetworks {
   };
 
   __device__ static int rank() { return static_cast<int>(threadIdx.x); }
-  /// The shuffle tells the compiler that it is the same in every lane.
+  /// The warp's number. The shuffle tells the compiler that it is warp-uniform.
   __device__ static int warp() {
     return __shfl_sync(~0U, rank() / static_cast<int>(kWarpThreads), 0);
   }
@@ -186,16 +188,16 @@ class GpuQNetworks {
   __device__ FourFloats* fours(GpuQLayout::Array which) const {
     return reinterpret_cast<FourFloats*>(array(which));
   }
-  __device__ Sheet matrix(float* network, int index) const {
+  __device__ MatrixView matrix(float* network, int index) const {
     return {network + layout_->layers[index].weights_at, layout_->layers[index].stride};
   }
-  __device__ Sheet inputs_of(int index) const {
+  __device__ MatrixView inputs_of(int index) const {
     if (index == 0) return {array(GpuQLayout::kInputs), layout_->input_stride};
     return {array(GpuQLayout::kValues) + layout_->layers[index - 1].values_at,
             layout_->value_stride};
   }
-  __device__ Sheet slopes_of(int index) const {
-    return {array(GpuQLayout::kSlopes) + layout_->layers[index].slopes_at, layout_->slope_stride};
+  __device__ MatrixView deltas_of(int index) const {
+    return {array(GpuQLayout::kDeltas) + layout_->layers[index].deltas_at, layout_->delta_stride};
   }
 
   template <class Visit>
@@ -216,14 +218,14 @@ class GpuQNetworks {
     });
   }
 
-  /// Neurons from `neuron` on, by `samples` from `sample` on.
+  /// Computes a tile of activations: neurons from `neuron` on, by `samples` from `sample` on.
   __device__ __forceinline__ void forward_tile(int index, Pass pass, int neuron, int sample,
                                                int samples) const {
     const GpuQLayout::Layer& layer = layout_->layers[index];
     float* network = pass == Pass::target ? array(GpuQLayout::kTarget) : array(GpuQLayout::kOnline);
     if (pass == Pass::acting && has_acting_) network = array(GpuQLayout::kActing);
     const Pass source = index == 0 && pass == Pass::choice ? Pass::target : pass;
-    const Sheet weights = matrix(network, index);
+    const MatrixView weights = matrix(network, index);
     const WarpProduct product{weights.columns(0, neuron),
                               inputs_of(index).columns(0, layout_->column_of(source) + sample),
                               samples, GpuQLayout::padded(layer.inputs, 8)};
@@ -244,28 +246,28 @@ class GpuQNetworks {
     });
   }
 
-  /// The samples in a tile of slopes: fewer, where whole tiles would leave most warps idle.
-  [[nodiscard]] __device__ int slope_band(int index) const {
+  /// The samples in a tile of deltas: fewer, where whole tiles would leave most warps idle.
+  [[nodiscard]] __device__ int delta_band(int index) const {
     const int tiles = ceil_div(layout_->layers[index].inputs, kTileRows);
     return tiles * layout_->columns <= kLearnerWarps / 4 * kTileColumns ? kTileColumns / 2
                                                                         : kTileColumns;
   }
-  [[nodiscard]] __device__ int slope_jobs(int index) const {
+  [[nodiscard]] __device__ int delta_jobs(int index) const {
     return ceil_div(layout_->layers[index].inputs, kTileRows) *
-           ceil_div(layout_->columns, slope_band(index));
+           ceil_div(layout_->columns, delta_band(index));
   }
-  /// The slopes of the layer before: its neurons by samples.
-  __device__ __forceinline__ void slope_tile(int index, int job) const {
+  /// Computes a tile of the previous layer's deltas: its neurons by samples.
+  __device__ __forceinline__ void delta_tile(int index, int job) const {
     const GpuQLayout::Layer& layer = layout_->layers[index];
     const int tiles = ceil_div(layer.inputs, kTileRows);
     const int input = job % tiles * kTileRows;
-    const int sample = job / tiles * slope_band(index);
+    const int sample = job / tiles * delta_band(index);
     const Activation activation = layout_->layers[index - 1].activation;
     const WarpProduct product{matrix(array(GpuQLayout::kOnline), index).rows(input, 0),
-                              slopes_of(index).columns(0, sample),
-                              layout_->columns % slope_band(index) == 0
-                                  ? slope_band(index)
-                                  : min(layout_->columns - sample, slope_band(index)),
+                              deltas_of(index).columns(0, sample),
+                              layout_->columns % delta_band(index) == 0
+                                  ? delta_band(index)
+                                  : min(layout_->columns - sample, delta_band(index)),
                               GpuQLayout::padded(layer.outputs, 8)};
     const auto exists = [&](int row) {
       return layer.inputs % kTileRows == 0 || input + row < layer.inputs;
@@ -274,10 +276,11 @@ class GpuQNetworks {
       if (!exists(row)) return;
       const float2 values =
           inputs_of(index).pair(input + row, layout_->column_of(Pass::online) + sample + column);
-      sums = {sums.x * slope_at(activation, values.x), sums.y * slope_at(activation, values.y)};
+      sums = {sums.x * derivative_at(activation, values.x),
+              sums.y * derivative_at(activation, values.y)};
     };
     product.compute<false>(tf32_, scale, [&](int row, int column, float2 sums) {
-      if (exists(row)) slopes_of(index - 1).pair(input + row, sample + column) = sums;
+      if (exists(row)) deltas_of(index - 1).pair(input + row, sample + column) = sums;
     });
   }
 
@@ -285,17 +288,17 @@ class GpuQNetworks {
     const GpuQLayout::Layer& layer = layout_->layers[index];
     return ceil_div(layer.outputs, kTileRows) * ceil_div(layer.inputs + 1, kTileColumns);
   }
-  /// Neurons by inputs.
+  /// Computes a tile of the weight gradient: neurons by inputs.
   __device__ __forceinline__ void gradient_tile(int index, int job, float& squares) const {
     const GpuQLayout::Layer& layer = layout_->layers[index];
     const int tiles = ceil_div(layer.outputs, kTileRows);
     const int neuron = job % tiles * kTileRows;
     const int input = job / tiles * kTileColumns;
-    const WarpProduct product{slopes_of(index).rows(neuron, 0),
+    const WarpProduct product{deltas_of(index).rows(neuron, 0),
                               inputs_of(index).rows(input, layout_->column_of(Pass::online)),
                               min(GpuQLayout::padded(layer.inputs + 1, 8) - input, +kTileColumns),
                               layout_->columns};
-    const Sheet gradient = matrix(array(GpuQLayout::kGradient), index);
+    const MatrixView gradient = matrix(array(GpuQLayout::kGradient), index);
     product.compute<true>(tf32_, [&](int row, int column, float2 sums) {
       if (layer.outputs % kTileRows != 0 && neuron + row >= layer.outputs) return;
       // The padding's sums are 0.

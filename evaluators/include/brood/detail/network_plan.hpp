@@ -8,7 +8,7 @@
 
 namespace brood::detail {
 
-/// Cases or episodes that lie side by side: each word of one is followed by that word of the next.
+/// The cases or episodes of a tile. They are interleaved word by word.
 inline constexpr std::uint32_t kTileLanes = 32;
 
 /// What a layer holds for each neuron.
@@ -16,7 +16,7 @@ enum class Values : std::uint8_t { real, bit, sign };
 
 struct NetworkPlan {
   /// What fits the shared memory that every GPU gives a block.
-  static constexpr std::uint32_t kMostValueWords = 12'000;
+  static constexpr std::uint32_t kMaxValueWords = 12'000;
 
   struct Source {
     std::uint32_t weights_at;
@@ -46,15 +46,15 @@ struct NetworkPlan {
   explicit NetworkPlan(const Networks& space);
 
   /// A stage for each layer. The input layer's values come first.
-  std::array<Stage, Networks::kMostLayers> stages{};
-  std::array<Source, Networks::kMostLinks> sources{};
+  std::array<Stage, Networks::kMaxLayers> stages{};
+  std::array<Source, Networks::kMaxLinks> sources{};
   std::uint32_t stage_count = 0;
   std::uint32_t output_stage = 0;
   std::uint32_t genes = 0;
   /// Values of the previous step lie from `memory_at` to the end.
   std::uint32_t memory_at = 0;
   std::uint32_t value_words = 0;
-  /// Of the layers after the input.
+  /// The most neurons in a layer after the input.
   std::uint32_t widest = 0;
 
   [[nodiscard]] constexpr const Stage& input() const { return stages[0]; }

@@ -21,16 +21,16 @@ struct Strided {
   BROOD_HD Word& operator[](std::uint32_t index) const { return first[index * stride]; }
 };
 
-/// A crew shares out a layer. Its members take turns at groups of 32 neurons, and kAbreast threads
-/// make up a member. This one is a single thread.
-struct Solo {
+/// A schedule divides a layer among workers, which take turns at groups of 32 neurons. A worker is
+/// kAbreast threads. This schedule is a single thread.
+struct SerialSchedule {
   static constexpr std::uint32_t kAbreast = 1;
 
   BROOD_HD static std::uint32_t member() { return 0; }
   BROOD_HD static std::uint32_t members() { return 1; }
-  /// This thread's number within its member.
-  BROOD_HD static std::uint32_t seat() { return 0; }
-  /// The bits of all the member's threads.
+  /// This thread's number within its worker.
+  BROOD_HD static std::uint32_t thread_in_worker() { return 0; }
+  /// Combines the bits of all the worker's threads.
   template <class Word>
   BROOD_HD static Word merge(Word bits) {
     return bits;
@@ -38,17 +38,19 @@ struct Solo {
   BROOD_HD static void sync() {}
 };
 
-/// Calls `body(i)` for each i below `count`, shared among the crew's threads, which then meet.
-template <class Crew, class Body>
+/// Calls `body(i)` for each i below `count`, shared among the schedule's threads, and then
+/// synchronises them.
+template <class Schedule, class Body>
 BROOD_HD void share_out(std::uint32_t count, Body body) {
-  const std::uint32_t threads = Crew::members() * Crew::kAbreast;
-  for (std::uint32_t i = Crew::member() * Crew::kAbreast + Crew::seat(); i < count; i += threads)
+  const std::uint32_t threads = Schedule::members() * Schedule::kAbreast;
+  for (std::uint32_t i = Schedule::member() * Schedule::kAbreast + Schedule::thread_in_worker();
+       i < count; i += threads)
     body(i);
-  Crew::sync();
+  Schedule::sync();
 }
 
 /// `genome[i]` is a Word, or one that all lanes share. `values[i]` is a Word.
-template <class Lanes, class Crew, class Genome, class Store>
+template <class Lanes, class Schedule, class Genome, class Store>
 class NetworkRun {
   using Word = typename Lanes::Word;
   using Int = typename Lanes::Int;
@@ -57,7 +59,7 @@ class NetworkRun {
   using Source = NetworkPlan::Source;
 
   /// A thread on its own takes several neurons at once, which share the reading of each input.
-  static constexpr std::uint32_t kTogether = Crew::kAbreast == 1 ? 4 : 1;
+  static constexpr std::uint32_t kTogether = Schedule::kAbreast == 1 ? 4 : 1;
   template <class T>
   using Several = std::array<T, kTogether>;
 
@@ -65,10 +67,10 @@ class NetworkRun {
   BROOD_HD NetworkRun(const NetworkPlan& plan, Genome genome, Store values)
       : plan_(&plan), genome_(genome), values_(values) {}
 
-  /// Starts a sequence.
+  /// Clears the recurrent state, to start a sequence.
   BROOD_HD void forget() const {
-    share_out<Crew>(plan_->value_words - plan_->memory_at,
-                    [&](std::uint32_t i) { values_[plan_->memory_at + i] = Word{}; });
+    share_out<Schedule>(plan_->value_words - plan_->memory_at,
+                        [&](std::uint32_t i) { values_[plan_->memory_at + i] = Word{}; });
   }
 
   /// Passes `input(i)` through the input layer's activation.
@@ -84,7 +86,7 @@ class NetworkRun {
   /// The same for the words that take_inputs() made elsewhere.
   template <class Words>
   BROOD_HD void take_input_words(Words words) const {
-    share_out<Crew>(plan_->input().words(), [&](std::uint32_t i) { values_[i] = words[i]; });
+    share_out<Schedule>(plan_->input().words(), [&](std::uint32_t i) { values_[i] = words[i]; });
   }
 
   BROOD_HD void step() const {
@@ -103,7 +105,7 @@ class NetworkRun {
          ++i) {
       const Stage& stage = plan_->stages[i];
       if (stage.previous_at == 0) continue;
-      share_out<Crew>(stage.words(), [&](std::uint32_t k) {
+      share_out<Schedule>(stage.words(), [&](std::uint32_t k) {
         values_[stage.previous_at + k] = values_[stage.values_at + k];
       });
     }
@@ -123,11 +125,12 @@ class NetworkRun {
   /// Sets each neuron of `stage` to the activation of what `sums_of` gives it.
   template <class Sums>
   BROOD_HD void fill(const Stage& stage, Sums sums_of) const {
-    for (std::uint32_t group = Crew::member(); group * 32 < stage.width; group += Crew::members()) {
+    for (std::uint32_t group = Schedule::member(); group * 32 < stage.width;
+         group += Schedule::members()) {
       const std::uint32_t end = std::min(group * 32 + 32, stage.width);
       Word bits{};
-      for (std::uint32_t first = group * 32 + Crew::seat(); first < end;
-           first += Crew::kAbreast * kTogether) {
+      for (std::uint32_t first = group * 32 + Schedule::thread_in_worker(); first < end;
+           first += Schedule::kAbreast * kTogether) {
         // Past the end, the last neuron is simply computed again.
         Several<std::uint32_t> neurons;
         for (std::uint32_t t = 0; t < kTogether; ++t) neurons[t] = std::min(first + t, end - 1);
@@ -142,13 +145,13 @@ class NetworkRun {
         }
       }
       if (stage.values == Values::real) continue;
-      bits = Crew::merge(bits);
-      if (Crew::seat() == 0) values_[stage.values_at + group] = bits;
+      bits = Schedule::merge(bits);
+      if (Schedule::thread_in_worker() == 0) values_[stage.values_at + group] = bits;
     }
-    Crew::sync();
+    Schedule::sync();
   }
 
-  /// The sum over each link in turn, less the threshold.
+  /// The pre-activation: the sum over each link in turn, less the threshold.
   [[nodiscard]] BROOD_HD Several<Real> excess(const Stage& stage,
                                               const Several<std::uint32_t>& neurons) const {
     Several<Real> sums{};
@@ -248,7 +251,8 @@ class NetworkRun {
       return sums;
     }
     if (sign_weights || sign_values) {
-      // Each bit that is on counts -1, and 2 more if its sign is on too.
+      // The dot product of bits and signs: each set bit adds -1, and 2 more if its sign is
+      // positive.
       return count([sign_weights](Word w, Word x) {
         return 2 * Lanes::ones(w & x) - Lanes::ones(sign_weights ? x : w);
       });
@@ -261,9 +265,9 @@ class NetworkRun {
   Store values_;
 };
 
-template <class Lanes, class Crew, class Genome, class Store>
-BROOD_HD NetworkRun<Lanes, Crew, Genome, Store> network_run(const NetworkPlan& plan, Genome genome,
-                                                            Store values) {
+template <class Lanes, class Schedule, class Genome, class Store>
+BROOD_HD NetworkRun<Lanes, Schedule, Genome, Store> network_run(const NetworkPlan& plan,
+                                                                Genome genome, Store values) {
   return {plan, genome, values};
 }
 

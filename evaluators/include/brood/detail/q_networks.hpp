@@ -1,5 +1,5 @@
 // What both devices' Q-networks share. A device's class holds one learner's networks while it
-// trains. It has input(), q() and slope(), and forward(), backward(), descend() and refresh().
+// trains. It has input(), q() and delta(), and forward(), backward(), descend() and refresh().
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@ namespace brood::detail {
 
 /// A chain of float layers, and the size of its batches.
 struct QShape {
-  static constexpr int kMostLayers = 6;
+  static constexpr int kMaxLayers = 6;
 
   struct Layer {
     int inputs = 0;
@@ -25,7 +25,7 @@ struct QShape {
     int thresholds_at = 0;
   };
 
-  std::array<Layer, kMostLayers> layers{};
+  std::array<Layer, kMaxLayers> layers{};
   int count = 0;
   int batch = 0;
 
@@ -45,13 +45,13 @@ struct QWeights {
 
 /// The networks that run in a step, each on its own inputs.
 enum class Pass : std::uint8_t {
-  /// The acting network, on where the learner stands.
+  /// The acting network, on the current observation.
   acting,
-  /// The online network, on where each sample starts.
+  /// The online network, on each sample's first state.
   online,
-  /// The target network, on where each sample ends.
+  /// The target network, on each sample's last state.
   target,
-  /// The online network on the same, for Double DQN.
+  /// The online network on those last states, for Double DQN.
   choice,
 };
 
@@ -75,8 +75,8 @@ BROOD_HD void for_each_q_weight(const QShape::Layer& layer, int stride, int firs
   }
 }
 
-/// The slope of a hidden neuron's activation, from its value.
-BROOD_HD inline float slope_at(Activation activation, float value) {
+/// The derivative of a hidden neuron's activation, from its value.
+BROOD_HD inline float derivative_at(Activation activation, float value) {
   if (activation == Activation::tanh) return 1 - value * value;
   return value > 0 ? 1 : 0;
 }
@@ -88,7 +88,7 @@ struct AdamStep {
   static constexpr float kEpsilon = 1e-8F;
 
   float learning_rate;
-  /// 1 - beta^t, for each moment.
+  /// The bias correction 1 - beta^t, for each moment.
   float first_share;
   float second_share;
   /// 0 for no clipping.

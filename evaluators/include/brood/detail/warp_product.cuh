@@ -20,7 +20,8 @@ struct Factor {
 };
 
 struct WarpProduct {
-  /// Factors this deep are seldom in shared memory, so more of their loads must be under way.
+  /// From this many terms on, the factors are seldom in shared memory, so more loads are kept in
+  /// flight.
   static constexpr int kDeep = 128;
 
   Factor left;
@@ -76,7 +77,7 @@ struct WarpProduct {
     if (kPaired) return *reinterpret_cast<const float2*>(line + k + 2 * t);
     return {line[(k + t) * factor.along], line[(k + t + 4) * factor.along]};
   }
-  /// The tensor cores drop the low bits.
+  /// Rounds to TF32, since the tensor cores would truncate.
   __device__ __forceinline__ static std::uint32_t rounded(float term) {
     constexpr std::uint32_t kHalfPlace = 0x1000;
     return __float_as_uint(term) + kHalfPlace;
@@ -111,7 +112,7 @@ struct WarpProduct {
         others[step][j] = terms<kPaired>(right, 8 * j < columns ? 8 * j + g : g, k + 8 * step, t);
     }
 #if __CUDA_ARCH__ >= 800
-    // Or the compiler would move each load down to its use.
+    // This keeps the compiler from sinking each load to its use.
     if (kSteps > 1) __syncwarp();
 #pragma unroll
     for (int i = 0; i < kSteps * kCount; ++i) {

@@ -21,7 +21,7 @@ class Mailbox {
   virtual ~Mailbox() = default;
 
   [[nodiscard]] virtual void* address() = 0;
-  /// The work given so far is what wait() waits for.
+  /// Marks the point in the stream that wait() waits for.
   virtual void seal() {}
   virtual void wait() {}
 };
@@ -52,7 +52,7 @@ class Backend {
 
   [[nodiscard]] virtual std::string hardware() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
-  /// From some earlier moment on.
+  /// The energy that the device has used since some fixed moment, if it has a meter.
   virtual std::optional<double> joules() { return std::nullopt; }
   /// The cudaStream_t that kernels go on, with its device made current. Null on the CPU.
   [[nodiscard]] virtual void* stream() const = 0;

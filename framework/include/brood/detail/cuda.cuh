@@ -5,7 +5,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
+#include <utility>
 
 #include <brood/context.hpp>
 #include <brood/error.hpp>
@@ -23,12 +25,17 @@ inline cudaStream_t stream_of(Context& context) {
   return static_cast<cudaStream_t>(Engine::backend(context).stream());
 }
 
-inline int attribute_of(Context& context, cudaDeviceAttr which) {
-  stream_of(context);  // Makes its device current.
+/// Also makes it the current one.
+inline int device_of(Context& context) {
+  stream_of(context);
   int device = 0;
-  int value = 0;
   check(cudaGetDevice(&device), "finding the GPU");
-  check(cudaDeviceGetAttribute(&value, which, device), "reading the GPU's limits");
+  return device;
+}
+
+inline int attribute_of(Context& context, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device_of(context)), "reading the GPU's limits");
   return value;
 }
 
@@ -45,15 +52,19 @@ std::size_t resident_blocks(Context& context, Kernel kernel, unsigned threads,
 }
 
 /// Lets `kernel` have all of a block's shared memory, and returns the bytes that a launch may add.
+/// Each thread asks the driver once for a kernel and a GPU.
 template <class Kernel>
 std::size_t open_shared_memory(Context& context, Kernel kernel) {
-  const int most = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  thread_local std::map<std::pair<Kernel, int>, std::size_t> opened;
+  std::size_t& bytes = opened[{kernel, device_of(context)}];
+  if (bytes > 0) return bytes;
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, kernel), "reading a kernel's needs");
-  const int bytes = most - static_cast<int>(attributes.sharedSizeBytes);
-  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+  const int room = attribute_of(context, cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+                   static_cast<int>(attributes.sharedSizeBytes);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
         "giving a kernel shared memory");
-  return static_cast<std::size_t>(bytes);
+  return bytes = static_cast<std::size_t>(room);
 }
 
 inline constexpr unsigned kBlockThreads = 128;
@@ -71,7 +82,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 template <class Body>
 __global__ void __launch_bounds__(kBlockThreads)
     team_kernel(std::size_t count, const __grid_constant__ Body body) {
-  // Taken from one lane, it shows the compiler that all agree, which saves registers and guards.
+  // Broadcasting it from lane 0 tells the compiler that it is warp-uniform, which saves registers.
   const std::uint32_t warp = Team().from(0, threadIdx.x / kWarpThreads);
   const std::size_t item = std::size_t{blockIdx.x} * (kBlockThreads / kWarpThreads) + warp;
   if (item < count) body(Team{}, item);

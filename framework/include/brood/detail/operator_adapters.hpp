@@ -26,7 +26,7 @@ BROOD_HD void copy_genome(Team team, const Genomes& space, std::span<Gene> to,
 /// What every variation's kernel holds. Each kernel below is called with a team if the operator
 /// takes one.
 template <class Plain>
-struct Writing {
+struct VariationKernel {
   using Gene = typename Plain::Space::Gene;
 
   Plain plain;
@@ -36,7 +36,7 @@ struct Writing {
 };
 
 template <class Plain>
-struct Initializing : Writing<Plain> {
+struct Initializing : VariationKernel<Plain> {
   template <class... Shared>
   BROOD_HD void run(std::size_t i, Shared... team) const {
     Rng rng = this->streams[i];
@@ -45,8 +45,8 @@ struct Initializing : Writing<Plain> {
 };
 
 template <class Plain>
-struct Crossing : Writing<Plain> {
-  Rows<const typename Writing<Plain>::Gene> parents;
+struct Crossing : VariationKernel<Plain> {
+  Rows<const typename VariationKernel<Plain>::Gene> parents;
   Crossover::Matings matings;
 
   template <class... Shared>
@@ -58,7 +58,8 @@ struct Crossing : Writing<Plain> {
                       view_of(this->space, parents[matings.fathers[i]]));
   }
   BROOD_HD void copy(Team team, std::size_t i) const {
-    // A CPU cannot guess which genome comes next. It fetches the rest once it has seen the start.
+    // The CPU's prefetcher cannot predict the next parent, but follows once its first lines are
+    // fetched.
     if (const std::size_t next = i + 1; !kOnGpu && next < this->genomes.count) {
       constexpr std::size_t kLines = 4;
       prefetch(parents[matings.mothers[next]], kLines);
@@ -70,7 +71,7 @@ struct Crossing : Writing<Plain> {
 };
 
 template <class Plain>
-struct Mutating : Writing<Plain> {
+struct Mutating : VariationKernel<Plain> {
   std::span<const std::uint8_t> chosen;
 
   template <class... Shared>
@@ -128,8 +129,8 @@ class VariationAdapter : public Adapter<Base, Plain>, public OnlyLaunches {
   }
 
  protected:
-  Writing<Plain> writing(Population& population, std::size_t first, std::size_t count,
-                         Streams streams) const {
+  VariationKernel<Plain> writing(Population& population, std::size_t first, std::size_t count,
+                                 Streams streams) const {
     return {this->plain_, space_,
             population.genomes<typename Plain::Space::Gene>().slice(first, count), streams};
   }

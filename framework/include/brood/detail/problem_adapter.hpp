@@ -95,10 +95,13 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
       task.objectives.assign(plain.direction.begin(), plain.direction.end());
     }
     if constexpr (requires { plain.defaults(); }) task.defaults = plain.defaults();
+    if constexpr (requires { plain.starts(); }) {
+      for (const auto& genome : plain.starts()) task.start_from(genome);
+    }
     return this->described(std::move(task));
   }
 
-  void evaluate_rest(Population& candidates, Step step, const Backlog& backlog) override {
+  void evaluate_rest(Population& candidates, Step step, const BatchProgress& progress) override {
     const auto genomes = candidates.genomes<const typename Genomes::Gene>();
     const Rows<double> fitness = candidates.fitness();
     const Streams streams = step.streams("fitness");
@@ -109,11 +112,11 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
                         Scoring<Plain>{plain, space_, genomes, fitness, streams});
       }
     }
-    this->score_each(candidates.context(), step, backlog, [&](std::size_t i, std::size_t end) {
+    this->score_each(candidates.context(), step, progress, [&](std::size_t i, std::size_t end) {
       for (; i < end; ++i) {
-        if (backlog.scored[i] != 0) continue;
+        if (progress.scored[i] != 0) continue;
         store_score(score_on_host(plain, view_of(space_, genomes[i]), streams[i]), fitness[i]);
-        backlog.scored[i] = 1;
+        progress.scored[i] = 1;
       }
     });
   }

@@ -39,11 +39,11 @@ BROOD_HD Choice greedy(const float* values, int first, bool changing) {
   return best;
 }
 
-/// An episode that has been played, and whose trail is yet to be shared.
-struct Walk {
+/// An episode that has been played, and whose trajectory is yet to be shared.
+struct PlayedEpisode {
   std::size_t slot;
   std::uint32_t length;
-  /// The value of where it ended: 0 after termination, but not after truncation.
+  /// The bootstrap value of its last state: 0 after termination, but not after truncation.
   float rest;
 };
 
@@ -52,15 +52,15 @@ class Agent {
  public:
   BROOD_HD Agent(const Env& env, const Round& round) : env_(&env), round_(&round) {}
 
-  BROOD_HD Walk walk(std::size_t episode, std::size_t slot) {
+  BROOD_HD PlayedEpisode walk(std::size_t episode, std::size_t slot) {
     const Round& round = *round_;
     Rng rng = round.streams[round.first_stream + episode];
     const auto exploring =
         static_cast<std::uint32_t>(*round.epsilon * round.epsilon_share * 0x1p16F);
     typename Env::State state = start(rng);
     for (std::uint32_t step = 0;; ++step) {
-      // One half of a draw decides whether to explore. The other is the action then, and breaks
-      // ties.
+      // One half of the random word decides whether to explore. The other picks the random action,
+      // or breaks ties.
       const std::uint32_t draw = rng.bits();
       const auto any = static_cast<int>((draw >> 16U) * Env::kActions >> 16U);
       const std::uint32_t number = number_of(*env_, state, *round.counts);
@@ -68,7 +68,7 @@ class Agent {
       const auto best = [&] {
         return greedy<Env::kActions>(round.table.live + row, any, round.sharing != Sharing::sync);
       };
-      if (step == round.trails.max_steps) return {slot, step, best().value};
+      if (step == round.trajectories.max_steps) return {slot, step, best().value};
 
       const bool explores = (draw & 0xFFFFU) < exploring || (step == 0 && round.exploring_starts);
       int action = round.leaders == nullptr ? Round::kTied : round.leaders[number];
@@ -76,7 +76,7 @@ class Agent {
       if (action == Round::kTied) action = best().action;
       const Transition transition = take_step(*env_, state, action, rng);
       ++steps_;
-      returns_ += round.trails.add(slot, step, {row + action, transition.reward}) ? 1 : 0;
+      returns_ += round.trajectories.add(slot, step, {row + action, transition.reward}) ? 1 : 0;
       if (transition.terminated) return {slot, step + 1, 0};
     }
   }
@@ -101,16 +101,16 @@ class Agent {
 };
 
 /// Adds an episode's returns to the table, for the next merge or at once.
-BROOD_HD inline void share(const Round& round, const Walk& walk) {
+BROOD_HD inline void share(const Round& round, const PlayedEpisode& walk) {
   const std::span<ReturnSum> sums = round.table.sums[walk.slot % round.table.sums.count];
-  const bool alone = !kOnGpu && round.table.sums.count >= round.trails.slots;
-  round.trails.unwind(walk.slot, walk.length, walk.rest, round.gamma,
-                      [&](std::uint32_t /*step*/, std::uint32_t entry, float value) {
-                        if (round.sharing != Sharing::sync)
-                          return round.table.publish(entry, value);
-                        if (alone) return sums[entry].add(ReturnSum::of(value));
-                        sums[entry].add_atomically(ReturnSum::of(value));
-                      });
+  const bool alone = !kOnGpu && round.table.sums.count >= round.trajectories.slots;
+  round.trajectories.unwind(walk.slot, walk.length, walk.rest, round.gamma,
+                            [&](std::uint32_t /*step*/, std::uint32_t entry, float value) {
+                              if (round.sharing != Sharing::sync)
+                                return round.table.publish(entry, value);
+                              if (alone) return sums[entry].add(ReturnSum::of(value));
+                              sums[entry].add_atomically(ReturnSum::of(value));
+                            });
 }
 
 /// A slot serves one episode after another.
@@ -121,7 +121,7 @@ struct PlaySlot {
 
   BROOD_HD void operator()(std::size_t slot) const {
     Agent agent(env, round);
-    for (std::size_t episode = slot; episode < round.episodes; episode += round.trails.slots)
+    for (std::size_t episode = slot; episode < round.episodes; episode += round.trajectories.slots)
       share(round, agent.walk(episode, slot));
     agent.report();
   }

@@ -113,8 +113,8 @@ class EpisodeTile {
 template <class Env>
 void play_on_cpu(Context& context, const Env& env, const Rollouts& rollouts) {
   // Beyond this, a copy of the weights in each lane would outgrow the cache.
-  constexpr std::uint32_t kMostGenesInLane = 4096;
-  if (rollouts.plan.genes <= kMostGenesInLane) {
+  constexpr std::uint32_t kMaxGenesInLane = 4096;
+  if (rollouts.plan.genes <= kMaxGenesInLane) {
     const auto threads = static_cast<std::size_t>(context.threads());
     const std::size_t tiles = std::min(threads, ceil_div<std::size_t>(rollouts.jobs(), kTileLanes));
     return Engine::parallel_for(context, tiles, 1, [&](std::size_t, std::size_t) {

@@ -71,7 +71,8 @@ struct DqnJob {
   Rows<float> second_moment;
   Rows<std::byte> states;
   Rows<std::byte> replay;
-  /// The same in every generation, so where one ends makes no difference to a learner.
+  /// They do not depend on the generation, so training is the same however it is cut into
+  /// generations.
   Streams streams;
   /// Grows by what was done.
   DqnWork* work;

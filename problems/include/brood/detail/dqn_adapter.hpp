@@ -21,12 +21,12 @@ inline constexpr bool kSuitsDqn =
     !Continuous<Env> && Env::kActions <= 65'536 && sizeof(typename Env::State) <= 8192;
 
 /// On the CPU a learner has one thread.
-struct ThreadCrew : CpuQNetworks {
-  explicit ThreadCrew(const QShape& shape) : CpuQNetworks(shape), batch_(shape.batch) {}
+struct CpuLearnerSchedule : CpuQNetworks {
+  explicit CpuLearnerSchedule(const QShape& shape) : CpuQNetworks(shape), batch_(shape.batch) {}
 
   static int size() { return 1; }
   [[nodiscard]] int batch() const { return batch_; }
-  static void meet() {}
+  static void sync() {}
   template <class Body>
   static void alone(Body body) {
     body();
@@ -86,13 +86,13 @@ class DqnOf final : public DqnKernels {
 
  private:
   void train_on_cpu([[maybe_unused]] const DqnJob& job, [[maybe_unused]] std::size_t index) const {
-#ifndef __CUDA_ARCH__  // nvcc would make device code of the learner, with the host's crew.
-    ThreadCrew crew(job.settings.shape);
-    const auto board = std::make_unique<Blackboard<Env>>();
+#ifndef __CUDA_ARCH__  // nvcc would make device code of the learner, with the host's schedule.
+    CpuLearnerSchedule schedule(job.settings.shape);
+    const auto board = std::make_unique<LearnerScratch<Env>>();
     std::vector<Sample> samples(job.settings.shape.batch);
-    crew.load(job.weights(index));
-    DqnLearner(env_, job, index, crew, *board, samples.data()).train();
-    crew.store(job.weights(index));
+    schedule.load(job.weights(index));
+    DqnLearner(env_, job, index, schedule, *board, samples.data()).train();
+    schedule.store(job.weights(index));
 #endif
   }
 

@@ -15,7 +15,7 @@
 
 namespace brood::detail {
 
-inline constexpr int kLargestBatch = 1024;
+inline constexpr int kMaxBatch = 1024;
 
 /// The random numbers of one step of one learner.
 struct StepDraws {
@@ -36,12 +36,12 @@ struct StepDraws {
 struct Sample {
   /// Its first record's place, which is drawn a step ahead.
   std::uint32_t start;
-  Lesson lesson;
+  TdTerms terms;
 };
 
 /// What a learner's threads pass to each other.
 template <class Env>
-struct Blackboard {
+struct LearnerScratch {
   typename Env::State state;
   Record<typename Env::State> latest;
   std::uint64_t episodes;
@@ -50,24 +50,24 @@ struct Blackboard {
   int random_action;
 };
 
-/// `Crew` is the threads of one learner, with their Q-networks. It has:
+/// `Schedule` is the threads of one learner, with their Q-networks. It has:
 ///
 ///   each(count, body)   calls body(i) for each i below count, shared among the threads
 ///   each_on_the_side    the same, among those that the networks leave idle
 ///   alone(body)         calls body() on one thread
 ///   backward(body)      calls body() too, where it delays the least
-///   meet()              waits for all, as the networks' functions do before they return
+///   sync()              waits for all, as the networks' functions do before they return
 ///   size(), batch()     its threads, and the samples of an update
-template <class Env, class Crew>
+template <class Env, class Schedule>
 class DqnLearner {
  public:
   /// `samples` has room for a batch.
-  BROOD_HD DqnLearner(const Env& env, const DqnJob& job, std::size_t index, Crew& crew,
-                      Blackboard<Env>& board, Sample* samples)
+  BROOD_HD DqnLearner(const Env& env, const DqnJob& job, std::size_t index, Schedule& schedule,
+                      LearnerScratch<Env>& board, Sample* samples)
       : env_(&env),
         job_(&job),
         index_(index),
-        crew_(&crew),
+        schedule_(&schedule),
         board_(&board),
         samples_(samples),
         own_(job.hyperparameters[index]),
@@ -76,7 +76,7 @@ class DqnLearner {
 
   BROOD_HD void train() {
     auto& kept_state = *reinterpret_cast<State*>(job_->states[index_].data());
-    crew_->alone([&] {
+    schedule_->alone([&] {
       Rng rng = draws(clock_.steps).first_start();
       board_->state = clock_.steps == 0 ? env_->reset(rng) : kept_state;
       board_->episodes = clock_.episodes;
@@ -84,8 +84,9 @@ class DqnLearner {
       board_->random_action = explore(clock_.steps);
     });
     draw_samples(clock_.steps, ring_);
-    crew_->meet();
-    // An update waits for the next step, whose inputs the first threads build meanwhile.
+    schedule_->sync();
+    // An update is made during the next step, so that the first threads can build its inputs
+    // meanwhile.
     bool learns = false;
     for (std::uint32_t left = settings().steps;; --left) {
       const bool goes_on = left > 0 && board_->episodes < settings().max_episodes;
@@ -96,12 +97,12 @@ class DqnLearner {
       if (learnt) {
         update();
       } else {
-        crew_->meet();
+        schedule_->sync();
       }
       if (!goes_on) break;
       step(learns);
     }
-    crew_->alone([&] {
+    schedule_->alone([&] {
       LearnerClock& kept = job_->clocks[index_];
       atomic_add(job_->work->steps, clock_.steps - kept.steps);
       atomic_add(job_->work->updates, clock_.updates - kept.updates);
@@ -131,38 +132,38 @@ class DqnLearner {
     return count == 0;
   }
 
-  /// Draws those of the coming step, if it will learn, and starts to fetch their records.
-  BROOD_HD void draw_samples(std::uint64_t step, const Ring& ring) const {
+  /// Draws the replay samples for the coming step, if it will learn, and prefetches their records.
+  BROOD_HD void draw_samples(std::uint64_t step, const RingBuffer& ring) const {
     std::uint32_t waited = clock_.steps_since_update;
     if (step < settings().warmup || !tick(waited, settings().train_every)) return;
-    crew_->each_on_the_side(crew_->batch(), [&](int sample) {
+    schedule_->each_on_the_side(schedule_->batch(), [&](int sample) {
       const std::uint32_t start = draws(step).sample(sample).below(ring.filled);
       samples_[sample].start = start;
       if (!settings().stored) prefetch(std::span(records<State>() + start, 1), 1);
     });
   }
 
-  /// Up to the gradient.
+  /// Acts, and runs the forward and backward passes. The update comes later.
   BROOD_HD void step(bool learns) {
     const bool greedy = board_->random_action < 0;
     const Pass last = settings().double_q ? Pass::choice : Pass::target;
-    crew_->forward({greedy ? Pass::acting : Pass::online, learns ? last : Pass::acting});
-    Ring grown = ring_;
+    schedule_->forward({greedy ? Pass::acting : Pass::online, learns ? last : Pass::acting});
+    RingBuffer grown = ring_;
     grown.advance();
     const auto move_on = [&] {
-      crew_->alone([&] {
+      schedule_->alone([&] {
         act();
         board_->random_action = explore(clock_.steps + 1);
       });
       draw_samples(clock_.steps + 1, grown);
     };
     if (learns) {
-      crew_->each(crew_->batch(), [&](int sample) { find_slope(sample, last); });
-      crew_->meet();
-      crew_->backward(move_on);
+      schedule_->each(schedule_->batch(), [&](int sample) { find_delta(sample, last); });
+      schedule_->sync();
+      schedule_->backward(move_on);
     } else {
       move_on();
-      crew_->meet();
+      schedule_->sync();
     }
 
     if (settings().stored) store_inputs();
@@ -177,10 +178,10 @@ class DqnLearner {
 
   /// Builds the inputs of every pass. Several threads share each wide observation.
   BROOD_HD void present(bool learns) const {
-    const int batch = crew_->batch();
-    const int share = share_among(std::max(crew_->size() / (batch + 1), 1));
+    const int batch = schedule_->batch();
+    const int share = share_among(std::max(schedule_->size() / (batch + 1), 1));
     const int parts = kInputs <= kInputRun ? 1 : ceil_div(+kInputs, share);
-    crew_->each((batch + 1) * parts, [&](int item) {
+    schedule_->each((batch + 1) * parts, [&](int item) {
       const bool acting = item >= batch * parts;
       const int part = acting ? item - batch * parts : item / batch;
       const int first = parts == 1 ? 0 : part * share;
@@ -196,8 +197,9 @@ class DqnLearner {
   }
 
   [[nodiscard]] BROOD_HD auto into(Pass pass, int sample) const {
-    return
-        [crew = crew_, pass, sample](int i, float input) { crew->input(pass, sample, i) = input; };
+    return [schedule = schedule_, pass, sample](int i, float input) {
+      schedule->input(pass, sample, i) = input;
+    };
   }
 
   template <class Seen>
@@ -206,24 +208,24 @@ class DqnLearner {
     const std::uint32_t start = samples_[sample].start;
     std::uint32_t place = start;
     const auto follow = [&] { return ring_.follow(all, place, own_.n_step, own_.gamma); };
-    const auto show = [&](Lesson lesson, const Seen& before, const Seen& after) {
-      if (first == 0) samples_[sample].lesson = lesson;
+    const auto show = [&](TdTerms terms, const Seen& before, const Seen& after) {
+      if (first == 0) samples_[sample].terms = terms;
       build_inputs(*env_, before, first, end, into(Pass::online, sample));
       build_inputs(*env_, after, first, end, into(Pass::target, sample));
     };
-    // A copy's loads are under way together, and most samples need no other record.
+    // Copying the record issues its loads together, and most samples need no other.
     if constexpr (sizeof(Seen) <= kLineBytes / 2) {
       Record<Seen> record = all[start];
-      const Lesson lesson = follow();
+      const TdTerms terms = follow();
       if (place != start) record.after = all[place].after;
-      show(lesson, record.before, record.after);
+      show(terms, record.before, record.after);
     } else {
-      const Lesson lesson = follow();
-      show(lesson, all[start].before, all[place].after);
+      const TdTerms terms = follow();
+      show(terms, all[start].before, all[place].after);
     }
   }
 
-  /// A random action, or -1.
+  /// The epsilon-greedy draw: a random action, or -1 for the greedy one.
   [[nodiscard]] BROOD_HD int explore(std::uint64_t step) const {
     Rng rng = draws(step).exploration();
     float epsilon = 1;
@@ -238,18 +240,19 @@ class DqnLearner {
   }
 
   [[nodiscard]] BROOD_HD int best_action(Pass pass, int sample) const {
-    return action_of(*env_, [&](int action) { return crew_->q(pass, sample, action); });
+    return action_of(*env_, [&](int action) { return schedule_->q(pass, sample, action); });
   }
 
-  BROOD_HD void find_slope(int sample, Pass chooser) const {
-    const Lesson lesson = samples_[sample].lesson;
-    const float ahead = crew_->q(Pass::target, sample, best_action(chooser, sample));
-    const float error = crew_->q(Pass::online, sample, std::min(lesson.action, Env::kActions - 1)) -
-                        (lesson.reward + lesson.discount * ahead);
-    const float slope = settings().huber ? std::min(std::max(error, -1.F), 1.F) : 2 * error;
+  BROOD_HD void find_delta(int sample, Pass chooser) const {
+    const TdTerms terms = samples_[sample].terms;
+    const float ahead = schedule_->q(Pass::target, sample, best_action(chooser, sample));
+    const float error =
+        schedule_->q(Pass::online, sample, std::min(terms.action, Env::kActions - 1)) -
+        (terms.reward + terms.discount * ahead);
+    const float delta = settings().huber ? std::min(std::max(error, -1.F), 1.F) : 2 * error;
     for (int action = 0; action < Env::kActions; ++action) {
-      crew_->slope(sample, action) =
-          action == lesson.action ? slope / static_cast<float>(crew_->batch()) : 0;
+      schedule_->delta(sample, action) =
+          action == terms.action ? delta / static_cast<float>(schedule_->batch()) : 0;
     }
   }
 
@@ -279,8 +282,8 @@ class DqnLearner {
   BROOD_HD void store_inputs() const {
     const Record<State>& latest = board_->latest;
     Record<StoredInputs<Env>>& record = records<StoredInputs<Env>>()[ring_.head];
-    const int share = share_among(crew_->size());
-    crew_->each(ceil_div(+kInputs, share), [&](int part) {
+    const int share = share_among(schedule_->size());
+    schedule_->each(ceil_div(+kInputs, share), [&](int part) {
       const int end = std::min((part + 1) * share, +kInputs);
       if (part == 0) record.outcome = latest.outcome;
       build_inputs(*env_, latest.before, part * share, end,
@@ -288,30 +291,30 @@ class DqnLearner {
       build_inputs(*env_, latest.after, part * share, end,
                    [&](int i, float input) { record.after.values[i] = input; });
     });
-    crew_->meet();
+    schedule_->sync();
   }
 
   BROOD_HD void update() {
     ++clock_.updates;
     clock_.first_share += AdamStep::kFirstRate * (1 - clock_.first_share);
     clock_.second_share += AdamStep::kSecondRate * (1 - clock_.second_share);
-    crew_->descend(
+    schedule_->descend(
         {own_.learning_rate, clock_.first_share, clock_.second_share, settings().largest_norm});
-    if (tick(clock_.updates_since_target, own_.target_every)) crew_->refresh(Pass::target);
+    if (tick(clock_.updates_since_target, own_.target_every)) schedule_->refresh(Pass::target);
     if (settings().act_every > 1 && tick(clock_.updates_since_acting, settings().act_every))
-      crew_->refresh(Pass::acting);
+      schedule_->refresh(Pass::acting);
   }
 
   const Env* env_;
   const DqnJob* job_;
   std::size_t index_;
-  Crew* crew_;
-  Blackboard<Env>* board_;
+  Schedule* schedule_;
+  LearnerScratch<Env>* board_;
   Sample* samples_;
   Hyperparameters own_;
-  /// Every thread keeps its own copy of these two. The episodes are counted on the board.
+  /// Every thread keeps its own copy of these two. Episodes are counted in the shared scratch.
   LearnerClock clock_;
-  Ring ring_;
+  RingBuffer ring_;
 };
 
 }  // namespace brood::detail

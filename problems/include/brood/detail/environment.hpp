@@ -48,7 +48,7 @@ struct Rollouts {
 struct Trace {
   /// Gives a network's outputs for the latest of its inputs so far.
   using Policy = std::function<std::vector<float>(std::span<const float> inputs)>;
-  static constexpr int kMostSteps = 1000;
+  static constexpr int kMaxSteps = 1000;
 
   std::vector<float> inputs;
   std::vector<float> rewards;

@@ -20,10 +20,10 @@ inline namespace BROOD_COMPILER_NAMESPACE {
 
 /// Has the kernels in which networks play, and none for learners.
 template <class Env>
-class PlaygroundOf : public Adapter<Environment, Env> {
+class RolloutEnvironmentOf : public Adapter<Environment, Env> {
  public:
-  PlaygroundOf() = default;
-  explicit PlaygroundOf(const Env& env) { this->plain_ = env; }
+  RolloutEnvironmentOf() = default;
+  explicit RolloutEnvironmentOf(const Env& env) { this->plain_ = env; }
 
   Environment::Traits setup(Context& context) override {
     Env& env = this->plain_;
@@ -57,7 +57,7 @@ class PlaygroundOf : public Adapter<Environment, Env> {
     const Env& env = this->plain_;
     Trace trace;
     Episode<Env> episode(env, rng);
-    for (bool alive = true; alive && episode.steps < Trace::kMostSteps;) {
+    for (bool alive = true; alive && episode.steps < Trace::kMaxSteps;) {
       const auto seen = episode.inputs(env);
       for (std::uint32_t i = 0; i < kObservations<Env>; ++i) trace.inputs.push_back(seen(i));
       const std::vector<float> outputs = policy(trace.inputs);
@@ -78,7 +78,7 @@ class PlaygroundOf : public Adapter<Environment, Env> {
 };
 
 template <class Env>
-class EnvironmentOf final : public PlaygroundOf<Env> {
+class EnvironmentOf final : public RolloutEnvironmentOf<Env> {
  public:
   std::unique_ptr<DqnKernels> dqn() override {
     if constexpr (kSuitsDqn<Env>) return std::make_unique<DqnOf<Env>>(this->plain_);

@@ -46,10 +46,14 @@ BROOD_HD auto action_of([[maybe_unused]] const Env& env, Output output) {
   }
 }
 
+/// Whether a step draws random numbers.
+template <class Env>
+concept Stochastic = StepsWith<Env, std::conditional_t<Continuous<Env>, Controls<Env>, int>, Rng&>;
+
 template <class Env, class Action>
 BROOD_HD Transition take_step(const Env& env, typename Env::State& state, const Action& action,
                               [[maybe_unused]] Rng& rng) {
-  if constexpr (StepsWith<Env, Action, Rng&>) {
+  if constexpr (Stochastic<Env>) {
     return env.step(state, action, rng);
   } else {
     return env.step(state, action);

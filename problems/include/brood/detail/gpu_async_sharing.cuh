@@ -1,5 +1,5 @@
 // Sharing by CUDA Dynamic Parallelism, which needs -rdc=true. When an agent's episode ends it
-// launches a child kernel and plays on, so each episode has a trail of its own.
+// launches a child kernel and plays on, so each episode has a trajectory of its own.
 //
 // An agent is a block of one thread. The lanes of a warp would wait for each other, and they hang
 // if they launch at different times.
@@ -24,24 +24,25 @@ __device__ inline bool launched(const Round& round) {
 }
 
 /// The visit's reward has been replaced by its return.
-__device__ inline void publish_step(const Round& round, const Walk& walk, std::uint32_t step) {
-  const Visit made = round.trails.visit(walk.slot, step);
+__device__ inline void publish_step(const Round& round, const PlayedEpisode& walk,
+                                    std::uint32_t step) {
+  const Visit made = round.trajectories.visit(walk.slot, step);
   if ((made.entry & Visit::kRepeat) == 0) round.table.publish(made.entry, made.reward);
 }
 
 template <class Env>
-__global__ void publish_steps(Round round, Walk walk) {
+__global__ void publish_steps(Round round, PlayedEpisode walk) {
   const std::uint32_t step = blockIdx.x * blockDim.x + threadIdx.x;
   if (step < walk.length) publish_step(round, walk, step);
 }
 
 template <class Env>
-__global__ void share_walk(Round round, Walk walk) {
+__global__ void share_walk(Round round, PlayedEpisode walk) {
   if (round.sharing == Sharing::async) return share(round, walk);
-  round.trails.unwind(walk.slot, walk.length, walk.rest, round.gamma,
-                      [&](std::uint32_t step, std::uint32_t /*entry*/, float value) {
-                        round.trails.visit(walk.slot, step).reward = value;
-                      });
+  round.trajectories.unwind(walk.slot, walk.length, walk.rest, round.gamma,
+                            [&](std::uint32_t step, std::uint32_t /*entry*/, float value) {
+                              round.trajectories.visit(walk.slot, step).reward = value;
+                            });
   publish_steps<Env>
       <<<ceil_div(walk.length, kWarpThreads), kWarpThreads, 0, cudaStreamFireAndForget>>>(round,
                                                                                           walk);
@@ -54,7 +55,7 @@ __global__ void play_and_launch(const __grid_constant__ Env env,
                                 const __grid_constant__ Round round) {
   Agent agent(env, round);
   for (std::size_t episode = blockIdx.x; episode < round.episodes; episode += round.agents) {
-    const Walk walk = agent.walk(episode, episode);
+    const PlayedEpisode walk = agent.walk(episode, episode);
     share_walk<Env><<<1, 1, 0, cudaStreamFireAndForget>>>(round, walk);
     if (!launched(round)) share(round, walk);
   }

@@ -11,11 +11,11 @@
 namespace brood::detail {
 
 template <class Layout>
-struct BlockCrew : GpuQNetworks<Layout> {
+struct GpuLearnerSchedule : GpuQNetworks<Layout> {
   using GpuQNetworks<Layout>::GpuQNetworks;
 
   __device__ static int size() { return kLearnerThreads; }
-  __device__ static void meet() { __syncthreads(); }
+  __device__ static void sync() { __syncthreads(); }
   template <class Body>
   __device__ static void alone(Body body) {
     if (threadIdx.x == kLearnerThreads - 1) body();
@@ -24,7 +24,8 @@ struct BlockCrew : GpuQNetworks<Layout> {
   __device__ static void each(int count, Body body) {
     for (auto i = static_cast<int>(threadIdx.x); i < count; i += kLearnerThreads) body(i);
   }
-  /// From the last warp but one down, since the first have the tiles and the last plays.
+  /// Starts from the last warp but one, since the first warps compute tiles and the last steps the
+  /// environment.
   template <class Body>
   __device__ static void each_on_the_side(int count, Body body) {
     constexpr int kThreads = kLearnerThreads - kWarpThreads;
@@ -35,7 +36,7 @@ struct BlockCrew : GpuQNetworks<Layout> {
 
 /// The default network and batch, all in shared memory. They have a kernel of their own.
 template <class Env>
-constexpr GpuQLayout usual_q_layout() {
+constexpr GpuQLayout default_q_layout() {
   constexpr int kHidden = 64;
   const QShape shape{.layers = {{{kObservations<Env>, kHidden, Activation::relu},
                                  {kHidden, kHidden, Activation::relu},
@@ -46,9 +47,9 @@ constexpr GpuQLayout usual_q_layout() {
 }
 
 template <class Env>
-struct UsualLayout {
+struct DefaultLayout {
   __device__ const GpuQLayout* operator->() const {
-    static constexpr GpuQLayout kLayout = usual_q_layout<Env>();
+    static constexpr GpuQLayout kLayout = default_q_layout<Env>();
     return &kLayout;
   }
 };
@@ -58,19 +59,21 @@ __device__ __forceinline__ void train_learner(const Env& env, const DqnJob& job,
                                               Layout layout, float* workspace, bool tf32) {
   extern __shared__ __align__(128) float learner_arrays[];
   // As bytes, since a user's state may have a constructor.
-  alignas(Blackboard<Env>) __shared__ std::byte board[sizeof(Blackboard<Env>)];
+  alignas(LearnerScratch<Env>) __shared__ std::byte board[sizeof(LearnerScratch<Env>)];
   auto* samples = reinterpret_cast<Sample*>(learner_arrays + layout->shared_floats);
   __shared__ float squares[kLearnerWarps];
-  BlockCrew<Layout> crew(layout, {learner_arrays, workspace, squares}, job.acting.width > 0, tf32);
-  crew.load(job.settings.shape, job.weights(i));
-  DqnLearner(env, job, i, crew, *reinterpret_cast<Blackboard<Env>*>(board), samples).train();
-  crew.store(job.settings.shape, job.weights(i));
+  GpuLearnerSchedule<Layout> schedule(layout, {learner_arrays, workspace, squares},
+                                      job.acting.width > 0, tf32);
+  schedule.load(job.settings.shape, job.weights(i));
+  DqnLearner(env, job, i, schedule, *reinterpret_cast<LearnerScratch<Env>*>(board), samples)
+      .train();
+  schedule.store(job.settings.shape, job.weights(i));
 }
 
 template <class Env>
 __global__ void __launch_bounds__(kLearnerThreads, 1)
-    train_usual(const __grid_constant__ Env env, const __grid_constant__ DqnJob job) {
-  train_learner(env, job, blockIdx.x, UsualLayout<Env>(), nullptr, true);
+    train_default(const __grid_constant__ Env env, const __grid_constant__ DqnJob job) {
+  train_learner(env, job, blockIdx.x, DefaultLayout<Env>(), nullptr, true);
 }
 
 template <class Env>
@@ -86,13 +89,14 @@ template <class Env>
 class GpuDqn {
  public:
   void reserve(Context& context, const DqnSettings& settings, std::size_t learners) {
-    if constexpr (kHasUsual) {
-      usual_ = settings.tf32 && is_usual(settings.shape) &&
-               kUsual.shared_floats <= open_room(context, train_usual<Env>, kUsual.batch);
+    if constexpr (kHasDefault) {
+      is_default_ =
+          settings.tf32 && is_default(settings.shape) &&
+          kDefault.shared_floats <= open_room(context, train_default<Env>, kDefault.batch);
     }
-    layout_ = usual_ ? kUsual
-                     : GpuQLayout(settings.shape, settings.act_every > 1,
-                                  open_room(context, train_any<Env>, settings.shape.batch));
+    layout_ = is_default_ ? kDefault
+                          : GpuQLayout(settings.shape, settings.act_every > 1,
+                                       open_room(context, train_any<Env>, settings.shape.batch));
     blocks_ = static_cast<unsigned>(
         std::min<std::size_t>(learners, attribute_of(context, cudaDevAttrMultiProcessorCount)));
     workspace_ = Buffer<float>(context, blocks_ * layout_.global_floats);
@@ -101,28 +105,29 @@ class GpuDqn {
   void train(Context& context, const Env& env, const DqnJob& job) {
     const std::size_t bytes =
         layout_.shared_floats * sizeof(float) + layout_.batch * sizeof(Sample);
-    if (!usual_) {
+    if (!is_default_) {
       train_any<<<blocks_, kLearnerThreads, bytes, stream_of(context)>>>(env, job, layout_,
                                                                          workspace_.span().data());
-    } else if constexpr (kHasUsual) {
+    } else if constexpr (kHasDefault) {
       // It needs no workspace, so each learner has a block, and faster processors take more.
-      train_usual<<<static_cast<unsigned>(job.learners()), kLearnerThreads, bytes,
-                    stream_of(context)>>>(env, job);
+      train_default<<<static_cast<unsigned>(job.learners()), kLearnerThreads, bytes,
+                      stream_of(context)>>>(env, job);
     }
     check(cudaGetLastError(), "launching DQN");
   }
 
  private:
-  static constexpr GpuQLayout kUsual = usual_q_layout<Env>();
+  static constexpr GpuQLayout kDefault = default_q_layout<Env>();
   /// No GPU so far has more shared memory for a block.
-  static constexpr bool kHasUsual = kUsual.shared_floats * sizeof(float) <= std::size_t{227} * 1024;
+  static constexpr bool kHasDefault =
+      kDefault.shared_floats * sizeof(float) <= std::size_t{227} * 1024;
 
-  static bool is_usual(const QShape& shape) {
+  static bool is_default(const QShape& shape) {
     const auto same = [](const QShape::Layer& given, const GpuQLayout::Layer& usual) {
       return given.outputs == usual.outputs && given.activation == usual.activation;
     };
-    return shape.batch == kUsual.batch &&
-           std::equal(shape.layers.begin(), shape.layers.end(), kUsual.layers.begin(), same);
+    return shape.batch == kDefault.batch &&
+           std::equal(shape.layers.begin(), shape.layers.end(), kDefault.layers.begin(), same);
   }
 
   /// Lets `kernel` have all of a block's shared memory, and returns how many floats a batch's
@@ -132,7 +137,7 @@ class GpuDqn {
     return (open_shared_memory(context, kernel) - batch * sizeof(Sample)) / sizeof(float);
   }
 
-  bool usual_ = false;
+  bool is_default_ = false;
   GpuQLayout layout_;
   unsigned blocks_ = 0;
   Buffer<float> workspace_;

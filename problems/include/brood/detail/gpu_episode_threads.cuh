@@ -16,73 +16,73 @@ namespace brood::detail {
 
 /// What a thread is playing.
 template <class Env>
-struct Seat {
+struct EpisodeSlot {
   std::size_t job;
   Episode<Env> episode;
 };
 
-/// The live threads from `kept` on hand their seats to idle ones before it, through the block's
-/// dynamic shared memory. All threads call it, and it returns whether this one was handed a seat.
+/// The live threads from `kept` on hand their episodes to idle ones before it, through the block's
+/// dynamic shared memory. All threads call it, and it returns whether this one was handed an
+/// episode.
 template <class Env>
-__device__ bool pack(Seat<Env>& seat, bool& live, std::uint32_t kept) {
+__device__ bool pack(EpisodeSlot<Env>& slot, bool& live, std::uint32_t kept) {
   __shared__ int waiting;
-  auto* seats = reinterpret_cast<Seat<Env>*>(shared_words());
+  auto* slots = reinterpret_cast<EpisodeSlot<Env>*>(shared_words());
   if (threadIdx.x == 0) waiting = 0;
   __syncthreads();
-  // A generator that no step draws from would hold its registers only to be copied here.
-  if constexpr (!StepsWith<Env, int, Rng&> && !StepsWith<Env, Controls<Env>, Rng&>)
-    seat.episode.rng = Rng(0);
-  if (live && threadIdx.x >= kept) seats[atomicAdd(&waiting, 1)] = seat;
+  // If steps draw no random numbers, clearing the generator frees its registers in the step loop.
+  if constexpr (!Stochastic<Env>) slot.episode.rng = Rng(0);
+  if (live && threadIdx.x >= kept) slots[atomicAdd(&waiting, 1)] = slot;
   live = live && threadIdx.x < kept;
   __syncthreads();
   const int place = !live && threadIdx.x < kept ? atomicSub(&waiting, 1) - 1 : -1;
-  if (place >= 0) seat = seats[place];
+  if (place >= 0) slot = slots[place];
   __syncthreads();
   return place >= 0;
 }
 
-/// The first `seated` threads of each block start with a job.
+/// The first `starting` threads of each block start with a job.
 template <class Env, class Policy>
 __global__ void __launch_bounds__(Policy::kWarps* kWarpThreads, 1)
     play_in_threads(const __grid_constant__ Env env, const __grid_constant__ Rollouts rollouts,
-                    std::uint32_t seated) {
+                    std::uint32_t starting) {
   // The whole warp waits while a thread loads, and the whole block while it counts.
   constexpr int kStepsBetweenLoads = 8;
   constexpr int kStepsBetweenCounts = 32;
-  // A processor has four schedulers, and is as slow as the one with the most warps.
+  // A multiprocessor has four warp schedulers, so packing saves time only in units of four warps.
   constexpr std::uint32_t kRound = 4 * kWarpThreads;
 
-  const std::size_t first_jobs = std::size_t{gridDim.x} * seated;
+  const std::size_t first_jobs = std::size_t{gridDim.x} * starting;
   Policy policy(rollouts.plan);
-  Seat<Env> seat{std::size_t{blockIdx.x} * seated + threadIdx.x, {}};
+  EpisodeSlot<Env> slot{std::size_t{blockIdx.x} * starting + threadIdx.x, {}};
   bool jobs_left = first_jobs < rollouts.jobs();
-  bool starts = threadIdx.x < seated && seat.job < rollouts.jobs();
+  bool starts = threadIdx.x < starting && slot.job < rollouts.jobs();
   bool takes_over = false;
   bool live = false;
   std::uint64_t steps = 0;
   for (std::uint32_t in_use = blockDim.x; in_use > 0;) {
-    policy.load(starts || takes_over ? rollouts.genome(seat.job).data() : nullptr);
-    if (starts) seat.episode = Episode<Env>(env, rollouts.rng(seat.job));
+    policy.load(starts || takes_over ? rollouts.genome(slot.job).data() : nullptr);
+    if (starts) slot.episode = Episode<Env>(env, rollouts.rng(slot.job));
     const bool plays = live || starts || takes_over;
     live = plays;
 #pragma unroll 1
     for (int left = jobs_left ? kStepsBetweenLoads : kStepsBetweenCounts; left > 0 && live; --left)
-      live = seat.episode.advance(env, policy.step(seat.episode.inputs(env)));
+      live = slot.episode.advance(env, policy.step(slot.episode.inputs(env)));
     if (plays && !live) {
-      rollouts.returns.data[seat.job] = seat.episode.total;
-      steps += seat.episode.steps;
+      rollouts.returns.data[slot.job] = slot.episode.total;
+      steps += slot.episode.steps;
     }
 
     starts = takes_over = false;
     if (jobs_left) {
-      if (!live) seat.job = first_jobs + atomic_add(*rollouts.jobs_taken, 1);
-      starts = !live && seat.job < rollouts.jobs();
+      if (!live) slot.job = first_jobs + atomic_add(*rollouts.jobs_taken, 1);
+      starts = !live && slot.job < rollouts.jobs();
       jobs_left = first_jobs + Team().from(0, racy_load(*rollouts.jobs_taken)) < rollouts.jobs();
       continue;
     }
     const auto needed = ceil_div<std::uint32_t>(__syncthreads_count(live ? 1 : 0), kRound) * kRound;
-    if constexpr (Policy::template kHandsOver<Seat<Env>>) {
-      if (needed > 0 && needed < in_use) takes_over = pack(seat, live, needed);
+    if constexpr (Policy::template kHandsOver<EpisodeSlot<Env>>) {
+      if (needed > 0 && needed < in_use) takes_over = pack(slot, live, needed);
     }
     in_use = needed;
   }
@@ -103,10 +103,10 @@ void launch_in_threads(Context& context, const Env& env, const Rollouts& rollout
   const std::size_t blocks =
       std::min({resident_blocks(context, kernel, threads, warps * warp_bytes), wanted,
                 std::max(ceil_div(wanted, warps), processors)});
-  const auto seated =
+  const auto starting =
       static_cast<std::uint32_t>(std::min<std::size_t>(ceil_div(rollouts.jobs(), blocks), threads));
   kernel<<<static_cast<unsigned>(blocks), threads, warps * warp_bytes, stream_of(context)>>>(
-      env, rollouts, seated);
+      env, rollouts, starting);
 }
 
 }  // namespace brood::detail

@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include <brood/detail/environment_contract.hpp>
-#include <brood/detail/network_crews.cuh>
+#include <brood/detail/network_schedules.cuh>
 
 namespace brood::detail {
 
@@ -23,7 +23,8 @@ __device__ inline float rough_tanh(float x) {
 #endif
 }
 
-/// The assembler moves no instruction across this signal, which only a profiler hears.
+/// A scheduling barrier: ptxas moves no instruction across this profiler event, which has no other
+/// effect.
 __device__ inline void keep_order() { asm volatile("pmevent 0;"); }
 
 /// The usual small policy, whole in registers: float weights and one hidden layer of tanh. A
@@ -33,23 +34,24 @@ class RegisterPolicy {
   static constexpr std::uint32_t kInputs = kObservations<Env>;
   static constexpr std::uint32_t kOutputs = Env::kActions;
   static constexpr std::uint32_t kHidden = 16;
-  /// Only the order of discrete actions' scores matters, so fast math takes the first from each.
+  /// Only the order of discrete actions' scores matters, so fast math subtracts the first from the
+  /// others.
   static constexpr std::uint32_t kFirstOutput = kFastMath && !Continuous<Env> ? 1 : 0;
   static constexpr std::uint32_t kWeights =
       (kInputs + 1 + kOutputs - kFirstOutput) * kHidden + kOutputs;
-  static constexpr std::uint32_t kMostGenes = (kInputs + 1 + kOutputs) * kHidden + kOutputs;
+  static constexpr std::uint32_t kMaxGenes = (kInputs + 1 + kOutputs) * kHidden + kOutputs;
   static constexpr std::uint32_t kSlots = 16;
-  using Slots = std::uint32_t[kSlots][kMostGenes | 1U];
+  using Slots = std::uint32_t[kSlots][kMaxGenes | 1U];
 
  public:
   /// A thread has 255 registers, and the environment needs some.
   static constexpr bool kPossible = kWeights <= 200;
   /// These leave a thread 128, 168 or 255 registers.
   static constexpr int kWarps = kFastMath && kWeights <= 100 ? 16 : kWeights <= 120 ? 12 : 8;
-  /// Whether half of a warp's threads can leave one each where it loads, for others to go on with.
-  template <class Seat>
+  /// Whether the staging area for genomes can hold the episodes of half a warp, as pack() needs.
+  template <class Slot>
   static constexpr bool kHandsOver =
-      sizeof(Seat) * kWarpThreads / 2 <= sizeof(Slots) && alignof(Seat) <= kSharedAlignment;
+      sizeof(Slot) * kWarpThreads / 2 <= sizeof(Slots) && alignof(Slot) <= kSharedAlignment;
 
   static constexpr std::size_t shared_bytes(const NetworkPlan& /*plan*/) { return sizeof(Slots); }
 
@@ -77,7 +79,7 @@ class RegisterPolicy {
       for (std::uint32_t slot = 0; slot < kSlots && waiting != 0; ++slot, waiting &= waiting - 1) {
         const std::uint32_t thread = __ffs(static_cast<int>(waiting)) - 1;
         const std::uint32_t* genes = Team().from(thread, genome);
-        for (std::uint32_t first = 0; first < kMostGenes; first += kWarpThreads) {
+        for (std::uint32_t first = 0; first < kMaxGenes; first += kWarpThreads) {
           if (const std::uint32_t i = first + Team().rank(); i < plan_->genes)
             __pipeline_memcpy_async(&slots[slot][i], &genes[i], sizeof genes[i]);
         }
@@ -149,8 +151,8 @@ class RegisterPolicy {
     return outputs;
   }
 
-  /// Reading registers binds this, and an operand that is the same as before needs no read. So
-  /// half of the layer takes each input in a row, while the slow tanh works on the other half.
+  /// Register reads bound this, and an operand that repeats comes from the reuse cache. So half of
+  /// the layer takes each input in turn, while the slow tanh runs on the other half.
   template <class Input>
   __device__ Outputs approximate(Input input) const {
     constexpr std::uint32_t kHalf = kHidden / 2;
@@ -198,7 +200,7 @@ class RegisterPolicy {
 class TilePolicy {
  public:
   static constexpr int kWarps = 1;
-  template <class Seat>
+  template <class Slot>
   static constexpr bool kHandsOver = false;
   static constexpr std::uint32_t kRoom = kDefaultSharedBytes / sizeof(std::uint32_t) / kTileLanes;
 
@@ -220,12 +222,12 @@ class TilePolicy {
       for (std::uint32_t i = 0; i < plan_->genes; ++i) copy[i] = genome[i];
       weights_ = {copy.first};
     }
-    network_run<Scalar, Solo>(*plan_, weights_, values()).forget();
+    network_run<Scalar, SerialSchedule>(*plan_, weights_, values()).forget();
   }
 
   template <class Input>
   __device__ auto step(Input input) const {
-    const auto run = network_run<Scalar, Solo>(*plan_, weights_, values());
+    const auto run = network_run<Scalar, SerialSchedule>(*plan_, weights_, values());
     run.take_inputs(input);
     run.step();
     return [run](std::uint32_t i) { return run.output(i); };

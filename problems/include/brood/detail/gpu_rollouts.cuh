@@ -12,8 +12,8 @@
 
 namespace brood::detail {
 
-/// Whether a block has room for the weights too. In a cache, the blocks' would crowd each other
-/// out.
+/// Whether a block's shared memory holds the weights too. In L1, the blocks would evict each
+/// other's.
 constexpr bool block_holds_weights(const NetworkPlan& plan) {
   return (plan.value_words + plan.genes) * sizeof(std::uint32_t) <= kDefaultSharedBytes;
 }
@@ -25,7 +25,7 @@ __global__ void play_in_blocks(const __grid_constant__ Env env,
                                const __grid_constant__ Rollouts rollouts) {
   const NetworkPlan& plan = rollouts.plan;
   const auto play = [&](std::size_t job, const std::uint32_t* weights) {
-    const auto run = network_run<Scalar, WholeBlock>(plan, weights, shared_words());
+    const auto run = network_run<Scalar, BlockSchedule>(plan, weights, shared_words());
     Episode<Env> episode(env, rollouts.rng(job));
     run.forget();
     do {
@@ -38,10 +38,10 @@ __global__ void play_in_blocks(const __grid_constant__ Env env,
   };
   for (std::size_t job = blockIdx.x; job < rollouts.jobs(); job += gridDim.x) {
     const std::uint32_t* genome = rollouts.genome(job).data();
-    // With a call for each, the compiler knows which memory it reads.
+    // Two calls, so that the compiler knows in each whether the weights are in shared memory.
     if (block_holds_weights(plan)) {
       std::uint32_t* weights = shared_words() + plan.value_words;
-      share_out<WholeBlock>(plan.genes, [&](std::uint32_t i) { weights[i] = genome[i]; });
+      share_out<BlockSchedule>(plan.genes, [&](std::uint32_t i) { weights[i] = genome[i]; });
       play(job, weights);
     } else {
       play(job, genome);
@@ -52,8 +52,8 @@ __global__ void play_in_blocks(const __grid_constant__ Env env,
 template <class Env>
 void launch_in_blocks(Context& context, const Env& env, const Rollouts& rollouts) {
   // The GPU hands out blocks as others end, which evens out the episodes' lengths.
-  constexpr std::size_t kMostBlocks = 1U << 30U;
-  const auto blocks = static_cast<unsigned>(std::min(rollouts.jobs(), kMostBlocks));
+  constexpr std::size_t kMaxBlocks = 1U << 30U;
+  const auto blocks = static_cast<unsigned>(std::min(rollouts.jobs(), kMaxBlocks));
   const NetworkPlan& plan = rollouts.plan;
   const dim3 threads(kWarpThreads, warps_for(plan));
   const std::size_t shared_bytes =

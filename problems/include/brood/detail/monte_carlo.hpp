@@ -7,7 +7,7 @@
 
 #include <brood/buffer.hpp>
 #include <brood/detail/q_table.hpp>
-#include <brood/detail/trails.hpp>
+#include <brood/detail/trajectories.hpp>
 #include <brood/rng.hpp>
 
 namespace brood::detail {
@@ -40,7 +40,7 @@ struct Round {
   QTable table;
   /// Each state's best action, or kTied. Null if the table changes during the round.
   const int* leaders;
-  Trails trails;
+  Trajectories trajectories;
   Sharing sharing;
   /// Agent i plays episodes i, i + agents and so on.
   std::size_t agents;

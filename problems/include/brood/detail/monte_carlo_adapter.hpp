@@ -55,7 +55,7 @@ class MonteCarloOf final : public MonteCarloKernels {
   void play(Context& context, const Round& round) override {
     if (context.on_gpu() && round.sharing != Sharing::sync)
       return async_.play(context, env_, round);
-    launch(context, std::min(round.trails.slots, round.episodes), PlaySlot<Env>{env_, round});
+    launch(context, std::min(round.trajectories.slots, round.episodes), PlaySlot<Env>{env_, round});
   }
 
   void play(Context& context, const GreedyEpisodes& episodes) override {

@@ -19,8 +19,8 @@ struct ReturnSum {
 
   BROOD_HD static ReturnSum of(float value) {
     // Past this a sum could overflow. NaN counts as the worst.
-    constexpr float kLargest = 0x1p31F;
-    value = value > -kLargest ? (value < kLargest ? value : +kLargest) : -kLargest;
+    constexpr float kMax = 0x1p31F;
+    value = value > -kMax ? (value < kMax ? value : +kMax) : -kMax;
     const auto next_digits = [&value] {
       const auto digits = static_cast<std::int64_t>(value);
       value = (value - static_cast<float>(digits)) * 0x1p32F;

@@ -55,7 +55,7 @@ BROOD_HD void build_inputs(const Env& /*env*/, const StoredInputs<Env>& stored, 
 }
 
 /// What the update needs of a sample, besides its inputs.
-struct Lesson {
+struct TdTerms {
   int action;
   /// The discounted sum of its steps' rewards.
   float reward;
@@ -64,13 +64,13 @@ struct Lesson {
 };
 
 /// The places of a ring of records.
-struct Ring {
+struct RingBuffer {
   std::uint32_t capacity;
   /// Where the next record goes.
   std::uint32_t head;
   std::uint32_t filled;
 
-  BROOD_HD Ring(std::uint32_t size, std::uint64_t added)
+  BROOD_HD RingBuffer(std::uint32_t size, std::uint64_t added)
       : capacity(size),
         head(static_cast<std::uint32_t>(added % size)),
         filled(added < size ? static_cast<std::uint32_t>(added) : size) {}
@@ -86,18 +86,18 @@ struct Ring {
   /// Follows up to `steps` steps from `place`, as far as the episode and the ring go. Leaves
   /// `place` at the last.
   template <class Seen>
-  BROOD_HD Lesson follow(const Record<Seen>* records, std::uint32_t& place, std::uint32_t steps,
-                         float gamma) const {
+  BROOD_HD TdTerms follow(const Record<Seen>* records, std::uint32_t& place, std::uint32_t steps,
+                          float gamma) const {
     Outcome outcome = records[place].outcome;
-    Lesson lesson{outcome.action, outcome.reward, gamma};
+    TdTerms terms{outcome.action, outcome.reward, gamma};
     for (; steps > 1 && outcome.last == 0 && after(place) != head; --steps) {
       place = after(place);
       outcome = records[place].outcome;
-      lesson.reward += lesson.discount * outcome.reward;
-      lesson.discount *= gamma;
+      terms.reward += terms.discount * outcome.reward;
+      terms.discount *= gamma;
     }
-    if (outcome.terminated != 0) lesson.discount = 0;
-    return lesson;
+    if (outcome.terminated != 0) terms.discount = 0;
+    return terms;
   }
 };
 

@@ -1,0 +1,206 @@
+#include "verifier.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "expand_cover.hpp"
+#include "listed_cases.hpp"
+#include "netlist.hpp"
+#include "sat.hpp"
+
+namespace brood::detail {
+namespace {
+
+constexpr std::uint32_t kMaxExhaustiveInputs = 24;
+constexpr std::uint32_t kLogCasesAtOnce = 17;
+/// Tests of a cube that take a CPU about a second. So much work is always done.
+constexpr double kQuickWork = 5e7;
+
+/// What running a program on so many cases may cost, in tests of a cube.
+double program_work(const Programs& space, std::uint32_t cases) {
+  constexpr double kNodesPerTest = 100;
+  const double nodes = space.adfs > 0 ? space.max_cost : space.max_size;
+  return nodes / kNodesPerTest * space.outputs * ceil_div(cases, 32U);
+}
+
+/// Adds the set bits of rows of `stride` words to `bits`, and the columns with any to `cases`.
+void add_counts(std::span<const std::uint32_t> words, std::size_t stride, std::uint64_t& bits,
+                std::uint64_t& cases) {
+  std::vector<std::uint32_t> any(stride);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    bits += std::popcount(words[i]);
+    any[i % stride] |= words[i];
+  }
+  for (const std::uint32_t word : any) cases += std::popcount(word);
+}
+
+std::vector<std::uint32_t> cares_of(Context& context, const BooleanCases& cases) {
+  return download(context,
+                  std::span(cases.care(0).data(), std::size_t{cases.outputs} * cases.row_words()));
+}
+
+bool has_a_bit(std::uint32_t word) { return word != 0; }
+
+}  // namespace
+
+Verifier::Verifier(Context& context, const Programs& space, const Cover& table,
+                   const Sampler& sampler)
+    : context_(&context),
+      space_(space),
+      table_(&table),
+      sampler_(&sampler),
+      evaluator_(context, space, 1),
+      cases_(context, space.inputs, space.outputs, 1U << std::min(space.inputs, kLogCasesAtOnce)),
+      count_(context, 1),
+      misses_(context, std::size_t{space.outputs} * cases_.view().used_words()) {
+  if (space.inputs > kLogCasesAtOnce) listed_ = listed_cases(table, cases_.view().count);
+}
+
+std::size_t Verifier::batches() const {
+  if (!listed_.empty()) return listed_.size();
+  return space_.inputs > kMaxExhaustiveInputs ? 0 : (1U << space_.inputs) / cases_.view().count;
+}
+
+std::string Verifier::method() const {
+  if (!listed_.empty()) return "proved right on every case that the table lists, by trying each";
+  return fmt::format("proved right on all 2^{} inputs, {}", space_.inputs,
+                     batches() > 0 ? "by trying each" : "by CaDiCaL");
+}
+
+void Verifier::load_batch(std::size_t batch) {
+  const BooleanCases& cases = cases_.view();
+  if (listed_.empty()) {
+    const std::uint32_t first = static_cast<std::uint32_t>(batch) * cases.count;
+    enumerate_cases(*context_, cases, first);
+    const std::vector<std::uint32_t> labels = expand_labels(*table_, first, cases);
+    copy(*context_, std::span(cases.target(0).data(), labels.size()), labels);
+  } else {
+    copy(*context_, std::span(cases.data, cases.words()),
+         std::span<const std::uint32_t>(listed_[batch].cases().data, cases.words()));
+  }
+}
+
+std::vector<std::uint32_t> Verifier::misses(std::span<const Node> genome,
+                                            const BooleanCases& cases) {
+  const std::span bits = misses_.span().first(std::size_t{cases.outputs} * cases.used_words());
+  evaluator_.evaluate(genome, cases, {count_.span(), bits});
+  return count_.download().front() == 0 ? std::vector<std::uint32_t>() : download(*context_, bits);
+}
+
+std::optional<Case> Verifier::refute(std::span<const Node> genome, const ShouldStop& stop) {
+  return batches() > 0 ? refute_by_trying(genome, stop) : refute_by_solver(genome, stop);
+}
+
+std::optional<Case> Verifier::refute_by_trying(std::span<const Node> genome,
+                                               const ShouldStop& stop) {
+  const BooleanCases& cases = cases_.view();
+  for (std::size_t batch = 0; batch < batches(); ++batch) {
+    if (batch > 0 && stop && stop()) throw Interrupted();
+    load_batch(batch);
+    const std::vector<std::uint32_t> missed = misses(genome, cases);
+    if (missed.empty()) continue;
+    const auto wrong = std::ranges::find_if(missed, has_a_bit);
+    const auto word = static_cast<std::size_t>(wrong - missed.begin()) % cases.used_words();
+    const std::vector<std::uint32_t> inputs =
+        download(*context_, std::span(cases.data, std::size_t{cases.inputs} * cases.row_words()));
+    Case refuting;
+    for (std::size_t at = word; at < inputs.size(); at += cases.row_words())
+      refuting.push_back((inputs[at] >> std::countr_zero(*wrong) & 1U) != 0);
+    return refuting;
+  }
+  return std::nullopt;
+}
+
+std::optional<Case> Verifier::refute_by_solver(std::span<const Node> genome,
+                                               const ShouldStop& stop) {
+  Netlist netlist(space_.inputs);
+  const std::vector<Signal> outputs = netlist.add_program(space_, download(*context_, genome));
+  Signal wrong = Netlist::kFalse;
+  for (std::uint32_t output = 0; output < space_.outputs; ++output) {
+    const auto [target, care] = netlist.add_output(*table_, output, stop);
+    wrong = netlist.either(wrong, netlist.both(care, netlist.differ(outputs[output], target)));
+  }
+  const Answer answer = satisfy(netlist, wrong, {.stop = [&stop] { return stop && stop(); }});
+  if (!answer.decided) throw Interrupted();
+  return answer.example;
+}
+
+void Verifier::tally(std::span<const Node> genome, const BooleanCases& cases, ErrorCounts& counts) {
+  add_counts(misses(genome, cases), cases.used_words(), counts.wrong_bits, counts.wrong_cases);
+  add_counts(cares_of(*context_, cases), cases.row_words(), counts.bits, counts.cases);
+}
+
+ErrorCounts Verifier::count(std::span<const Node> genome, Streams streams,
+                            const ShouldStop& hurry) {
+  const BooleanCases& cases = cases_.view();
+  if (batches() == 0) return estimate(genome, streams, hurry);
+  const double work = program_work(space_, cases.count) +
+                      (listed_.empty() ? expansion_work(*table_, cases.count) : 0);
+  ErrorCounts counts{.basis = ErrorCounts::Basis::every_case};
+  for (std::size_t left = batches(); left > 0; --left) {
+    // With one batch left, finishing the exact count is as quick as taking a sample.
+    if (left > 1 && work * static_cast<double>(left) > kQuickWork && hurry && hurry())
+      return estimate(genome, streams, hurry);
+    load_batch(left - 1);
+    tally(genome, cases, counts);
+  }
+  return counts;
+}
+
+ErrorCounts Verifier::estimate(std::span<const Node> genome, Streams streams,
+                               const ShouldStop& hurry) {
+  const auto work_on = [&](std::uint32_t cases) {
+    const auto cube_tests = static_cast<double>(sampler_->labeller().cube_tests());
+    return program_work(space_, cases) + cube_tests * ceil_div(cases, 32U);
+  };
+  // A large table gets its sample in parts, so that it can end soon.
+  constexpr std::uint32_t kMin = 256;
+  std::uint32_t count = cases_.view().count;
+  while (count > kMin && work_on(count) > kQuickWork) count /= 2;
+  const CaseTables part(*context_, space_.inputs, space_.outputs, count);
+  ErrorCounts counts;
+  for (std::uint32_t index = 0; index < cases_.view().count / count; ++index) {
+    if (index > 0 && hurry && hurry()) break;
+    sampler_->draw(part.view(), streams, index);
+    tally(genome, part.view(), counts);
+  }
+  return counts;
+}
+
+void Verifier::settle(ErrorCounts& counts, std::span<const Node> genome, const ShouldStop& stop) {
+  if (counts.basis != ErrorCounts::Basis::sample || counts.wrong_cases > 0) return;
+  try {
+    counts.basis =
+        refute(genome, stop) ? ErrorCounts::Basis::counterexample : ErrorCounts::Basis::proof;
+  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): it stays unproved
+  }
+}
+
+Verdict Verifier::verdict(const ErrorCounts& counts, bool held_out) const {
+  return {.fitness = counts.accuracy(),
+          .held_out = held_out,
+          .solved = counts.solved(),
+          .evidence = counts.solved() ? method() : counts.shortfall()};
+}
+
+void Verifier::require_a_case(const std::string& table) {
+  if (any_case_matters()) return;
+  throw InputError(table + " makes no output 0 or 1 on any case, so there is nothing to get right");
+}
+
+bool Verifier::any_case_matters() {
+  constexpr std::uint32_t kGlance = 256;
+  const CaseTables glance(*context_, space_.inputs, space_.outputs, kGlance);
+  sampler_->draw(glance.view(), Step{}.streams("glance"));
+  if (std::ranges::any_of(cares_of(*context_, glance.view()), has_a_bit)) return true;
+  for (std::uint32_t output = 0; output < space_.outputs; ++output) {
+    Netlist netlist(space_.inputs);
+    const Signal care = netlist.add_output(*table_, output).care;
+    if (satisfy(netlist, care, {}).example) return true;
+  }
+  return false;
+}
+
+}  // namespace brood::detail

@@ -1,0 +1,118 @@
+#include "formula_scores.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <brood/internal/sheet_text.hpp>
+
+#include "calculator.hpp"
+#include "rounding.hpp"
+
+namespace brood::detail {
+namespace {
+
+/// A value for each formula, or none where there are no rows.
+struct Scores {
+  std::vector<double> losses;
+  std::vector<double> r_squared;
+};
+
+Scores scores_on(const Samples& samples, const FormulaScores& board) {
+  Scores scores;
+  if (samples.count() == 0) return scores;
+  const double unit = samples.unit();
+  for (const Formula& formula : board.list.formulas) {
+    const std::vector<double> values = values_of(formula, samples.table());
+    const double loss = samples.loss(values, board.loss) * unit;
+    scores.losses.push_back(board.loss == RealLoss::mse ? loss * unit : loss);
+    // A constant target has no variance to explain: it is met or not.
+    const double left = samples.loss(values, RealLoss::mse);
+    const double met = left <= 1e-30 ? 1 : 0;
+    scores.r_squared.push_back(samples.spread().deviation > 0 ? 1 - left : met);
+  }
+  return scores;
+}
+
+Sheet sheet_of(const FormulaScores& board, const Scores& training, const Scores& validation) {
+  const char* loss = board.loss == RealLoss::mse ? "MSE" : "MAE";
+  Sheet sheet{{{"pick", "size"}}};
+  if (!training.losses.empty())
+    sheet.rows[0].insert(sheet.rows[0].end(), {fmt::format("training {}", loss), "R2"});
+  if (!validation.losses.empty())
+    sheet.rows[0].insert(sheet.rows[0].end(), {fmt::format("validation {}", loss), "R2"});
+  sheet.rows[0].emplace_back("formula");
+
+  const Notation notation = Notation::plain(board.columns.inputs);
+  for (std::size_t i = 0; i < board.list.formulas.size(); ++i) {
+    const Formula& formula = board.list.formulas[i];
+    std::vector row{fmt::format("{}{}", i + 1, i == board.list.chosen ? " *" : ""),
+                    std::to_string(formula.size())};
+    for (const Scores* scores : {&training, &validation}) {
+      if (scores->losses.empty()) continue;
+      row.push_back(fmt::format("{:.4g}", scores->losses[i]));
+      row.push_back(fmt::format("{:.6g}", std::round(scores->r_squared[i] * 1e6) / 1e6 + 0.0));
+    }
+    row.push_back(notation.write(formula));
+    sheet.rows.push_back(std::move(row));
+  }
+  return sheet;
+}
+
+Chart predicted_against_actual(const FormulaScores& board) {
+  constexpr std::size_t kMaxPoints = 1000;
+  const bool fresh = board.validation.count() > 0;
+  const Samples shown = (fresh ? board.validation : board.training).first(kMaxPoints);
+  const std::vector<double> actual = shown.column(shown.table().width - 1);
+  const auto [least, most] = std::ranges::minmax(actual);
+  return {board.columns.target,
+          "predicted",
+          {{fresh ? "held-out rows" : "training rows", actual,
+            values_of(board.list.formulas[board.list.chosen], shown.table()), Chart::Mark::dots},
+           {"exact", {least, most}, {least, most}}}};
+}
+
+}  // namespace
+
+Verdict FormulaScores::verdict(const Samples& all, std::optional<double> tolerance) const {
+  const Scores trained = scores_on(training, *this);
+  const Scores validated = scores_on(validation, *this);
+  const bool fresh = validation.count() > 0;
+  const Scores& shown = fresh ? validated : trained;
+  const Formula& chosen = list.formulas[list.chosen];
+  const double r_squared = shown.r_squared[list.chosen];
+  const bool law = fresh && Rounding(all).explains(chosen, all);
+  const bool tolerable = fresh && tolerance && 1 - r_squared <= *tolerance;
+  Verdict verdict{.fitness = shown.losses[list.chosen],
+                  .held_out = fresh,
+                  .solved = law || tolerable,
+                  .evidence = fmt::format("R2 is {:.9g} on {} {} rows{}", r_squared,
+                                          (fresh ? validation : training).count(),
+                                          fresh ? "validation" : "training",
+                                          law ? ", and only the table's rounding is left"
+                                              : (tolerable ? ", which is within --tolerance" : "")),
+                  .evaluations = 1,
+                  .details = to_text(sheet_of(*this, trained, validated)) + "formula     " +
+                             export_formula(chosen, columns, "text"),
+                  .figures = {{"formula_size", chosen.size()}, {"r2", r_squared}}};
+  if (training.count() > 0) verdict.figures["training_r2"] = trained.r_squared[list.chosen];
+  return verdict;
+}
+
+std::vector<Figure> FormulaScores::figures() const {
+  const Scores trained = scores_on(training, *this);
+  const Scores validated = scores_on(validation, *this);
+  if (training.count() == 0) return {{"Formulas", sheet_of(*this, trained, validated)}};
+  std::vector<double> sizes;
+  sizes.reserve(list.formulas.size());
+  for (const Formula& formula : list.formulas) sizes.push_back(static_cast<double>(formula.size()));
+  Chart front{
+      "size", loss == RealLoss::mse ? "MSE" : "MAE", {{"training", sizes, trained.losses}}, true};
+  if (validation.count() > 0)
+    front.series.push_back({"validation", sizes, validated.losses, Chart::Mark::dots});
+  return {{"Formulas", sheet_of(*this, trained, validated)},
+          {"Error against size", front},
+          {"Predicted against actual", predicted_against_actual(*this)}};
+}
+
+}  // namespace brood::detail

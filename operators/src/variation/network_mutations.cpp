@@ -79,10 +79,19 @@ struct Perturbation {
 struct Random {
   using Space = Networks;
   Draw draw;
+  bool all_floats = false;
 
   void options(Options& options) { draw.options(options); }
+  void setup(const Networks& space) { all_floats = space.alias().has_value(); }
 
   BROOD_HD void initialize(Team team, Rng& rng, const Networks& space, Genome genome) const {
+    // The blocks then make no difference, and small ones would leave most of a team idle.
+    if (all_floats) {
+      return team.for_each(genome.size(), [&](std::size_t i) {
+        Rng own = rng.part(i);
+        genome[i] = bit_cast<std::uint32_t>(draw(own, Weights::real, Range(space), 0));
+      });
+    }
     for_each_block(space, [&](const NetworkBlock& block) {
       const WeightMatrix& matrix = block.matrix;
       const Range range(space, block);

@@ -32,7 +32,7 @@ Request read_request(Registry& registry, const Words& words, const Declarations&
                                  request.problem));
   }
   if (request.problem.empty()) throw InputError("a problem is needed; see 'brood list'");
-  request.settings.merge(config.settings);
+  request.settings = laid_over(request.settings, config.settings);
   return request;
 }
 

@@ -30,7 +30,7 @@ int carry_out(const Registry& registry, const Config& all, const Settings& given
   Run run(context, all.problem,
           {.out = destination.folder,
            .if_exists = destination.if_exists,
-           .settings = given,
+           .settings = without_front_end(given),
            .observer = display.observer(),
            .stop = stop_token(),
            .registry = &registry,

@@ -50,6 +50,7 @@ std::string to_summary(const Result& result, const std::set<std::string>& notes_
     if (count > 0) text += line(name, std::to_string(count));
   }
   std::vector<std::string> rates;
+  rates.reserve(result.throughput.size());
   for (const auto& [name, rate] : result.throughput) {
     rates.push_back(fmt::format("{:.3g} {}/s", rate, name));
   }

@@ -34,4 +34,4 @@ brood_add_library(experiment STATIC
 target_link_libraries(brood_experiment
   PUBLIC brood::framework
   PRIVATE brood::operators $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          $<BUILD_INTERFACE:tomlplusplus::tomlplusplus>)
+          tomlplusplus::tomlplusplus)

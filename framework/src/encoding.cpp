@@ -1,9 +1,13 @@
+#include <fmt/format.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <cstdint>
+#include <span>
+#include <utility>
 
 #include <brood/error.hpp>
 #include <brood/internal/files.hpp>
@@ -11,40 +15,37 @@
 namespace brood::detail {
 namespace {
 
-/// The Unicode encoding that ICU finds. Legacy ones cannot be told apart on a table of numbers.
-const char* encoding_of(std::string_view bytes) {
-  // What ICU gives UTF-16 when nothing speaks for or against it.
-  constexpr int kNoEvidence = 10;
+/// "UTF-16LE", "UTF-16BE" or null. ICU's other guesses go by language, and are wrong on short
+/// tables.
+const char* utf16_in(std::string_view bytes) {
+  // The confidence that one stray zero byte earns.
+  constexpr int kNoEvidence = 20;
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  const icu::LocalUEnumerationPointer all(
-      ucsdet_getAllDetectableCharsets(detector.getAlias(), &status));
-  while (const char* name = uenum_next(all.getAlias(), nullptr, &status))
-    ucsdet_setDetectableCharset(detector.getAlias(), name,
-                                static_cast<UBool>(std::string_view(name).starts_with("UTF-")),
-                                &status);
-  bytes = bytes.substr(0, std::numeric_limits<std::int32_t>::max());
-  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()),
-                 &status);
-  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
-  return match != nullptr && ucsdet_getConfidence(match, &status) > kNoEvidence
-             ? ucsdet_getName(match, &status)
-             : "windows-1252";
+  ucsdet_setText(detector.getAlias(), bytes.data(),
+                 static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), 64)), &status);
+  std::int32_t count = 0;
+  const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const UCharsetMatch* match : std::span(matches, count)) {
+    const char* const name = ucsdet_getName(match, &status);
+    if (std::string_view(name).starts_with("UTF-16") &&
+        ucsdet_getConfidence(match, &status) > kNoEvidence)
+      return name;
+  }
+  return nullptr;
 }
 
-}  // namespace
-
-std::string to_utf8(std::string_view bytes) {
+std::string convert(std::string_view bytes, const char* encoding, const std::string& file) {
   // ICU counts in 32 bits, so a large file goes in pieces.
   constexpr std::size_t kPiece = 1U << 16U;
   UErrorCode status = U_ZERO_ERROR;
-  const icu::LocalUConverterPointer from(ucnv_open(encoding_of(bytes), &status));
+  const icu::LocalUConverterPointer from(ucnv_open(encoding, &status));
   const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
   std::array<UChar, 1024> pivot{};
   UChar* pivot_source = pivot.data();
   UChar* pivot_target = pivot.data();
   std::string text;
-  text.reserve(bytes.size());
   for (std::string piece(4 * kPiece, '\0'); !bytes.empty();
        bytes.remove_prefix(std::min(kPiece, bytes.size()))) {
     const char* source = bytes.data();
@@ -55,10 +56,30 @@ std::string to_utf8(std::string_view bytes) {
                    static_cast<UBool>(bytes.size() <= kPiece), &status);
     text.append(piece.data(), target);
   }
-  if (U_FAILURE(status) != 0)
-    throw Error(std::string("cannot decode a text: ") + u_errorName(status));
-  if (text.starts_with("\uFEFF")) text.erase(0, 3);
+  if (U_FAILURE(status) != 0) throw InputError(fmt::format("{} is not valid {}", file, encoding));
   return text;
+}
+
+}  // namespace
+
+DecodedText decode(std::string bytes, const std::string& file) {
+  if (const char* const utf16 = utf16_in(bytes)) bytes = convert(bytes, utf16, file);
+  if (bytes.starts_with("\uFEFF")) bytes.erase(0, 3);
+
+  std::optional<std::size_t> damage;
+  std::int64_t valid_less_invalid = 0;
+  const auto* const units = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  for (std::ptrdiff_t at = 0; at < std::ssize(bytes);) {
+    UChar32 code = 0;
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): ICU's macro
+    U8_NEXT(units, at, std::ssize(bytes), code);
+    if (code < 0 && !damage) damage = at - 1;
+    valid_less_invalid += code < 0 ? -1 : static_cast<int>(code >= 0x80);
+  }
+  // Windows-1252 is seldom valid UTF-8 by chance, and has no letter for these five bytes.
+  if (valid_less_invalid < 0 && bytes.find_first_of("\x81\x8D\x8F\x90\x9D") == std::string::npos)
+    return {convert(bytes, "windows-1252", file)};
+  return {std::move(bytes), damage};
 }
 
 }  // namespace brood::detail

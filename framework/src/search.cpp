@@ -422,7 +422,7 @@ const Task& Search::task() const { return state_->task; }
 Population Search::front() const {
   // Before the first generation is whole, only the champion has a fitness.
   const bool started = progress().generation > 0 || champion() == nullptr;
-  return detail::pareto_front(started ? population() : *champion());
+  return detail::pareto_front(started ? population() : state_->champion);
 }
 
 const Progress& Search::progress() const { return state_->progress; }

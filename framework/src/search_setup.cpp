@@ -81,13 +81,23 @@ void check_all_taken(const Settings& settings, const Options& own, const Registr
                      Assembly& assembly) {
   std::vector<std::string> taken;
   for (const Declaration& option : own.declarations()) taken.push_back(option.name);
+  std::map<std::string, std::string> replaced;
   for (const Assembly::Part& part : assembly.parts()) {
-    for (const Declaration& option : part.options.declarations())
-      taken.insert(taken.end(), {option.name, qualified(part.name, option.name)});
+    for (const Declaration& option : part.options.declarations()) {
+      taken.push_back(qualified(part.name, option.name));
+      if (settings.contains(taken.back())) {
+        replaced[option.name] = taken.back();
+      } else {
+        taken.push_back(option.name);
+      }
+    }
   }
 
   for (const auto& [name, setting] : settings) {
     if (std::ranges::find(taken, name) != taken.end()) continue;
+    if (replaced.contains(name))
+      throw InputError(
+          fmt::format("--{} would set nothing, since --{} is given too", name, replaced.at(name)));
     const auto owners = owners_of_options(registry);
     if (!owners.contains(name)) {
       for (const auto& [known, owner] : owners) taken.push_back(known);

@@ -70,10 +70,11 @@ TEST_CASE_METHOD(CommandLine, "--dry-run prints the config and runs nothing", "[
 
 TEST_CASE_METHOD(CommandLine, "An option may be named with its component", "[cli]") {
   write("c.toml", "problem = 'onemax'\nga.population = 6\n[onemax]\nsize = 3\n");
-  const std::string flags =
-      GENERATE("--config c.toml", "onemax --onemax.size 3 --size 9 --ga.population 6");
+  const std::string flags = GENERATE("--config c.toml", "onemax --onemax.size 3 --ga.population 6");
   CHECK(json("brood run --generations 1 --out a " + flags)["evaluations"] == 6);
   CHECK(run("brood export a").starts_with("x0,x1,x2\n"));
+  CHECK_THAT(run("brood run --config c.toml --size 7 --dry-run"), mentions("\nsize = 7\n"));
+  check_refused("brood study onemax --onemax.size 3 --vary size=4,5", "--size would set nothing");
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ TEST_CASE_METHOD(Folders, "A folder cannot have the user's files overwritten", "
   run("brood run onemax --out other/seed-2" + kSmall +
       "&& rm -r s/setting-1 && ln -s ../other s/setting-1");
   check_refused("brood resume s --seeds 2", "is a link");
-  run("printf 'out = \"other/seed-2\"\\noverwrite = true\\n' >>a/config.toml");
+  run(R"(printf 'out = "other/seed-2"\noverwrite = true\n' >>a/config.toml)");
   check_refused("brood run --config a/config.toml", "there is no option");
 }
 

@@ -150,7 +150,7 @@ TEST_CASE_METHOD(CommandLine, "The library's examples reach their goals", "[cli]
   CHECK(run("brood export line").starts_with("x0,x1\n"));
   run("brood report line");
   check_refused("brood resume line", "a problem of its own");
-  check_refused("brood eval line", "only the program");
+  check_refused("brood eval line", "must give to Champion");
 }
 
 }  // namespace

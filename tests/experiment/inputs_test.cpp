@@ -80,9 +80,11 @@ TEST_CASE_METHOD(InMemory, "A formula is found for a table in memory", "[experim
 
 TEST_CASE_METHOD(InMemory, "A classifier's model loads from its champion alone", "[experiment]") {
   finished("classify", {{"data", measurements()}, {"target", "kind"}, {"ignore", "y"}});
-  run("mv a/champion.brood alone.brood; rm -r a");
+  // Whatever else lies there is no concern of its.
+  run("mv a/champion.brood .; rm -r a; mkdir inputs; echo 1 >inputs/data.csv; echo 'title = 1' "
+      ">config.toml");
   Registry own = registry();
-  Champion champion(cpu(), own, *this / "alone.brood");
+  Champion champion(cpu(), own, *this / "champion.brood");
   CHECK(champion.model().predict(Table{{"x (m)", Table::Numbers{1, 900}}}) ==
         Texts{"low, \"very\"", "high"});
 }

@@ -152,11 +152,55 @@ TEST_CASE_METHOD(Sandbox, "What fails in a run is thrown to its caller", "[exper
                     mentions("no licence"));
   CHECK_REFUSED("did you mean population?",
                 Run(cpu(), bowl_at(0), {.settings = {{"populaton", "9"}}}));
+  CHECK_REFUSED("agree with the Context",
+                Run(cpu(), bowl_at(0), {.settings = {{"device", "cuda"}}}));
+  CHECK_REFUSED("option of the command", Run(cpu(), bowl_at(0), {.settings = {{"out", "a"}}}));
+  Run failed(cpu(), Minimized<decltype(failing)>{failing});
+  CHECK_THROWS_WITH(failed.finish(), mentions("no licence"));
+  CHECK_THROWS_WITH(failed.finish(), mentions("has failed"));
   CHECK_REFUSED("takes no ask()", Run(cpu(), bowl_at(0)).ask());
 
   write("a/history.csv", "");
   Run asking(cpu(), kBowlTask, {.out = *this / "a"});
   CHECK_REFUSED("already holds", asking.ask());
+}
+
+class Greeting final : public Model {
+ public:
+  [[nodiscard]] std::vector<std::string> formats() const override { return {"text"}; }
+  std::string export_as(std::string_view /*format*/) override { return "a model of its own"; }
+};
+
+class Flat final : public Problem {
+ public:
+  Task setup(Context& /*context*/, Assembly& /*assembly*/) override { return kBowlTask; }
+  void evaluate(Population& candidates, Step /*step*/) override {
+    std::ranges::fill(candidates.fitness().flat(), 3);
+  }
+  bool review(const Population& /*champion*/, Step /*step*/, const ShouldStop& /*stop*/) override {
+    return true;
+  }
+  std::unique_ptr<Model> model(const Population& /*champion*/, const Archive* /*stored*/) override {
+    return std::make_unique<Greeting>();
+  }
+};
+
+TEST_CASE_METHOD(Sandbox, "A class of one's own keeps its model in a champion and a report",
+                 "[experiment]") {
+  const auto flat = [] { return std::make_unique<Flat>(); };
+  Run first(cpu(), flat, {.out = *this / "a", .limits = generations(3)});
+  first.finish();
+  first.report();
+  CHECK_THAT(read("a/report.html"), mentions("a model of its own"));
+  Registry own = registry();
+  Champion champion(cpu(), own, *this / "a", flat);
+  CHECK(champion.export_as() == "a model of its own");
+  CHECK(champion.evaluate().verdict.fitness == 3);
+  CHECK_REFUSED("must give to Champion", Champion(cpu(), own, *this / "a").export_as());
+
+  Run second(cpu(), flat,
+             {.out = *this / "a", .if_exists = IfExists::resume, .limits = {.generations = 9}});
+  CHECK(second.finish().stop_reason == StopReason::solved);
 }
 
 /// Has a `size`, as onemax does.

@@ -39,6 +39,12 @@ TEST_CASE("A warm start is the mean of a distribution, and must fit", "[framewor
   for (std::size_t i = 0; i < genes.size(); ++i)
     CHECK(std::abs(genes[i] - (i % 2 == 0 ? 70 : -30)) < 0.2);
 
+  CHECK_REFUSED("doubles for Reals", task.start_from(std::vector<std::int64_t>{1, 2}));
+  Task bits{.space = Bits{4}};
+  bits.start_from(std::vector{true, false, true, true});
+  Search of_bits(device(), registry(), bits);
+  CHECK(download(device(), of_bits.ask().genomes<std::uint32_t>()[0]).front() == 0b1101);
+
   task.start_from(std::vector{0.0, 101.0});
   CHECK_REFUSED("start 2", Search(device(), registry(), task));
   task.starts.assign(9, task.starts.front());

@@ -211,6 +211,7 @@ TEST_CASE("A table reads the same however an editor saved it", "[problems]") {
                                      "\xEF\xBB\xBF" + windows, little_endian, big_endian}) {
       CHECK(column_of(detail::read_truth_table(sandbox.write(name, bytes))) == "0110");
     }
+    CHECK_REFUSED("UTF-16", detail::read_truth_table(sandbox.write(name, little_endian + "1")));
   }
   CHECK_REFUSED("absent.pla", detail::read_truth_table(sandbox / "absent.pla"));
   CHECK_REFUSED("directory", detail::read_truth_table(sandbox / "."));

@@ -73,6 +73,19 @@ TEST_CASE("A table reads the same however it was saved", "[problems]") {
   CHECK(table.labels(2).names == Names{"cat", "dog"});
 }
 
+TEST_CASE("The language of a table does not decide its encoding", "[problems]") {
+  using Spellings = std::pair<std::string, std::string>;
+  const auto [saved, name] = GENERATE(values<Spellings>({{"posición", "posición"},
+                                                         {"heating (°C)", "heating (°C)"},
+                                                         {"länge", "länge"},
+                                                         {"ni\xF1o", "niño"},
+                                                         {"cr\xE8me", "crème"},
+                                                         {"VG", "VG"},
+                                                         {"Ã©", "Ã©"},
+                                                         {"\xABMA\xC7\xC3\xBB", "«MAÇÃ»"}}));
+  CHECK(table_of(saved + ",estado\n1,VG\n2,EX\n3,VG\n").names() == Names{name, "estado"});
+}
+
 TEST_CASE("A table's names and labels come out as UTF-8", "[problems]") {
   const std::u16string wide = u"Größe\t€\r\n1\tcafé\r\n";
   for (const std::string& text :
@@ -306,7 +319,8 @@ TEST_CASE("A malformed table is refused with its line", "[problems]") {
       {"x,y\n1,2\n3,\"a\n4,b\n", "t.csv:3: column 2: the quote that opens"},
       {"x,y\n1,\"a\n2,\"b\"\n", "t.csv:2: column 2: the quote that opens"},
       {"a,b;c\nd,e;f\n", "t.csv:1: either ',' or ';' could separate"},
-      {"x,y\n1,é\n2,\xE9\n", "t.csv:2: this is neither UTF-8 nor Windows-1252"},
+      {"x,y\n1,é\n2,\xE9\n", "t.csv:3: this is neither UTF-8 nor Windows-1252"},
+      {"вес,цена\n1,2\n3\xA0,4\n", "t.csv:3: this is neither UTF-8 nor Windows-1252"},
       {"x,y\n1,\0\n"s, "t.csv:2: this is not text"},
       {"PK\x03\x04\x14\0"s, "t.csv: this is a workbook"},
       {"\x1F\x8B\x08\0"s, "t.csv: this is compressed with gzip"}};

@@ -56,7 +56,7 @@ fs::path Sandbox::write(const std::string& name, std::string_view content) const
 pid_t Sandbox::start(const std::string& command) const {
   // Each sandbox is a user of its own, who has consented to nothing yet.
   std::string script =
-      "cd \"$0\" || exit; export XDG_STATE_HOME=\"$0/.state\"; exec </dev/null >.out 2>.err; " +
+      R"(cd "$0" || exit; export XDG_STATE_HOME="$0/.state"; exec </dev/null >.out 2>.err; )" +
       command;
   std::string shell = "/bin/sh";
   std::string option = "-c";

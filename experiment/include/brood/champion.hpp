@@ -16,8 +16,10 @@ namespace brood {
 class Champion {
  public:
   /// `path` is a run folder or its champion.brood. Loads its plugins into `registry` with the
-  /// user's consent. Both references must outlive it.
-  Champion(Context& context, Registry& registry, const std::filesystem::path& path);
+  /// user's consent. Both references must outlive it. A run of your own object needs that `problem`
+  /// again, for evaluate() and for a Model of its own.
+  Champion(Context& context, Registry& registry, const std::filesystem::path& path,
+           std::optional<ProblemSource> problem = {});
   Champion(const Champion&) = delete;
   Champion& operator=(const Champion&) = delete;
   ~Champion();

@@ -26,11 +26,12 @@ std::string shown(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-void add_champion(Page& page, Registry& registry, const fs::path& folder) {
+void add_champion(Page& page, Registry& registry, const fs::path& folder,
+                  const std::optional<ProblemSource>& problem = {}) {
   constexpr std::size_t kMaxListingLength = 20'000;
   try {
     Context context("cpu");
-    Champion champion(context, registry, folder);
+    Champion champion(context, registry, folder, problem);
     const std::vector<Figure> figures = champion.figures();
     if (!figures.empty() || champion.model().formats().empty()) return page.figures(figures);
     page.listing(champion.export_as().substr(0, kMaxListingLength));
@@ -83,7 +84,8 @@ Sheet outcome_sheet(const Json& result) {
   return sheet;
 }
 
-Page run_page(Registry& registry, const RunFolder& folder) {
+Page run_page(Registry& registry, const RunFolder& folder,
+              const std::optional<ProblemSource>& problem) {
   constexpr std::size_t kMaxRows = 1500;
   Page page(read_config(folder.config()).problem);
   HistoryColumns history = read_history(folder.history(), kMaxRows);
@@ -108,7 +110,7 @@ Page run_page(Registry& registry, const RunFolder& folder) {
   page.heading("Progress");
   page.figures(run_curves(history, result["direction"] != "maximize"));
   page.heading("Champion");
-  add_champion(page, registry, folder.path());
+  add_champion(page, registry, folder.path(), problem);
   add_timings(page, result["phase_seconds"]);
   page.heading("Settings");
   page.listing(detail::read_file(folder.config()));
@@ -163,10 +165,11 @@ Page study_page(Registry& registry, const fs::path& folder) {
 
 }  // namespace brood::experiment
 
-std::filesystem::path brood::write_report(Registry& registry, const std::filesystem::path& folder) {
+std::filesystem::path brood::write_report(Registry& registry, const std::filesystem::path& folder,
+                                          const std::optional<ProblemSource>& problem) {
   using namespace experiment;
   const Page page = holds_study(folder) ? study_page(registry, folder)
-                                        : run_page(registry, RunFolder::open(folder));
+                                        : run_page(registry, RunFolder::open(folder), problem);
   detail::replace_file(folder / "report.html", page.html());
   return folder / "report.html";
 }

@@ -22,20 +22,17 @@ namespace experiment {
 
 /// A champion's model and its problem, which is set up unless the model could be loaded `alone`.
 struct Loaded {
-  Loaded(Context& context, const Registry& registry, const Config& config, const Archive& archive,
-         const fs::path& file, bool alone)
-      : assembly(context, registry, config.settings),
-        problem(&assembly.make(config.problem == ProblemSource::kCustom
-                                   ? unknown_problem()
-                                   : ProblemSource(config.problem))) {
+  Loaded(Context& context, const Registry& registry, const ProblemSource& source,
+         const Config& config, const Archive& archive, const RunFolder& folder, bool alone)
+      : assembly(context, registry, config.settings), problem(&assembly.make(source)) {
     // A champion of version 1 leaves the names of its inputs to the input files.
     if (alone && archive.version() > 1) {
-      check_options(archive, file);
+      check_options(archive, folder, !folder.is_champion_alone());
       model = problem->load_model(context, archive);
       if (model) return;
     }
     const Task task = problem->setup(context, assembly);
-    check_options(archive, file);
+    check_options(archive, folder, true);
     const std::size_t count = std::max<std::size_t>(Population::saved_size(archive, "champion"), 1);
     best = Population(context, task.layout().of_champion(), count);
     best.load(archive, "champion");
@@ -43,12 +40,12 @@ struct Loaded {
     best.resize(1);
   }
 
-  void check_options(const Archive& archive, const fs::path& file) const {
+  void check_options(const Archive& archive, const RunFolder& folder, bool with_inputs) const {
     Declarations recipe = recipe_of(assembly);
-    std::erase_if(recipe, [](const Declared& option) {
-      return option.source() != nullptr && !fs::exists(option.source()->path());
+    std::erase_if(recipe, [&](const Declared& option) {
+      return option.source() != nullptr && !(with_inputs && fs::exists(option.source()->path()));
     });
-    Fingerprint(recipe).check(archive, file);
+    Fingerprint(recipe).check(archive, folder.champion());
   }
 
   Assembly assembly;
@@ -65,13 +62,14 @@ struct Champion::State {
   const Registry* registry;
   RunFolder folder;
   Config config;
+  ProblemSource problem;
+  bool problem_is_unknown;
   Archive archive{};
   std::optional<std::size_t> row{};
   std::unique_ptr<Loaded> loaded{};
 
   [[nodiscard]] bool lacks_inputs() const {
-    return config.problem == ProblemSource::kCustom ||
-           std::ranges::any_of(config.settings, [](const auto& named) {
+    return problem_is_unknown || std::ranges::any_of(config.settings, [](const auto& named) {
              const Setting& setting = named.second;
              return setting.texts.size() == 1 && setting.texts[0].starts_with("inputs/") &&
                     !fs::exists(setting.folder / setting.texts[0]);
@@ -82,7 +80,7 @@ struct Champion::State {
     if (!loaded || (loaded->best.size() == 0 && !alone)) {
       loaded.reset();
       loaded = wherever_it_runs(*context, [&] {
-        return std::make_unique<Loaded>(*context, *registry, config, archive, folder.champion(),
+        return std::make_unique<Loaded>(*context, *registry, problem, config, archive, folder,
                                         alone);
       });
     }
@@ -91,14 +89,17 @@ struct Champion::State {
   }
 };
 
-Champion::Champion(Context& context, Registry& registry, const fs::path& path) {
+Champion::Champion(Context& context, Registry& registry, const fs::path& path,
+                   std::optional<ProblemSource> problem) {
   RunFolder folder = RunFolder::open_champion(path);
   Config config = folder.read_config(registry);
   if (!fs::exists(folder.champion()))
     throw InputError(folder.path().string() + " has no champion yet");
   Archive archive = Archive::read(folder.champion());
-  state_ = std::make_unique<State>(
-      State{&context, &registry, std::move(folder), std::move(config), std::move(archive)});
+  const bool unknown = !problem && config.problem == ProblemSource::kCustom;
+  ProblemSource source = unknown ? unknown_problem() : std::move(problem).value_or(config.problem);
+  state_ = std::make_unique<State>(State{&context, &registry, std::move(folder), std::move(config),
+                                         std::move(source), unknown, std::move(archive)});
 }
 
 Champion::~Champion() = default;

@@ -101,6 +101,13 @@ Config parse_config(std::string_view text, const std::filesystem::path& file) {
   return config;
 }
 
+Settings laid_over(Settings given, Settings earlier) {
+  std::erase_if(
+      earlier, [&](const auto& named) { return given.contains(detail::unqualified(named.first)); });
+  given.merge(earlier);
+  return given;
+}
+
 void check_names(const Config& config, const Declarations& known) {
   for (const auto& [name, setting] : config.settings) {
     if (find(known, name) != nullptr) continue;

@@ -198,7 +198,8 @@ void make_folder(const fs::path& path) {
 void refuse_links(const fs::path& folder, const fs::path& inner) {
   fs::path reached = folder;
   for (const fs::path& part : inner) {
-    if (std::error_code error; fs::is_symlink(reached /= part, error))
+    reached /= part;
+    if (std::error_code error; fs::is_symlink(reached, error))
       throw InputError(reached.string() + " is a link, which Brood does not follow");
   }
 }

@@ -25,8 +25,9 @@ class HandedProblem final : public detail::VectorProblem {
 
  private:
   void require_caller() const {
-    detail::require(handover_ != nullptr,
-                    "only the program that made this champion has its problem");
+    detail::require(
+        handover_ != nullptr,
+        "this run was of a program's own problem, which that program must give to Champion");
   }
 
   Handover* handover_;

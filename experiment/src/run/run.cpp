@@ -36,9 +36,10 @@ struct Run::State {
 
   void set_up(const ProblemSource& source) {
     problem = source.name();
+    check_front_end_settings(settings, *context);
     const bool resumes = options.out && options.if_exists == IfExists::resume &&
                          std::filesystem::exists(*options.out / kRunConfig);
-    if (resumes) reopen();
+    if (options.out && resumes) reopen(*options.out);
     limits = read<LimitOptions>(settings);
     evolution = make_evolution(*context, *registry, source, settings, *options.ranks);
     limits.bound(evolution->search().task().defaults);
@@ -49,8 +50,8 @@ struct Run::State {
     if (resumes) recorder->restore(*folder);
   }
 
-  void reopen() {
-    folder = std::make_unique<RunFolder>(RunFolder::open(*options.out));
+  void reopen(const std::filesystem::path& path) {
+    folder = std::make_unique<RunFolder>(RunFolder::open(path));
     const Config recorded = folder->read_config();
     settings = resumed_settings(settings, recorded, problem, *registry);
     require_consent_to_commands(*registry, settings, folder->path());
@@ -188,6 +189,9 @@ struct Run::State {
     return options.stop.stop_requested() || (handover && handover->stopped());
   };
   std::string problem;
+  /// If it was given as an object.
+  std::optional<ProblemSource> own_problem;
+  bool started = false;
   LimitOptions limits;
   std::unique_ptr<RunFolder> folder;
   std::unique_ptr<Evolution> evolution;
@@ -201,6 +205,7 @@ struct Run::State {
 
 Run::Run(Context& context, const ProblemSource& problem, RunOptions options)
     : state_(std::make_unique<State>(context, std::move(options))) {
+  if (problem.name() == ProblemSource::kCustom) state_->own_problem = problem;
   state_->set_up(problem);
 }
 
@@ -218,10 +223,10 @@ Result Run::finish() {
   if (state_->handover) {
     state_->handover->stop();
     ask();
-  } else if (!state_->result) {
+  } else if (!std::exchange(state_->started, true)) {
     state_->carry_out();
   }
-  if (!state_->result) throw Error("this run has failed");
+  if (!state_->result) throw Error("this run has failed; a new one can resume from its folder");
   return *state_->result;
 }
 
@@ -248,7 +253,7 @@ Model& Run::model() {
 std::filesystem::path Run::report() const {
   detail::require(state_->folder != nullptr, "only a run with a folder has a report");
   Registry registry = *state_->registry;
-  return write_report(registry, state_->folder->path());
+  return write_report(registry, state_->folder->path(), state_->own_problem);
 }
 
 const Limits& Run::limits() const { return state_->limits.limits; }

@@ -32,6 +32,7 @@ RunFolder RunFolder::open_champion(const Path& path) {
   const bool is_file = fs::is_regular_file(path, error);
   RunFolder folder(is_file ? fs::absolute(path).parent_path() : path);
   if (is_file) folder.champion_ = path.filename();
+  folder.champion_alone_ = is_file;
   return fs::exists(folder.champion(), error) ? std::move(folder) : open(path);
 }
 
@@ -49,10 +50,13 @@ RunFolder RunFolder::create(const Path& path, IfExists if_exists, const std::str
 
 Config RunFolder::read_config() const {
   Config found;
-  if (champion_ == RunFolder(path_).champion_ && fs::exists(config())) {
-    found = experiment::read_config(config());
-  } else if (const Archive archive = Archive::read(champion()); archive.has("config")) {
+  const bool has_file = champion_ == RunFolder(path_).champion_ && fs::exists(config());
+  // A champion that was named may lie in any folder, beside any config.
+  const Archive archive = has_file && !champion_alone_ ? Archive() : Archive::read(champion());
+  if (archive.has("config")) {
     found = parse_config(archive.text("config"), champion());
+  } else if (has_file) {
+    found = experiment::read_config(config());
   } else {
     throw InputError(champion().string() + " is from release 0.1, and needs its whole run folder");
   }

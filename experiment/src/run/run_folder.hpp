@@ -25,6 +25,9 @@ class RunFolder {
   static RunFolder create(const Path& path, IfExists if_exists, const std::string& problem,
                           const Declarations& options);
 
+  /// Whether it was opened by its champion's file, which need not belong with the files beside it.
+  [[nodiscard]] bool is_champion_alone() const { return champion_alone_; }
+
   /// Keeps other processes from writing here. Throws InputError if one does.
   void lock() { lock_.emplace(path_); }
   void unlock() { lock_.reset(); }
@@ -50,6 +53,7 @@ class RunFolder {
 
   Path path_;
   Path champion_ = "champion.brood";
+  bool champion_alone_ = false;
   std::optional<LockedFolder> lock_;
 };
 

@@ -68,6 +68,12 @@ Declarations reserved_options() {
                   OutputOptions>();
 }
 
+Settings without_front_end(Settings settings) {
+  for (const Declared& option : declared<StartOptions, OutputOptions, PluginOptions>())
+    settings.erase(option.name);
+  return settings;
+}
+
 Declarations run_options() {
   Declarations islands = declared<IslandOptions>();
   for (Declared& option : islands) option.owner = kIslandModel;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <brood/internal/plugins.hpp>
 #include <brood/internal/search_options.hpp>
 
 #include "placement.hpp"
@@ -57,7 +58,24 @@ Settings settings_of(const RunOptions& options) {
     if (option.value && option.value != find(usual, option.name)->value)
       settings[option.name] = detail::to_text(*option.value);
   }
+  // Limits that have a budget are taken whole, also where a resumed run had others.
+  if (const Limits& limits = options.limits;
+      limits.generations || limits.max_evaluations || limits.time_limit)
+    settings.try_emplace("stop-when-solved", detail::to_text(limits.stop_when_solved));
   return settings;
+}
+
+void check_front_end_settings(const Settings& settings, const Context& context) {
+  for (const Declared& option : declared<StartOptions, OutputOptions, PluginOptions>()) {
+    if (settings.contains(option.name))
+      throw InputError(
+          fmt::format("{} is an option of the command; a Run has RunOptions", option.name));
+  }
+  const auto [device, threads] = read<DeviceOptions>(settings);
+  if ((!device.starts_with("auto") && device.starts_with("cuda") != context.on_gpu()) ||
+      (threads > 0 && !context.on_gpu() && threads != context.threads()))
+    throw InputError(
+        "the settings device and threads must agree with the Context, which decides them");
 }
 
 Settings resumed_settings(Settings given, Config recorded, const std::string& problem,
@@ -73,12 +91,7 @@ Settings resumed_settings(Settings given, Config recorded, const std::string& pr
   if (std::ranges::any_of(budget, [&](const auto& name) { return given.contains(name); })) {
     for (const std::string& name : budget) recorded.settings.erase(name);
   }
-  // A component's own setting would go before a new one for all.
-  std::erase_if(recorded.settings, [&](const auto& named) {
-    return given.contains(detail::unqualified(named.first));
-  });
-  given.merge(recorded.settings);
-  return given;
+  return laid_over(std::move(given), std::move(recorded.settings));
 }
 
 std::unique_ptr<Evolution> make_evolution(Context& context, const Registry& registry,

@@ -12,6 +12,9 @@ namespace brood::experiment {
 
 /// The options' settings, with their limits among them.
 Settings settings_of(const RunOptions& options);
+/// Throws InputError for a setting that a Run would pass over, since only a front end can act on
+/// it.
+void check_front_end_settings(const Settings& settings, const Context& context);
 
 /// `given`, and for the rest what `recorded` has. Throws InputError unless that run can go on.
 Settings resumed_settings(Settings given, Config recorded, const std::string& problem,

@@ -83,7 +83,7 @@ bool Executor::carry_out(const StudyShare& share) {
     const Result result = Run(context, request.problem,
                               {.out = folder,
                                .if_exists = resumes ? IfExists::resume : IfExists::overwrite,
-                               .settings = settings,
+                               .settings = without_front_end(settings),
                                .stop = stop_,
                                .registry = registry_})
                               .finish();

@@ -39,7 +39,8 @@ StudyDevice check_settings(const Registry& registry, const StudyPlan& plan, Exec
     const Config request = plan.request_of(number);
     const auto device = read<DeviceOptions>(request.settings);
     Context context(device.device, device.threads);
-    const Run run(context, request.problem, {.settings = request.settings, .registry = &registry});
+    const Run run(context, request.problem,
+                  {.settings = without_front_end(request.settings), .registry = &registry});
     const bool exclusive =
         context.on_gpu() && detail::is_exclusive(std::stoi(context.device().substr(5)));
     return fmt::format("{:d}{}", exclusive, context.description());

@@ -99,6 +99,7 @@ void StudyPlan::vary(const std::string& text, const Setting& given, const Declar
     throw InputError(fmt::format("a study may have at most {} settings", kMaxSettings));
 
   std::vector<std::string> kept;
+  kept.reserve(values.size());
   for (const std::string_view value : values)
     kept.push_back(option->is_path ? anchored(given.folder, value) : std::string(value));
   request_.settings["vary"].texts.push_back(text_of({name, kept}));

@@ -101,7 +101,7 @@ struct Group {
 
   /// Whether each run's `measure` is what its limits made it.
   [[nodiscard]] bool fixes(std::string_view measure) const {
-    return std::all_of(runs.begin(), runs.end(), [measure](const Json& run) {
+    return std::ranges::all_of(runs, [measure](const Json& run) {
       const Json& reason = run["stop_reason"];
       if (measure == "seconds") return reason == "time_limit";
       return measure == "evaluations" &&

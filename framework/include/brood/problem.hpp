@@ -45,12 +45,24 @@ struct Task {
   /// Genomes for the first generation: a warm start.
   std::vector<std::vector<std::byte>> starts{};
 
-  /// Adds to those. `genome` is any array of the space's genes.
-  template <class Genes>
-  void start_from(const Genes& genome) {
-    const auto bytes = std::as_bytes(std::span(genome));
-    starts.emplace_back(bytes.begin(), bytes.end());
+  /// Adds to those. `genome` holds the space's genes, a bool for each of its bits, or bytes as a
+  /// Population has them. Throws InputError for another type.
+  template <class Gene>
+  void start_from(const std::vector<Gene>& genome) {
+    if constexpr (std::same_as<Gene, bool>) {
+      std::vector<std::uint32_t> words((genome.size() + 31) / 32);
+      for (std::size_t i = 0; i < genome.size(); ++i)
+        words[i / 32] |= (genome[i] ? 1U : 0U) << i % 32;
+      start_from(words);
+    } else {
+      detail::require(std::same_as<Gene, std::byte> || space.has_genes_of<Gene>(),
+                      "a start must hold doubles for Reals, floats for Floats, bools for Bits, and "
+                      "ints for Integers and Permutations");
+      const auto bytes = std::as_bytes(std::span(genome));
+      starts.emplace_back(bytes.begin(), bytes.end());
+    }
   }
+
   /// What a population needs at least.
   [[nodiscard]] Layout layout() const {
     return {.space = space, .ordering = Ordering(objectives, constrained), .state = state};

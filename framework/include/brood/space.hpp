@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <typeinfo>
 
 #include <brood/error.hpp>
 
@@ -32,6 +33,7 @@ class Space {
   Space(const S& space)  // NOLINT(google-explicit-constructor): type erasure
       : space_(space),
         name_(S::kName),
+        gene_(&typeid(typename S::Gene)),
         gene_bytes_(sizeof(typename S::Gene)),
         genome_bytes_(space.genes() * sizeof(typename S::Gene)),
         check_([](const Space& self, const std::byte* genome) {
@@ -48,6 +50,10 @@ class Space {
   /// Whether as() would give the space of that name.
   [[nodiscard]] bool is(std::string_view name) const {
     return name == name_ || (alias_ && alias_->is(name));
+  }
+  template <class Gene>
+  [[nodiscard]] bool has_genes_of() const {
+    return *gene_ == typeid(Gene) || (alias_ && alias_->has_genes_of<Gene>());
   }
   [[nodiscard]] std::size_t gene_bytes() const { return gene_bytes_; }
   [[nodiscard]] std::size_t genome_bytes() const { return genome_bytes_; }
@@ -69,6 +75,7 @@ class Space {
   std::any space_;
   std::shared_ptr<const Space> alias_;
   std::string_view name_;
+  const std::type_info* gene_ = &typeid(void);
   std::size_t gene_bytes_ = 0;
   std::size_t genome_bytes_ = 0;
   void (*check_)(const Space&, const std::byte*) = nullptr;

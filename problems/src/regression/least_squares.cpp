@@ -96,7 +96,7 @@ Formula fitted(Formula formula, const Samples& samples, RealLoss loss, std::uint
   for (; steps > 0 && least > 0 && !free.empty(); --steps) {
     const Linearization linear(formula, samples, values, loss, free);
     const double before = least;
-    for (; least == before && damping < 100; damping *= least == before ? 300 : 0.01) {
+    while (least == before && damping < 100) {
       std::vector<double> constants = formula.constants();
       const VectorXd change = linear.step(damping = std::max(damping, kMinDamping));
       for (Index k = 0; k < change.size(); ++k) constants[free[k]] += change[k];
@@ -107,6 +107,7 @@ Formula fitted(Formula formula, const Samples& samples, RealLoss loss, std::uint
         formula = std::move(trial);
         values = std::move(tried);
       }
+      damping *= least == before ? 300 : 0.01;
     }
     if (least > before * (1 - kMinGain)) break;
   }

@@ -20,8 +20,6 @@ constexpr std::size_t kSampledRows = 256;
 /// The coarsest rounding that counts, in standard deviations of the target. More, as with labels 0
 /// and 1, would excuse any formula.
 constexpr double kMaxRounding = 0.01;
-/// The relative error of a few operations.
-constexpr double kDoubleArithmetic = 0x1p-50;
 /// The standard deviation of a rounding error, in units of the last digit.
 const double kUniformDeviation = 1 / std::sqrt(12.0);
 
@@ -82,8 +80,7 @@ bool has_trend(std::span<const double> errors, const Samples& samples, std::size
 
 }  // namespace
 
-Rounding::Column::Column(std::span<const double> values)
-    : last_decade(std::numeric_limits<double>::max_exponent10), precision(kDoubleArithmetic) {
+Rounding::Column::Column(std::span<const double> values) {
   bool short_floats = true;
   bool long_floats = true;
   for (const double value : values) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,9 @@
 #include "samples.hpp"
 
 namespace brood::detail {
+
+/// The relative error of a few operations.
+inline constexpr double kDoubleArithmetic = 0x1p-50;
 
 /// Whether a formula's errors are those of computing it.
 enum class Exactness : std::uint8_t {
@@ -41,10 +45,10 @@ class Rounding {
     /// The worth of a cell's last digit, whether the column has fixed decimals or fixed digits.
     [[nodiscard]] double step_at(double value) const;
 
-    int last_decade;
+    int last_decade = std::numeric_limits<double>::max_exponent10;
     int digits = 0;
     /// The relative error of the arithmetic that it seems to come from.
-    double precision;
+    double precision = kDoubleArithmetic;
     /// The root mean square of its steps, in deviations.
     double coarseness = 0;
     /// False for whole and short numbers, such as those of a grid, which are taken to be exact.

@@ -268,7 +268,7 @@ class Reading {
       if (!fits || !words) continue;
       TableLayout layout{delimiter_, Header::kComment, comment.start, top().start};
       for (const TableCell& cell : record.cells()) layout.names.push_back(cell.unescaped());
-      if (layout.names.front().empty()) layout.names.front() = "#";
+      if (layout.names.front().empty()) layout.names.front() += '#';
       return layout;
     }
     return std::nullopt;

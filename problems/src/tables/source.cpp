@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -25,18 +24,17 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kSignatur
 }  // namespace
 
 TableSource::TableSource(const Source& source) : file_(source.path().string()) {
-  const std::string bytes = source.input() != nullptr ? source.text(kMaxTableBytes)
-                                                      : read_file(source.path(), kMaxTableBytes);
+  std::string bytes = source.input() != nullptr ? source.text(kMaxTableBytes)
+                                                : read_file(source.path(), kMaxTableBytes);
   for (const auto& [signature, fault] : kSignatures) {
     if (bytes.starts_with(signature)) fail(fault);
   }
-  text_ = to_utf8(bytes);
+  DecodedText decoded = decode(std::move(bytes), file_);
+  text_ = std::move(decoded.utf8);
   if (const std::size_t zero = text_.find('\0'); zero != std::string::npos)
     fail_at(zero, "this is not text, as it holds a zero byte; save the table as CSV in UTF-8");
-  // Garbled labels would make two classes of one.
-  const std::size_t garbled = std::min(text_.find("\uFFFD"), text_.find("Ã\xC2"));
-  if (garbled != std::string::npos && !bytes.ends_with(text_))
-    fail_at(garbled, "this is neither UTF-8 nor Windows-1252; save the table in UTF-8");
+  if (decoded.damage)
+    fail_at(*decoded.damage, "this is neither UTF-8 nor Windows-1252; save the table in UTF-8");
   if (text_.ends_with('\x1A')) text_.pop_back();  // DOS's end-of-file mark.
 }
 

@@ -48,7 +48,7 @@ std::optional<Letter> first_letter(std::string_view text) {
   const auto size = static_cast<std::int32_t>(std::min<std::size_t>(text.size(), U8_MAX_LENGTH));
   std::int32_t end = 0;
   UChar32 code = 0;
-  U8_NEXT(bytes, end, size, code);
+  U8_NEXT(bytes, end, size, code);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
   if (code < 0) return std::nullopt;
   return Letter{static_cast<char32_t>(code), static_cast<std::size_t>(end)};
 }

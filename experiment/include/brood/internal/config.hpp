@@ -20,6 +20,8 @@ struct Config {
 Config read_config(const std::filesystem::path& file);
 /// The same for the text that `file` holds.
 Config parse_config(std::string_view text, const std::filesystem::path& file);
+/// `given`, and what it leaves open of `earlier`. An option for all components replaces their own.
+Settings laid_over(Settings given, Settings earlier);
 /// Throws InputError, with the line, for a key that is not `known`.
 void check_names(const Config& config, const Declarations& known);
 

@@ -75,6 +75,9 @@ struct StartOptions {
   void options(Options& options);
 };
 
+/// Less those that a front end acts on before it makes a Run.
+Settings without_front_end(Settings settings);
+
 /// All of those, with the search's and --plugin.
 Declarations run_options();
 /// With a study's own.

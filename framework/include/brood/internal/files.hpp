@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -61,11 +62,19 @@ void write_output(const std::filesystem::path& path, std::string_view content);
 std::string read_file(const std::filesystem::path& path,
                       std::size_t limit = std::numeric_limits<std::size_t>::max());
 
-/// From UTF-8, UTF-16 or Windows-1252, without a byte-order mark. Damage becomes U+FFFD.
-std::string to_utf8(std::string_view bytes);
+struct DecodedText {
+  /// Without a byte-order mark.
+  std::string utf8;
+  /// The first byte that is not UTF-8, if the file is in none of the encodings.
+  std::optional<std::size_t> damage{};
+};
 
+/// From UTF-8, UTF-16 or Windows-1252. Throws InputError, naming `file`, for damaged UTF-16.
+DecodedText decode(std::string bytes, const std::string& file);
+
+/// Any damage stays as it is, since it may be in a comment.
 inline std::string read_text(const std::filesystem::path& path, std::size_t limit) {
-  return to_utf8(read_file(path, limit));
+  return decode(read_file(path, limit), path.string()).utf8;
 }
 
 }  // namespace brood::detail

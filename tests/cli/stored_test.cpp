@@ -12,7 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 
 TEST_CASE_METHOD(CommandLine, "A stored run gives its champion, and goes on", "[cli][device]") {
-  const fs::path stored = GENERATE(from_range(stored_runs()));
+  const fs::path stored = GENERATE(from_range(stored_runs()), from_range(stored_runs("version-2")));
+  const bool of_version_1 = stored.string().find("version-2") == std::string::npos;
   CAPTURE(stored);
   fs::copy(stored, *this / "a", fs::copy_options::recursive);
   const Json then = Json::parse(read("a/result.json"));
@@ -24,13 +25,14 @@ TEST_CASE_METHOD(CommandLine, "A stored run gives its champion, and goes on", "[
   const std::string earlier =
       detail::read_file(stored / "../../exports" / (stored.filename().string() + ".txt"));
   CHECK(champion.ends_with(earlier));
+  if (!of_version_1) CHECK(run("cp a/champion.brood . && brood export champion.brood") == champion);
   run("brood eval a" + place + consent_to(stored));
   run("brood report a");
   const Json now = json("brood resume a" + place);
   CHECK(now.at("generations") == then.at("generations"));
   CHECK(now.at("best_fitness") == then.at("best_fitness"));
-  // Reals were floats then: their values stay, but not their bytes.
-  if (!champion.starts_with("x0,x1"))
+  // Reals were floats in version 1: their values stay, but not their bytes.
+  if (!of_version_1 || !champion.starts_with("x0,x1"))
     CHECK(now.at("population_digest") == then.at("population_digest"));
   CHECK(run("brood export a") == champion);
 

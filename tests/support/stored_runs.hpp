@@ -10,8 +10,9 @@
 
 namespace brood::test {
 
-inline std::vector<std::filesystem::path> stored_runs() {
-  const std::filesystem::directory_iterator entries(source_folder() / "tests/data/stored/runs");
+inline std::vector<std::filesystem::path> stored_runs(const char* within = "") {
+  const std::filesystem::directory_iterator entries(source_folder() / "tests/data/stored" / within /
+                                                    "runs");
   std::vector<std::filesystem::path> folders(begin(entries), end(entries));
   std::ranges::sort(folders);
   return folders;

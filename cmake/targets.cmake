@@ -25,6 +25,11 @@ function(brood_precompile target)
   endif()
 endfunction()
 
+# brood_cold(TARGET) optimises less, for code that takes long to compile and no time to run.
+function(brood_cold target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # brood_portable_batch(TARGET NAME FILE...) is brood_portable_sources(), but a unity build gives nvcc the
 # files as one. CMake does so itself only from version 3.31.
 function(brood_portable_batch target name)

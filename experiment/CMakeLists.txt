@@ -30,6 +30,7 @@ brood_add_library(experiment STATIC
   src/study/study.cpp
   src/study/study_plan.cpp
   src/study/study_results.cpp)
+brood_cold(brood_experiment)
 # It needs of the operators only builtin_operators(), which the framework declares.
 target_link_libraries(brood_experiment
   PUBLIC brood::framework

@@ -12,7 +12,7 @@ namespace brood {
 namespace {
 
 using detail::Declaration;
-using detail::Value;
+using detail::OptionValue;
 using Texts = std::vector<std::string>;
 using Path = std::filesystem::path;
 
@@ -25,12 +25,12 @@ class Reader {
   Reader(const Declaration& option, const Setting& setting)
       : option_(&option), setting_(&setting) {}
 
-  std::optional<Value> operator()(bool /*type*/) const {
+  std::optional<OptionValue> operator()(bool /*type*/) const {
     if (text() != "true" && text() != "false") return std::nullopt;
     return text() == "true";
   }
 
-  std::optional<Value> operator()(std::int64_t /*type*/) const {
+  std::optional<OptionValue> operator()(std::int64_t /*type*/) const {
     auto whole = detail::parse_number<std::int64_t>(text());
     // People write a million as 1e6. Up to 2^53 a double holds that exactly.
     if (const auto real = detail::parse_number<double>(text());
@@ -43,23 +43,23 @@ class Reader {
     return *whole;
   }
 
-  std::optional<Value> operator()(double /*type*/) const {
+  std::optional<OptionValue> operator()(double /*type*/) const {
     const auto real = detail::parse_number<double>(text());
     if (!real || !within(*real)) return std::nullopt;
     return *real;
   }
 
-  std::optional<Value> operator()(const std::string& /*type*/) const {
+  std::optional<OptionValue> operator()(const std::string& /*type*/) const {
     if (setting_->texts.size() != 1 || !allowed(text())) return std::nullopt;
     return text();
   }
 
-  std::optional<Value> operator()(const Source& /*type*/) const {
+  std::optional<OptionValue> operator()(const Source& /*type*/) const {
     if (text().empty()) return std::nullopt;
     return setting_->input.value_or(setting_->folder / text());
   }
 
-  std::optional<Value> operator()(const Texts& /*type*/) const {
+  std::optional<OptionValue> operator()(const Texts& /*type*/) const {
     Texts items;
     for (const std::string& text : setting_->texts) {
       for (const std::string_view item : detail::split(text, ",")) items.emplace_back(item);
@@ -69,7 +69,7 @@ class Reader {
     return items;
   }
 
-  std::optional<Value> operator()(const detail::Paths& /*type*/) const {
+  std::optional<OptionValue> operator()(const detail::Paths& /*type*/) const {
     detail::Paths paths;
     for (const std::string& text : setting_->texts) paths.push_back(setting_->folder / text);
     return paths;
@@ -131,7 +131,7 @@ double detail::as_written(float value) {
   return parse_number<double>(fmt::format("{}", value)).value_or(value);
 }
 
-std::string detail::to_text(const Value& value) {
+std::string detail::to_text(const OptionValue& value) {
   return std::visit(
       []<class T>(const T& typed) {
         if constexpr (std::same_as<T, Source>) {
@@ -181,7 +181,7 @@ Option& Option::executable() {
   return *this;
 }
 
-Declaration& Options::declare(std::string name, std::string help, Value type) {
+Declaration& Options::declare(std::string name, std::string help, OptionValue type) {
   if (detail::is_qualified(name))
     throw InputError(fmt::format("the option --{} may have no '.' in its name", name));
   if (std::ranges::find(declarations_, name, &Declaration::name) != declarations_.end()) {
@@ -203,7 +203,7 @@ void Options::apply(const Settings& settings, const std::string& component) cons
       throw InputError(fmt::format("--{} is needed: {}", option.name, option.help));
     }
     const auto& [key, setting] = *found;
-    const std::optional<Value> value = std::visit(Reader(option, setting), option.type);
+    const std::optional<OptionValue> value = std::visit(Reader(option, setting), option.type);
     if (value && (!setting.input || std::holds_alternative<Source>(*value))) {
       option.set(*value);
       continue;

@@ -49,7 +49,7 @@ void fit_population(const Options& options, const Task& task, const Limits& limi
   const auto population =
       std::ranges::find(options.declarations(), "population", &Declaration::name);
   if (!limits.max_evaluations || population == options.declarations().end()) return;
-  const std::optional<Value> usual = population->get();
+  const std::optional<OptionValue> usual = population->get();
   if (!usual || !std::holds_alternative<std::int64_t>(*usual)) return;
   const auto budget = static_cast<std::int64_t>(std::min<std::uint64_t>(
       *limits.max_evaluations - std::min(limits.validations(task), *limits.max_evaluations),

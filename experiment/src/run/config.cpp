@@ -37,7 +37,7 @@ std::string toml_string(const std::string& text) {
   return stream.str();
 }
 
-std::string toml_value(const detail::Value& value) {
+std::string toml_value(const detail::OptionValue& value) {
   return std::visit(
       [&value]<class T>(const T& typed) {
         if constexpr (std::is_arithmetic_v<T>) {

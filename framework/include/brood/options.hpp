@@ -56,7 +56,7 @@ inline bool is_qualified(std::string_view key) { return key.find('.') != std::st
 inline std::string unqualified(const std::string& key) { return key.substr(key.rfind('.') + 1); }
 
 using Paths = std::vector<std::filesystem::path>;
-using Value =
+using OptionValue =
     std::variant<bool, std::int64_t, double, std::string, Source, std::vector<std::string>, Paths>;
 
 /// Everything that is known about one option.
@@ -64,15 +64,15 @@ struct Declaration {
   std::string name;
   std::string help;
   /// Holds the alternative of the option's type.
-  Value type;
+  OptionValue type;
   double lowest = -std::numeric_limits<double>::infinity();
   double highest = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices;
   bool required = false;
   bool budget = false;
   bool executable = false;
-  std::function<std::optional<Value>()> get;
-  std::function<void(const Value&)> set;
+  std::function<std::optional<OptionValue>()> get;
+  std::function<void(const OptionValue&)> set;
 
   /// What the option takes, such as "a whole number from 1 to 9".
   [[nodiscard]] std::string expectation() const;
@@ -88,7 +88,7 @@ using StoredAs = std::conditional_t<
 double as_written(float value);
 
 /// A value as a flag would give it.
-std::string to_text(const Value& value);
+std::string to_text(const OptionValue& value);
 
 }  // namespace detail
 
@@ -160,12 +160,12 @@ class Options {
       declaration.lowest = static_cast<double>(std::numeric_limits<T>::lowest());
       declaration.highest = static_cast<double>(std::numeric_limits<T>::max());
     }
-    declaration.get = [&variable]() -> std::optional<detail::Value> {
+    declaration.get = [&variable]() -> std::optional<detail::OptionValue> {
       const std::optional<T> value = variable;
       if (!value) return std::nullopt;
       return widen<Stored>(*value);
     };
-    declaration.set = [&variable](const detail::Value& value) {
+    declaration.set = [&variable](const detail::OptionValue& value) {
       if constexpr (std::same_as<T, std::filesystem::path>) {
         variable = std::get<Source>(value).file();
       } else {
@@ -176,7 +176,7 @@ class Options {
   }
 
   template <class Stored, class T>
-  static detail::Value widen(const T& value) {
+  static detail::OptionValue widen(const T& value) {
     if constexpr (std::same_as<T, float>) {
       return detail::as_written(value);
     } else {
@@ -184,7 +184,7 @@ class Options {
     }
   }
 
-  detail::Declaration& declare(std::string name, std::string help, detail::Value type);
+  detail::Declaration& declare(std::string name, std::string help, detail::OptionValue type);
 
   std::deque<detail::Declaration> declarations_;
   std::deque<std::optional<std::filesystem::path>> files_;

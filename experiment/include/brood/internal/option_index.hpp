@@ -23,7 +23,7 @@ struct Declared {
   bool budget;
   bool executable;
   /// The value when the options were looked at.
-  std::optional<detail::Value> value;
+  std::optional<detail::OptionValue> value;
   /// Such as "the selection tournament".
   std::string owner;
 

@@ -22,8 +22,8 @@ const char* utf16_in(std::string_view bytes) {
   constexpr int kNoEvidence = 20;
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(),
-                 static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), 64)), &status);
+  const std::string head(bytes.substr(0, 64));
+  ucsdet_setText(detector.getAlias(), head.data(), static_cast<std::int32_t>(head.size()), &status);
   std::int32_t count = 0;
   const UCharsetMatch** const matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
   for (const UCharsetMatch* match : std::span(matches, count)) {

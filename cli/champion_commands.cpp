@@ -35,10 +35,13 @@ struct PredictOptions {
 struct ExportOptions {
   std::string format;
   std::optional<std::filesystem::path> output;
+  std::optional<std::uint32_t> best;
 
   void options(Options& options) {
     options.add("format", format, "one of the problem's formats; its first if not given");
     options.add("output", output, "the file to write; standard output if not given");
+    options.add("best", best, "write so many of the best trials as CSV, in place of the champion")
+        .at_least(1);
   }
 };
 
@@ -110,8 +113,12 @@ int export_champion(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, export_options());
   const auto options = read<ExportOptions>(arguments.flags);
   return print_from_champion(registry, arguments, {.device = "cpu"}, [&](Champion& champion) {
-    if (!options.output) return champion.export_as(options.format);
-    champion.export_to(*options.output, options.format);
+    detail::require(!options.best || options.format.empty() || options.format == "csv",
+                    "--best writes only --format csv");
+    if (!options.output)
+      return options.best ? champion.export_best(*options.best)
+                          : champion.export_as(options.format);
+    champion.export_to(*options.output, options.format, options.best);
     return std::string();
   });
 }

@@ -50,8 +50,10 @@ int conduct(const Registry& registry, const Config& request, const Destination& 
 int study(Registry& registry, const Words& words) {
   Words rest = words;
   const Words grid = take_flag(rest, "vary");
+  const Words arms = take_flag(rest, "arm");
   Request request = read_request(registry, rest, study_options());
   if (!grid.empty()) (request.settings["vary"] = {}).texts = grid;
+  if (!arms.empty()) (request.settings["arm"] = {}).texts = arms;
   if (request.recorded_in && !read<StartOptions>(request.settings).dry_run)
     require_consent_to_study(registry, request, *request.recorded_in);
   return conduct(registry, request,
@@ -60,7 +62,9 @@ int study(Registry& registry, const Words& words) {
 
 int resume_study(Registry& registry, const Words& words) {
   Declarations allowed = declared<GridOptions, DeviceOptions, OutputOptions>();
-  std::erase_if(allowed, [](const Declared& option) { return option.name == "vary"; });
+  std::erase_if(allowed, [](const Declared& option) {
+    return option.name == "vary" || option.name == "arm";
+  });
   const Arguments arguments = parse_arguments(words, allowed);
   Config request = open_study(registry, arguments.folder());
   require_consent_to_study(registry, request, arguments.folder());

@@ -11,9 +11,18 @@ std::string line(std::string_view label, const std::string& text) {
   return fmt::format("{:<11} {}\n", label, text);
 }
 
+std::string feasible_line(const Verdict& verdict) {
+  if (!verdict.violation) return {};
+  return line("feasible", verdict.feasible()
+                              ? "yes"
+                              : fmt::format("no: the least violation of the constraints is {:.6g}",
+                                            *verdict.violation));
+}
+
 std::string solved_line(const Verdict& verdict) {
-  if (!verdict.solved && verdict.evidence.empty()) return {};
-  return line("solved", fmt::format("{}{}{}", verdict.solved ? "yes" : "no",
+  if (!verdict.solved && verdict.evidence.empty()) return feasible_line(verdict);
+  return feasible_line(verdict) +
+         line("solved", fmt::format("{}{}{}", verdict.solved ? "yes" : "no",
                                     verdict.evidence.empty() ? "" : ": ", verdict.evidence));
 }
 
@@ -40,6 +49,10 @@ std::string outcome(const Result& result) {
 std::string to_summary(const Result& result, const std::set<std::string>& notes_shown) {
   const Progress& progress = result.progress;
   std::string text = outcome(result);
+  if (result.hypervolume) {
+    text += line("hypervolume", fmt::format("{:.8g}, up to {:.6g}", *result.hypervolume,
+                                            fmt::join(result.reference_point, ", ")));
+  }
   for (const std::string& note : result.notes) {
     if (!notes_shown.contains(note)) text += line("note", note);
   }

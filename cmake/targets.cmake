@@ -25,6 +25,14 @@ function(brood_precompile target)
   endif()
 endfunction()
 
+# brood_use_eigen(TARGET). Eigen would otherwise split its sums by the processor's caches, and give
+# other bits on another machine.
+function(brood_use_eigen target)
+  target_include_directories(${target} SYSTEM PRIVATE
+    $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE EIGEN_NO_CPUID)
+endfunction()
+
 # brood_cold(TARGET) optimises less, for code that takes long to compile and no time to run.
 function(brood_cold target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -14,6 +14,7 @@ brood_add_library(experiment STATIC
   src/run/folder.cpp
   src/run/handover.cpp
   src/run/history.cpp
+  src/run/hypervolume.cpp
   src/run/one_search.cpp
   src/run/option_index.cpp
   src/run/plugins.cpp
@@ -24,8 +25,8 @@ brood_add_library(experiment STATIC
   src/run/run_folder.cpp
   src/run/run_options.cpp
   src/run/run_plan.cpp
+  src/run/trial_file.cpp
   src/study/executor.cpp
-  src/study/hypervolume.cpp
   src/study/statistics.cpp
   src/study/study.cpp
   src/study/study_plan.cpp

@@ -19,8 +19,11 @@ brood_add_library(framework SHARED
   src/sheet_text.cpp
   src/source.cpp
   src/strategy.cpp
+  src/strategy_choice.cpp
   src/text.cpp
+  src/trials.cpp
   src/unfinished_batch.cpp
+  src/variables.cpp
   src/vector_model.cpp
   src/vector_problem.cpp
   src/vectors.cpp)

@@ -1,10 +1,43 @@
-brood_add_library(operators STATIC src/operators.cpp src/strategies/population_setup.cpp)
+brood_add_library(operators STATIC
+  src/operators.cpp
+  src/selection/hypervolume_selection.cpp
+  src/strategies/optimizer_strategies.cpp
+  src/strategies/optimizers/augmented_lagrangian.cpp
+  src/strategies/optimizers/batch_cma.cpp
+  src/strategies/optimizers/bayesian.cpp
+  src/strategies/optimizers/cma_distribution.cpp
+  src/strategies/optimizers/cma_run.cpp
+  src/strategies/optimizers/dense.cpp
+  src/strategies/optimizers/diagonal_covariance.cpp
+  src/strategies/optimizers/encoding.cpp
+  src/strategies/optimizers/full_covariance.cpp
+  src/strategies/optimizers/gaussian_process.cpp
+  src/strategies/optimizers/line_search.cpp
+  src/strategies/optimizers/optimizer.cpp
+  src/strategies/optimizers/optimizer_strategy.cpp
+  src/strategies/optimizers/portfolio.cpp
+  src/strategies/optimizers/quadratic_model.cpp
+  src/strategies/optimizers/shade.cpp
+  src/strategies/optimizers/surrogate_cma.cpp
+  src/strategies/population_setup.cpp
+  src/strategies/sms_emoa.cpp
+  src/variation/neighbours.cpp
+  src/variation/three_opt.cpp
+  src/variation/tour_operators.cpp)
+if(BROOD_HAS_CUDA)
+  brood_portable_sources(brood_operators src/strategies/optimizers/gpu_covariance.cu)
+  set_property(SOURCE src/strategies/optimizers/gpu_covariance.cu APPEND PROPERTY
+    COMPILE_DEFINITIONS BROOD_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+else()
+  target_sources(brood_operators PRIVATE src/strategies/optimizers/no_gpu_covariance.cpp)
+endif()
 brood_portable_batch(brood_operators strategies
   src/strategies/breeder.cpp
   src/strategies/differential_evolution.cpp
   src/strategies/gaussian_search.cpp
   src/strategies/genetic_algorithm.cpp
   src/strategies/openai_es.cpp
+  src/strategies/optimizers/cma_kernels.cpp
   src/strategies/plus_strategies.cpp
   src/strategies/separable_cma.cpp
   src/strategies/training_strategies.cpp)
@@ -23,4 +56,5 @@ brood_portable_batch(brood_operators variation
   src/variation/tree_operators.cpp)
 # Operators are edited most often, so a unity build recompiles few others with one.
 set_target_properties(brood_operators PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
-target_link_libraries(brood_operators PUBLIC brood::framework)
+target_link_libraries(brood_operators PUBLIC brood::framework PRIVATE ${CMAKE_DL_LIBS})
+brood_use_eigen(brood_operators)

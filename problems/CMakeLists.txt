@@ -35,6 +35,7 @@ brood_add_library(problems STATIC
   src/dqn/sweep.cpp
   src/external/external.cpp
   src/external/process.cpp
+  src/external/space_file.cpp
   src/external/worker.cpp
   src/external/worker_pool.cpp
   src/monte_carlo/grid_judge.cpp
@@ -104,6 +105,7 @@ if(BROOD_HAS_CUDA)
   brood_relocatable_sources(brood_problems src/monte_carlo/grid_async.cu)
 endif()
 target_include_directories(brood_problems SYSTEM PRIVATE
-  ${BROOD_CADICAL_FOLDER} ${ICU_INCLUDE_DIRS} ${BROOD_PROTOZERO_FOLDER}
-  $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY} ${ICU_UC_LIBRARIES})
+  ${BROOD_CADICAL_FOLDER} ${ICU_INCLUDE_DIRS} ${BROOD_PROTOZERO_FOLDER})
+brood_use_eigen(brood_problems)
+target_link_libraries(brood_problems PUBLIC brood::evaluators PRIVATE ${BROOD_CADICAL_LIBRARY} ${ICU_UC_LIBRARIES}
+  tomlplusplus::tomlplusplus)

@@ -5,7 +5,7 @@
 namespace brood {
 
 Verdict Problem::assess(const Population& champion, const Assessment& /*assessment*/) {
-  return {.fitness = detail::champion_fitness(champion)};
+  return detail::verdict_on(champion, download(champion.context(), champion.fitness()[0]));
 }
 
 std::unique_ptr<Model> Problem::model(const Population& champion, const Archive* /*stored*/) {

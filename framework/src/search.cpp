@@ -14,6 +14,8 @@
 
 #include "clocks.hpp"
 #include "search_setup.hpp"
+#include "strategy_choice.hpp"
+#include "trials.hpp"
 #include "unfinished_batch.hpp"
 
 namespace brood {
@@ -94,19 +96,31 @@ struct Search::State {
   std::uint64_t island = 0;
   ShouldStop interrupted;
   detail::UnfinishedBatch unfinished;
+  std::optional<detail::Trials> trials;
   /// What the latest generation of this process took.
   double generation_seconds = 0;
 
-  void choose_strategy(Context& context, const Registry& registry, const Limits& limits) {
+  void choose_strategy(Context& context, const Registry& registry, const Limits& limits,
+                       Role role) {
+    task.space = task.space.on(context);
+    detail::add_variables_start(task);
     assembly.prefer(task.defaults);
     own.options(options);
     options.apply(assembly.settings());
+    own.max_trials = detail::trials_to_keep(problem, task, role, own.max_trials);
+    if (problem != nullptr && own.max_trials > 0U) trials.emplace(*problem, task);
+    if (own.strategy == "auto")
+      own.strategy =
+          task.defaults.contains("strategy") ? task.defaults.at("strategy").texts.at(0) : "";
+    if (own.strategy.empty() && role == Role::alone)
+      own.strategy = detail::recommended_strategy(registry, task, limits, assembly);
     if (task.objectives.size() > 1)
       detail::require_several_objectives(registry, task, own.strategy);
     strategy = &assembly.make<Strategy>(own.strategy, task.space);
     if (!given.contains("population") &&
         !given.contains(detail::qualified(own.strategy, "population")))
-      detail::fit_population(assembly.parts().back().options, task, limits);
+      detail::fit_population(assembly.parts().back().options, task, limits, assembly.settings());
+    allow(limits);
     strategy->setup(context, task, assembly);
     detail::check_all_taken(given, options, registry, assembly);
     starts = detail::starts_of(context, task, strategy->demand(1));
@@ -116,10 +130,21 @@ struct Search::State {
 
   void fit_reducer() {
     const Population& population = strategy->population();
-    if (reducer.size() != population.size())
+    if (reducer.size() < population.size())
       reducer =
           detail::StatisticsReducer(population.context(), population.size(), population.ordering());
   }
+
+  /// A part of the generation that was scored before a stop is counted again with the whole.
+  [[nodiscard]] std::uint64_t counted() const { return progress.evaluations - unfinished.count(); }
+
+  [[nodiscard]] std::optional<std::uint64_t> evaluations_left(const Limits& limits) const {
+    if (!limits.max_evaluations) return std::nullopt;
+    return *limits.max_evaluations -
+           std::min(counted() + limits.validations(task), *limits.max_evaluations);
+  }
+
+  void allow(const Limits& limits) const { strategy->allow(evaluations_left(limits)); }
 
   void reserve() {
     if (problem == nullptr || strategy->candidates().size() <= reserved) return;
@@ -159,9 +184,10 @@ struct Search::State {
 
       const Step step = next_step();
       clock.start_generation();
+      allow(limits);
       ask(step);
       try {
-        clock.evaluate([&] { evaluate(step, limits, stopwatch); });
+        clock.evaluate([&] { progress.evaluations = evaluate(step, limits, stopwatch); });
       } catch (const Interrupted&) {
         progress.seconds = stopwatch.seconds();
         take_unfinished();
@@ -179,21 +205,33 @@ struct Search::State {
     }
   }
 
-  void evaluate(Step step, const Limits& limits, const Stopwatch& stopwatch) {
-    // The part that was scored before a stop is counted again with the whole generation.
-    progress.evaluations -= unfinished.count();
-    if (!task.interruptible) {
+  /// Returns the run's evaluations so far.
+  std::uint64_t evaluate(Step step, const Limits& limits, const Stopwatch& stopwatch) {
+    Population& candidates = strategy->candidates();
+    const std::uint64_t before = progress.evaluations = counted();
+    const bool kept = trials && before < own.max_trials;
+    if (trials && !kept)
+      assembly.note(fmt::format("trials.csv ends at --max-trials {}", own.max_trials.value_or(0)));
+    if (!task.interruptible && !kept) {
       unfinished.clear();
-      return problem->evaluate(strategy->candidates(), step);
+      problem->evaluate(candidates, step);
+      return before + candidates.size();
     }
     // A generation that ends within this many seconds is never cut short.
     constexpr double kGrace = 0.2;
     const double earliest = stopwatch.seconds() + kGrace;
     const double end = deadline(limits);
-    unfinished.finish(*problem, strategy->candidates(), step, [&] {
+    const ShouldStop stop = [&] {
       const double now = stopwatch.seconds();
-      return now >= earliest && (now >= end || (says_stop(interrupted)));
+      return now >= earliest && (now >= end || says_stop(interrupted));
+    };
+    std::size_t evaluations = candidates.size();
+    unfinished.finish(candidates, [&](std::span<std::uint8_t> scored) {
+      if (!kept) return problem->evaluate_rest(candidates, step, {scored, stop});
+      evaluations = trials->score(candidates, task.overlaps ? strategy->upcoming() : nullptr, step,
+                                  before, {scored, stop});
     });
+    return before + evaluations;
   }
 
   /// Counts the finished part of a generation, whose best may be the champion until it is whole.
@@ -214,7 +252,6 @@ struct Search::State {
   }
 
   void tell(Step step, bool ask_ahead) {
-    progress.evaluations += strategy->candidates().size();
     strategy->tell(step);
     fit_reducer();
     reducer.report(strategy->population());
@@ -308,17 +345,17 @@ struct Search::State {
     if (limits.generations && progress.generation >= *limits.generations) {
       return StopReason::generations;
     }
-    if (limits.max_evaluations && progress.evaluations - unfinished.count() +
-                                          strategy->demand(progress.generation + 1) +
-                                          limits.validations(task) >
-                                      *limits.max_evaluations) {
+    if (const auto left = evaluations_left(limits);
+        left && *left < std::max(strategy->demand(progress.generation + 1), unfinished.extent())) {
       return StopReason::max_evaluations;
     }
     if (limits.patience && progress.generation - record_generation >= *limits.patience) {
       return StopReason::patience;
     }
-    if (progress.generation > 0 && problem->exhausted(strategy->population())) {
-      return StopReason::exhausted;
+    if (progress.generation > 0) {
+      if (problem->exhausted(strategy->population()) || (trials && trials->exhausted()))
+        return StopReason::exhausted;
+      if (strategy->converged()) return StopReason::converged;
     }
     // However short the time, the first island starts a generation, so a run has something to show.
     if (progress.generation == 0 && island == 0) return std::nullopt;
@@ -346,18 +383,20 @@ struct Search::State {
 };
 
 Search::Search(Context& context, const Registry& registry, const ProblemSource& problem,
-               Settings settings, const Limits& limits)
+               Settings settings, const Limits& limits, Role role)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
   state_->problem = &state_->assembly.make(problem);
   state_->task = state_->problem->setup(context, state_->assembly);
-  state_->choose_strategy(context, registry, limits);
+  state_->choose_strategy(context, registry, limits, role);
   state_->reserve();
 }
 
 Search::Search(Context& context, const Registry& registry, Task task, Settings settings)
     : state_(std::make_unique<State>(context, registry, std::move(settings))) {
   state_->task = std::move(task);
-  state_->choose_strategy(context, registry, {});
+  // Its caller counts generations.
+  state_->choose_strategy(context, registry,
+                          {.generations = std::numeric_limits<std::uint64_t>::max()}, Role::alone);
 }
 
 Search::~Search() = default;
@@ -384,7 +423,16 @@ void Search::tell(std::span<const double> fitness) {
   }
   copy(candidates.context(), candidates.fitness().flat(), fitness);
   state_->asked = false;
+  state_->progress.evaluations += candidates.size();
   state_->tell(state_->next_step(), false);
+}
+
+std::optional<std::uint64_t> Search::trials() const {
+  return state_->trials ? std::optional(state_->counted()) : std::nullopt;
+}
+
+void Search::log_trials(detail::TrialLog* log) {
+  if (state_->trials) state_->trials->log_to(log);
 }
 
 void Search::become_island(std::uint64_t number) {
@@ -422,7 +470,7 @@ const Task& Search::task() const { return state_->task; }
 Population Search::front() const {
   // Before the first generation is whole, only the champion has a fitness.
   const bool started = progress().generation > 0 || champion() == nullptr;
-  return detail::pareto_front(started ? population() : state_->champion);
+  return started ? state_->strategy->front() : detail::pareto_front(state_->champion);
 }
 
 const Progress& Search::progress() const { return state_->progress; }
@@ -450,6 +498,7 @@ void Search::save(Archive& archive) const {
   archive.put<std::uint8_t>("review_due", state_->review_due ? 1 : 0);
   if (champion() != nullptr) state_->champion.save(archive, "champion");
   state_->unfinished.save(archive);
+  if (state_->trials) state_->trials->save(archive);
   if (state_->progress.generation > 0) state_->strategy->save(archive);
   if (state_->problem != nullptr) state_->problem->save(archive);
 }
@@ -466,6 +515,7 @@ void Search::load(const Archive& archive) {
     state.progress.quality = state.champion.qualities().front();
   }
   state.unfinished.load(archive);
+  if (state.trials) state.trials->load(archive);
   if (state.problem != nullptr) state.problem->load(archive);
   if (state.progress.generation == 0) return;
   state.strategy->load(archive);
@@ -480,8 +530,9 @@ std::uint64_t Limits::validations(const Task& task) const {
 }
 
 std::string_view to_string(StopReason reason) {
-  constexpr std::array kNames{"solved",     "target_fitness", "generations", "max_evaluations",
-                              "time_limit", "patience",       "interrupted", "exhausted"};
+  constexpr std::array kNames{"solved",          "target_fitness", "generations",
+                              "max_evaluations", "time_limit",     "patience",
+                              "interrupted",     "exhausted",      "converged"};
   return kNames.at(static_cast<std::size_t>(reason));
 }
 

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <vector>
 
 #include <brood/internal/text.hpp>
+#include <brood/internal/vector_model.hpp>
+#include <brood/vectors.hpp>
 
 namespace brood::detail {
 namespace {
@@ -29,28 +32,49 @@ std::map<std::string, std::string> owners_of_options(const Registry& registry) {
 
 }  // namespace
 
-void require_several_objectives(const Registry& registry, const Task& task, std::string& name) {
-  std::vector<std::string> able;
-  for (const Registry::Entry& entry : registry.entries()) {
-    if (entry.several_objectives) able.push_back(entry.name);
-  }
-  if (name.empty() && !able.empty()) name = able.front();
-  const Registry::Entry& chosen = registry.find(Strategy::kKind, name, task.space);
-  if (!chosen.several_objectives) {
-    throw InputError(
-        fmt::format("the strategy {} takes one objective, and this problem has {}; choose {}",
-                    chosen.name, task.objectives.size(), detail::alternatives(able)));
-  }
+std::optional<std::uint64_t> trials_to_keep(const Objective* problem, const Task& task,
+                                            Search::Role role, std::optional<std::uint64_t> asked) {
+  // A cheap function would otherwise fill the disk.
+  constexpr std::uint64_t kMaxTrials = 1'000'000;
+  constexpr std::uint64_t kMaxValues = 20'000'000;
+  if (!asked && !task.costly) return std::nullopt;
+  const std::size_t genes = gene_names(task.space).size();
+  if (dynamic_cast<const VectorProblem*>(problem) != nullptr && genes > 0 && task.state.empty() &&
+      role == Search::Role::alone)
+    return asked.value_or(std::min(kMaxTrials, kMaxValues / genes));
+  require(
+      asked.value_or(0) == 0,
+      "--max-trials is for a fitness function of bits, numbers or permutations, without --islands");
+  return asked;
 }
 
-void fit_population(const Options& options, const Task& task, const Limits& limits) {
+void add_variables_start(Task& task) {
+  const std::span<const Variable> variables = task.space.variables();
+  if (std::ranges::none_of(variables, [](const Variable& v) { return v.start.has_value(); }))
+    return;
+  const auto& space = task.space.as<Reals>();
+  std::vector<double> start;
+  for (const Variable& variable : variables) {
+    const std::size_t i = start.size();
+    start.push_back(variable.start.value_or(
+        space.value_at(i, std::midpoint(space.first_position(i), space.last_position(i)))));
+  }
+  task.start_from(start);
+  std::ranges::rotate(task.starts, task.starts.end() - 1);
+}
+
+void fit_population(const Options& options, const Task& task, const Limits& limits,
+                    const Settings& settings) {
   constexpr std::int64_t kMinGenerations = 4;
   constexpr std::int64_t kMinIndividuals = 4;
   const auto population =
       std::ranges::find(options.declarations(), "population", &Declaration::name);
-  if (!limits.max_evaluations || population == options.declarations().end()) return;
-  const std::optional<OptionValue> usual = population->get();
+  if (population == options.declarations().end()) return;
+  std::optional<OptionValue> usual = population->get();
   if (!usual || !std::holds_alternative<std::int64_t>(*usual)) return;
+  if (task.population && !settings.contains("population"))
+    population->set(*(usual = std::int64_t{*task.population}));
+  if (!limits.max_evaluations) return;
   const auto budget = static_cast<std::int64_t>(std::min<std::uint64_t>(
       *limits.max_evaluations - std::min(limits.validations(task), *limits.max_evaluations),
       std::numeric_limits<std::int64_t>::max()));

@@ -179,8 +179,8 @@ double StatisticsReducer::diversity(const Population& population) {
   constexpr std::size_t kMaxBytes = 1U << 19U;
   constexpr std::size_t kMin = 8;
   const Rows<const std::byte> genomes = population.genomes<const std::byte>();
-  const std::span hashes =
-      hashes_.span().first(std::min(hashes_.size(), std::max(kMaxBytes / genomes.width, kMin)));
+  const std::span hashes = hashes_.span().first(
+      std::min({hashes_.size(), genomes.count, std::max(kMaxBytes / genomes.width, kMin)}));
   for_each_team(*context_, hashes.size(), [=] BROOD_HD(Team team, std::size_t i) {
     const std::uint64_t hash = hash_bytes(team, genomes[i * genomes.count / hashes.size()]);
     if (team.rank() == 0) hashes[i] = hash;

@@ -1,3 +1,4 @@
+#include <brood/internal/dominance.hpp>
 #include <brood/internal/row_copies.hpp>
 #include <brood/strategy.hpp>
 
@@ -17,6 +18,8 @@ void Strategy::start_from(const Population& starts, Step /*step*/) {
   copies.launch();
   first.context().synchronize();
 }
+
+Population Strategy::front() const { return detail::pareto_front(population()); }
 
 std::vector<std::uint32_t> Strategy::ranking() const {
   const std::vector<Quality> qualities = population().qualities();

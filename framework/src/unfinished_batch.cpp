@@ -4,16 +4,20 @@
 
 namespace brood::detail {
 
-void UnfinishedBatch::finish(Objective& objective, Population& candidates, Step step,
-                             const ShouldStop& stop) {
+void UnfinishedBatch::finish(Population& candidates,
+                             const std::function<void(std::span<std::uint8_t> scored)>& score) {
   const std::span fitness = candidates.fitness().flat();
-  if (scored_.size() == candidates.size() && fitness_.size() == fitness.size()) {
+  // Another budget may have moved the generation's end.
+  if (extent() > candidates.size() ||
+      fitness_.size() != scored_.size() * candidates.fitness().width)
+    clear();
+  if (!scored_.empty()) {
+    fitness_.resize(fitness.size());
     copy(candidates.context(), fitness, fitness_);
-  } else {
-    scored_.assign(candidates.size(), 0);
   }
+  scored_.resize(candidates.size());
   try {
-    objective.evaluate_rest(candidates, step, {scored_, stop});
+    score(scored_);
   } catch (const Interrupted&) {
     fitness_ = download(candidates.context(), fitness);
     throw;
@@ -26,6 +30,12 @@ void UnfinishedBatch::finish(Objective& objective, Population& candidates, Step 
 
 std::size_t UnfinishedBatch::count() const {
   return scored_.size() - static_cast<std::size_t>(std::ranges::count(scored_, 0));
+}
+
+std::size_t UnfinishedBatch::extent() const {
+  std::size_t end = scored_.size();
+  while (end > 0 && scored_[end - 1] == 0) --end;
+  return end;
 }
 
 std::optional<std::uint32_t> UnfinishedBatch::best(const Population& candidates) const {

@@ -13,12 +13,16 @@ namespace brood::detail {
 /// again, and only the others are then scored.
 class UnfinishedBatch {
  public:
-  /// Scores what is left of `candidates`. If that throws Interrupted, their scores so far are kept.
-  void finish(Objective& objective, Population& candidates, Step step, const ShouldStop& stop);
+  /// Has `score` do what is left of `candidates`. If that throws Interrupted, their scores so far
+  /// are kept.
+  void finish(Population& candidates,
+              const std::function<void(std::span<std::uint8_t> scored)>& score);
   void clear() { scored_.clear(); }
 
   /// How many are scored.
   [[nodiscard]] std::size_t count() const;
+  /// How many candidates reach to the last of those.
+  [[nodiscard]] std::size_t extent() const;
   /// The place of the best of them in `candidates`, unless all are NaN.
   [[nodiscard]] std::optional<std::uint32_t> best(const Population& candidates) const;
 

@@ -18,15 +18,19 @@ std::string best_point(const Population& champion) {
   constexpr std::size_t kMaxShown = 32;
   const Space& space = champion.layout().space;
   if (space.is(Bits::kName) || space.genome_bytes() > kMaxShown * space.gene_bytes()) return {};
-  const auto table = genes_as_text(champion);
-  if (table[0].empty() || champion.ordering().objectives() > 1) return {};
-  return fmt::format("{:<11} {}\n", "best point", fmt::join(table[1], " "));
+  std::vector<std::string> texts =
+      gene_texts(space, download(champion.context(), champion.genomes<std::byte>()[0]));
+  if (texts.empty() || champion.ordering().objectives() > 1) return {};
+  for (std::size_t k = 0; k < space.variables().size(); ++k)
+    texts[k].insert(0, space.variables()[k].name + "=");
+  return fmt::format("{:<11} {}\n", "best point", fmt::join(texts, " "));
 }
 
 }  // namespace
 
 Task VectorProblem::described(Task task) {
   task.validations = task.noisy ? kValidations : 0;
+  task.costly = task.costly || !task.space.variables().empty();
   noisy_ = task.noisy;
   return task;
 }
@@ -47,6 +51,7 @@ void VectorProblem::score_each(Context& context, Step step, const BatchProgress&
     Engine::parallel_for(context, progress.scored.size(), 1, [&](std::size_t i, std::size_t end) {
       for (; i < end && !stopped; i += stride_) {
         score(i, std::min(i + stride_, end));
+        if (progress.finished) progress.finished(i, std::min(i + stride_, end));
         if (says_stop(progress.stop)) stopped = true;
       }
     });
@@ -64,7 +69,7 @@ void VectorProblem::score_each(Context& context, Step step, const BatchProgress&
 Verdict VectorProblem::assess(const Population& champion, const Assessment& assessment) {
   // The end of a run spends no evaluation on a fitness that it knows.
   Verdict verdict = noisy_ || assessment.afresh ? validate(champion, assessment)
-                                                : Verdict{.fitness = champion_fitness(champion)};
+                                                : Problem::assess(champion, assessment);
   verdict.details = best_point(champion);
   return verdict;
 }
@@ -87,12 +92,22 @@ Verdict VectorProblem::validate(const Population& champion, const Assessment& as
   }
 
   const std::vector<double> scores = download(context, copies.fitness().flat());
-  Verdict verdict{.evaluations = static_cast<std::uint64_t>(std::ranges::count(scored, 1))};
-  if (verdict.evaluations == 0)
-    return {.fitness = champion_fitness(champion), .evidence = "no time was left to validate it"};
-  for (std::size_t i = 0; i < wanted; ++i)
-    verdict.fitness += scored[i] != 0 ? scores[i * copies.fitness().width] : 0;
-  verdict.fitness /= static_cast<double>(verdict.evaluations);
+  const auto count = static_cast<std::uint64_t>(std::ranges::count(scored, 1));
+  if (count == 0) {
+    Verdict known = Problem::assess(champion, assessment);
+    known.evidence = "no time was left to validate it";
+    return known;
+  }
+  std::vector<double> means(copies.fitness().width);
+  for (std::size_t i = 0; i < wanted; ++i) {
+    if (scored[i] == 0) continue;
+    const std::span<const double> values = rows(std::span(scores), means.size())[i];
+    if (assessment.scored) assessment.scored(values);
+    std::ranges::transform(means, values, means.begin(), std::plus());
+  }
+  for (double& mean : means) mean /= static_cast<double>(count);
+  Verdict verdict = verdict_on(champion, means);
+  verdict.evaluations = count;
   verdict.held_out = noisy_;
   if (noisy_ && verdict.evaluations < kValidations)
     verdict.evidence = fmt::format("the limits left {} fresh scores", verdict.evaluations);

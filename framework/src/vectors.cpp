@@ -30,9 +30,9 @@ void Bits::check(std::span<const Gene> genome) const {
 template <class T>
 void Bounded<T>::check() const {
   check_size(size);
-  for (const Array<T>& bounds : {lowers, uppers}) {
-    if (bounds.size() != 0 && bounds.size() != genes()) {
-      throw InputError(fmt::format("there are {} bounds for {} variables", bounds.size(), size));
+  for (const std::size_t count : {lowers.size(), uppers.size(), kinds.size()}) {
+    if (count != 0 && count != genes()) {
+      throw InputError(fmt::format("there are {} bounds for {} variables", count, size));
     }
   }
   for (std::size_t i = 0; i < (lowers.size() + uppers.size() > 0 ? genes() : 1); ++i) {
@@ -50,7 +50,8 @@ template <class T>
 void Bounded<T>::check(std::span<const Gene> genome) const {
   for (std::size_t i = 0; i < genome.size(); ++i) {
     if (clamp(i, genome[i]) != genome[i]) {
-      throw InputError(fmt::format("variable {} of a genome is outside its bounds", i));
+      throw InputError(fmt::format("variable {} of a genome is outside its bounds{}", i,
+                                   is_whole(i) && !std::is_integral_v<T> ? ", or not whole" : ""));
     }
   }
 }

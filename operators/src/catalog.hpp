@@ -13,6 +13,8 @@ inline constexpr const char* kPointSummary = "takes stretches from each parent i
 void register_genetic_algorithm(Registry& registry);
 void register_plus_strategies(Registry& registry);
 void register_differential_evolution(Registry& registry);
+void register_sms_emoa(Registry& registry);
+void register_optimizer_strategies(Registry& registry);
 void register_openai_es(Registry& registry);
 void register_separable_cma(Registry& registry);
 void register_training_strategies(Registry& registry);
@@ -22,6 +24,7 @@ void register_tree_operators(Registry& registry);
 void register_bit_operators(Registry& registry);
 void register_number_operators(Registry& registry);
 void register_permutation_operators(Registry& registry);
+void register_tour_operators(Registry& registry);
 void register_network_crossovers(Registry& registry);
 void register_network_mutations(Registry& registry);
 

@@ -7,6 +7,8 @@ namespace brood {
 void register_operators(Registry& registry) {
   detail::register_genetic_algorithm(registry);
   detail::register_plus_strategies(registry);
+  detail::register_sms_emoa(registry);
+  detail::register_optimizer_strategies(registry);
   detail::register_differential_evolution(registry);
   detail::register_openai_es(registry);
   detail::register_separable_cma(registry);
@@ -17,6 +19,7 @@ void register_operators(Registry& registry) {
   detail::register_bit_operators(registry);
   detail::register_number_operators(registry);
   detail::register_permutation_operators(registry);
+  detail::register_tour_operators(registry);
   detail::register_network_mutations(registry);
   detail::register_network_crossovers(registry);
 }

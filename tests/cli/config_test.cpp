@@ -44,8 +44,8 @@ TEST_CASE_METHOD(CommandLine, "A bad config is refused with its line", "[cli]") 
 
 TEST_CASE_METHOD(CommandLine, "Every example and benchmark config of a run works",
                  "[cli][device]") {
-  const auto configs = lines_of(
-      run(R"(cd "$BROOD_SOURCE_DIR" && find examples bench -name '*.toml' ! -name 'study-*')"));
+  const auto configs = lines_of(run(
+      R"(cd "$BROOD_SOURCE_DIR" && find examples bench -name '*.toml' ! -name 'study-*' ! -name '*-space.*')"));
   REQUIRE(!configs.empty());
   write("t.csv", "x,y\n1,2\n");
   for (const std::string& config : configs) {

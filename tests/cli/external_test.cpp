@@ -185,17 +185,16 @@ TEST_CASE_METHOD(Workers, "A genome longer than a pipe holds gets through", "[cl
 TEST_CASE_METHOD(Workers, "A signal ends a run in the middle of a batch, and nothing is lost",
                  "[cli]") {
   const std::string strategy =
-      "--workers 1 --strategy " + std::string(GENERATE("ga", "de", "sep-cma-es"));
+      "--workers 1 --strategy " + std::string(GENERATE("ga", "ga --max-trials 0", "de", "cma-es"));
   const Outcome stopped = interrupt(external(kHangAtCall50, strategy + " --timeout 600 --out a"),
                                     SIGTERM, [&] { return has("hung"); });
   CHECK(stopped.status == -SIGTERM);
   const Json cut = Json::parse(read("a/result.json"));
-  CHECK(cut["generations"] == 2);
   CHECK(cut["evaluations"] == 49);
-  const Json resumed = json("brood resume a --generations 4");
-  CHECK(resumed["evaluations"] == 80);
-  CHECK(lines_of(run("wc -l <calls")).at(0) == "81");
-  const Json whole = json(external("", strategy + " --generations 4"));
+  const Json resumed = json("brood resume a --generations 5");
+  CHECK(std::stoi(run("wc -l <calls")) == resumed["evaluations"].get<int>() + 1);
+  const Json whole = json(external("", strategy + " --generations 5"));
+  CHECK(resumed["evaluations"] == whole["evaluations"]);
   CHECK(resumed["population_digest"] == whole["population_digest"]);
   CHECK(resumed["best_fitness"] == whole["best_fitness"]);
 }

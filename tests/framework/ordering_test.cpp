@@ -32,7 +32,7 @@ void drive(Search& search, int generations, const Score& score) {
 
 TEST_CASE("The feasible come first, then the least violation, then NaN", "[framework]") {
   const Direction direction = Direction::minimize;
-  const Ordering ordering({&direction, 1}, true);
+  const Ordering ordering({&direction, 1}, {.inequalities = 1});
   const std::vector<Fitness> best_first{{-kInfinity, 0}, {1, 0},          {2, -3}, {kInfinity, 0},
                                         {-9, 1e-300},    {-9, 1e-9},      {5, 1},  {-9, 1 + 1e-9},
                                         {-9, 1e300},     {-9, kInfinity}, {1, NAN}};
@@ -45,13 +45,20 @@ TEST_CASE("The feasible come first, then the least violation, then NaN", "[frame
   CHECK_REFUSED("1 to 64", Ordering(std::vector(65, direction)));
 }
 
+TEST_CASE("An equality holds within its tolerance, and violations add up", "[framework]") {
+  const Direction direction = Direction::minimize;
+  const Ordering ordering({&direction, 1}, {.inequalities = 2, .equalities = 1, .tolerance = 0.25});
+  CHECK(ordering.violation(Fitness{9, -5, 0, -0.25}) == 0);
+  CHECK(ordering.violation(Fitness{9, -5, 2, -1}) == 2.75);
+}
+
 TEST_CASE("Every strategy keeps to a constraint", "[framework][device]") {
   const std::string strategy = GENERATE(from_range(names_of(Strategy::kKind, Reals::kName)));
   CAPTURE(strategy);
   Search search(
       device(), registry(),
-      Task{.space = Reals{1, -5, 5}, .objectives = {Direction::minimize}, .constrained = true},
-      {{"strategy", strategy}, {"population", "64"}});
+      Task{.space = Reals{1, -5, 5}, .objectives = {Direction::minimize}, .constraints = {1}},
+      configured({{"strategy", strategy}, {"population", "64"}}));
   drive(search, 60, [](std::span<const double> x) { return Fitness{x[0], 1 - x[0]}; });
   CHECK(search.progress().best_fitness >= 1);
   CHECK(search.progress().best_fitness < 1.5);
@@ -61,7 +68,7 @@ TEST_CASE("A front holds only feasible points", "[framework][device]") {
   Search search(device(), registry(),
                 Task{.space = Reals{1, -5, 5},
                      .objectives = {Direction::minimize, Direction::maximize},
-                     .constrained = true},
+                     .constraints = {1}},
                 {{"population", "32"}});
   drive(search, 20,
         [](std::span<const double> x) { return Fitness{x[0], x[0], std::abs(x[0]) - 1}; });

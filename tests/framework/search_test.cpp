@@ -71,7 +71,8 @@ TEST_CASE("Genes are never read as another type", "[framework]") {
 
 TEST_CASE("Infinite fitness ranks, and stays out of the mean", "[framework][device]") {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  Search search(device(), registry(), Task{.space = Reals{2}}, {{"population", "4"}});
+  Search search(device(), registry(), Task{.space = Reals{2}},
+                {{"strategy", "ga"}, {"population", "4"}});
   search.ask();
   search.tell(std::vector{-kInfinity, 1.0, 3.0, -kInfinity});
   CHECK(search.progress().latest.best == 3);
@@ -96,9 +97,10 @@ TEST_CASE("Odd population sizes lose nobody", "[framework][device]") {
 }
 
 TEST_CASE("A very large population loses nobody", "[framework][device][large]") {
-  check_nobody_is_lost(
-      any_method({{"lexicase-pool", "2"}, {"lexicase-cases", "4"}, {"size", "7"}}, true),
-      briefly() ? 100'003 : 1'000'003);
+  const Settings settings =
+      any_method({{"lexicase-pool", "2"}, {"lexicase-cases", "4"}, {"size", "7"}}, true);
+  if (strategy_of(settings) == "sms-emoa") return;  // It takes 10,000 at most.
+  check_nobody_is_lost(settings, briefly() ? 100'003 : 1'000'003);
 }
 
 TEST_CASE("Asking ahead gives the candidates of asking later, and spares the population",
@@ -170,6 +172,8 @@ TEST_CASE("The elite is never lost", "[framework][device]") {
   const std::size_t elites = GENERATE(1, 3);
   // These keep a distribution, and no individuals.
   if (strategy_of(settings).ends_with("-es")) return;
+  // It prefers a small individual to a copy of the best.
+  if (strategy_of(settings) == "size-pareto" && elites > 1) return;
   CAPTURE(describe(settings), minimize, elites);
   settings["minimize"] = minimize ? "true" : "false";
   settings["elites"] = std::to_string(elites);

@@ -48,7 +48,8 @@ TEST_CASE("A warm start is the mean of a distribution, and must fit", "[framewor
   task.start_from(std::vector{0.0, 101.0});
   CHECK_REFUSED("start 2", Search(device(), registry(), task));
   task.starts.assign(9, task.starts.front());
-  CHECK_REFUSED("at least 9", Search(device(), registry(), task, {{"population", "8"}}));
+  CHECK_REFUSED("at least 9",
+                Search(device(), registry(), task, {{"strategy", "ga"}, {"population", "8"}}));
 }
 
 /// Draws each generation afresh: 40, 400 and then 10 individuals.

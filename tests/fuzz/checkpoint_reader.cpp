@@ -27,6 +27,11 @@ const std::vector<std::pair<std::string, Settings>> kSearches{
     {"onemax", {{"size", "40"}}},
     {"sphere", {{"size", "3"}, {"strategy", "sep-cma-es"}}},
     {"rastrigin", {{"size", "3"}, {"strategy", "de"}}},
+    {"sphere", {{"size", "2"}, {"strategy", "cma-es"}, {"max-trials", "99"}}},
+    {"sphere", {{"size", "2"}, {"strategy", "l-shade"}}},
+    {"sphere", {{"size", "2"}, {"strategy", "portfolio"}}},
+    {"rosenbrock", {{"size", "3"}, {"strategy", "portfolio"}, {"planned-evaluations", "30"}}},
+    {"sphere", {{"size", "2"}, {"strategy", "bayes"}, {"planned-evaluations", "4"}}},
     {"zdt1", {{"size", "3"}}},
     {"tsp", {{"data", kCities}}},
     {"classify", {{"data", kTable}, {"target", "kind"}, {"network", "in-2-out"}}},
@@ -62,7 +67,8 @@ struct Searches {
 
   std::unique_ptr<Search> make(std::size_t pick) {
     auto [problem, settings] = kSearches[pick % kSearches.size()];
-    settings.insert({{"population", "4"}, {"seed", "1"}});
+    // As from a config, since not every strategy takes it.
+    settings.try_emplace("population", "4").first->second.origin = "config";
     return std::make_unique<Search>(context, registry, problem, settings);
   }
 

@@ -11,8 +11,10 @@
 #include <brood/evaluators/boolean_text.hpp>
 #include <brood/evaluators/neural.hpp>
 #include <brood/evaluators/real_text.hpp>
+#include <brood/space.hpp>
 
 #include "problems/src/boolean/truth_table.hpp"
+#include "problems/src/external/space_file.hpp"
 #include "problems/src/monte_carlo/grid_map.hpp"
 #include "problems/src/tables/table_file.hpp"
 #include "problems/src/vectors/tsplib.hpp"
@@ -90,8 +92,17 @@ std::map<std::string, Reader> readers() {
         [](string_view text) { detail::parse_map(text, "t.map"); }}},
       {"tsplib",
        {{"NAME: t\nTYPE: TSP\nDIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n"
-         "1 0 0\n2 1.5e1 0\n3 4 -2\nEOF\n"},
+         "1 0 0\n2 1.5e1 0\n3 4 -2\nEOF\n",
+         "DIMENSION: 2\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: LOWER_DIAG_ROW\n"
+         "EDGE_WEIGHT_SECTION\n0 7\n0\nDISPLAY_DATA_SECTION\n1 0 0\n2 1 1\n"},
         [](string_view text) { detail::parse_tsplib(text, "t.tsp"); }}},
+      {"space",
+       {{"a = { real = [1e-3, 2], log = true, start = 1 }\nb = { int = [-1, 9] }\n"
+         "[c]\nchoice = ['x', 2]\n"},
+        [](string_view text) {
+          require(!Space(detail::parse_space(text, "t.toml")).variables().empty(),
+                  "lost a variable");
+        }}},
       {"network",
        {{"4-16:tanh-2", "33:sign-40:step/byte-7:sign/sign-2/bit",
          "in=3 - h=8 - out=2, in - out, h ~ h/sign"},

@@ -16,7 +16,7 @@ double least_on_ellipsoid(Settings settings, Direction direction) {
   settings.emplace("population", "40");
   const double sign = direction == Direction::minimize ? 1 : -1;
   Search search(device(), registry(), Task{.space = Reals{4, -5, 5}, .objectives = {direction}},
-                settings);
+                configured(settings));
   while (search.progress().generation < 300) {
     const std::vector<double> genes = download(device(), search.ask().genomes<double>().flat());
     std::vector<double> fitness(genes.size() / 4);

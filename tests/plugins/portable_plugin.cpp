@@ -1,5 +1,6 @@
 // One of each thing that a plugin can add, for both devices.
 #include <array>
+#include <numbers>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,23 @@ struct Trade {
     for (std::size_t k = 0; k < 3; ++k)
       totals[k] = prices.rows(2)[k][0] * x[0] + prices.rows(2)[k][1] * x[1];
     return totals;
+  }
+};
+
+/// The cheapest can that holds a litre.
+struct Can {
+  static constexpr auto direction = brood::Direction::minimize;
+  static constexpr brood::Constraints constraints{.inequalities = 1};
+
+  static brood::Variables space() {
+    using brood::Variable;
+    return {Variable::real("radius", 1, 20), Variable::log("height", 1, 100),
+            Variable::choice("metal", {"steel", "tin"})};
+  }
+  [[nodiscard]] BROOD_HD std::array<double, 2> fitness(std::span<const double> x) const {
+    const double lid = std::numbers::pi * x[0] * x[0];
+    const double price = x[2] == 0 ? 3 : 2;
+    return {price * 2 * lid * (1 + x[1] / x[0]), 1000 - lid * x[1]};
   }
 };
 
@@ -95,6 +113,7 @@ class RandomSearch final : public brood::Strategy {
 
 BROOD_PLUGIN(registry) {
   registry.problem<portable::Slope>("slope");
+  registry.problem<portable::Can>("can");
   registry.problem<portable::Noise>("noise");
   registry.problem<portable::Trade>("trade");
   registry.initialization<portable::Zeros>("zeros");

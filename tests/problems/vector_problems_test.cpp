@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include <brood/vectors.hpp>
 
 #include "problems/src/vectors/tsplib.hpp"
@@ -57,10 +59,73 @@ TEST_CASE("A tour's length rounds each leg, as TSPLIB does", "[problems][device]
   CHECK(score("tsp", std::vector{2, 0, 1}, {{"data", file.string()}})[0] == 1 + 2 + 3);
 }
 
+TEST_CASE("Each type of coordinates has TSPLIB's distance", "[problems][device]") {
+  const auto [type, city, leg] =
+      GENERATE(table<std::string, std::string, double>({{"CEIL_2D", "1 1", 2},
+                                                        {"MAN_2D", "3 -4.4", 7},
+                                                        {"MAX_2D", "3 -4.4", 4},
+                                                        {"ATT", "30 40", 16},
+                                                        {"EUC_3D", "2 3 6", 7},
+                                                        {"MAN_3D", "2 3 6", 11},
+                                                        {"MAX_3D", "2 3 6", 6},
+                                                        // A degree and a half along the equator.
+                                                        {"GEO", "0 1.30", 167}}));
+  const Sandbox sandbox;
+  const auto file = sandbox.write("t.tsp", "DIMENSION: 2\nEDGE_WEIGHT_TYPE: " + type +
+                                               "\nNODE_COORD_SECTION\n1 0 0" +
+                                               (type.ends_with("3D") ? " 0" : "") + "\n2 " + city);
+  CHECK(score("tsp", std::vector{0, 1}, {{"data", file.string()}})[0] == 2 * leg);
+}
+
+std::string listed(const std::string& format, const std::string& distances) {
+  return "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: " + format +
+         "\nEDGE_WEIGHT_SECTION\n" + distances;
+}
+
+TEST_CASE("Each way to list a matrix gives the same one", "[problems]") {
+  const std::vector<double> full{0, 1, 2, 4, 1, 0, 8, 16, 2, 8, 0, 32, 4, 16, 32, 0};
+  const auto check = [&](std::initializer_list<const char*> formats, const char* distances) {
+    for (const char* format : formats)
+      CHECK(detail::parse_tsplib(listed(format, distances), "t").distances == full);
+  };
+  check({"FULL_MATRIX"}, "0 1 2 4 1 0 8\n16 2 8 0 32 4 16 32 0");
+  check({"UPPER_ROW", "LOWER_COL"}, "1 2 4 8 16 32");
+  check({"LOWER_ROW", "UPPER_COL"}, "1 2 8 4 16 32");
+  check({"UPPER_DIAG_ROW", "LOWER_DIAG_COL"}, "0 1 2 4 0 8 16 0 32 0");
+  check({"LOWER_DIAG_ROW", "UPPER_DIAG_COL"}, "0 1 0 2 8 0 4 16 32 0");
+}
+
+TEST_CASE("The default finds the shortest tour of a grid, however small", "[problems][device]") {
+  const int columns = GENERATE(1, 2, 3, 9);
+  const int height = columns < 9 ? 2 : 12;
+  std::string text = "DIMENSION: " + std::to_string(columns * height) +
+                     "\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n";
+  for (int city = 0; city < columns * height; ++city)
+    text += std::to_string(city + 1) + " " + std::to_string(city % columns) + "0 " +
+            std::to_string(city / columns) + "0\n";
+  const Sandbox sandbox;
+  Search search(device(), registry(), "tsp", {{"data", sandbox.write("t.tsp", text).string()}});
+  search.run(generations(10));
+  CHECK(search.progress().best_fitness == 10 * columns * height);
+}
+
+TEST_CASE("The default finds the published optimum of TSPLIB's types", "[data]") {
+  const char* folder = std::getenv("BROOD_TEST_DATA");
+  if (folder == nullptr || *folder == 0) return skip("BROOD_TEST_DATA is not set");
+  const auto [name, optimum] = GENERATE(table<std::string, double>(
+      {{"att48", 10628}, {"bayg29", 1610}, {"bays29", 2020}, {"burma14", 3323}, {"gr17", 2085}}));
+  Search search(cpu(), registry(), "tsp", {{"data", folder + ("/tours/" + name) + ".tsp"}});
+  search.run(generations(40));
+  CHECK(search.progress().best_fitness == optimum);
+}
+
 TEST_CASE("A bad TSPLIB file is refused with its line", "[problems]") {
   const auto parse = [](const std::string& text) { return detail::parse_tsplib(text, "t"); };
   CHECK_REFUSED("t: there is no NODE_COORD_SECTION", parse(""));
-  CHECK_REFUSED("t:1: EDGE_WEIGHT_TYPE must be EUC_2D, not 'GEO'", parse("EDGE_WEIGHT_TYPE: GEO"));
+  CHECK_REFUSED("or EXPLICIT, not 'XRAY1'", parse("EDGE_WEIGHT_TYPE: XRAY1"));
+  CHECK_REFUSED("has 6 distances, not 2", parse(listed("UPPER_ROW", "1 2")));
+  CHECK_REFUSED("from node 1 to 2 is 1, and back 9",
+                parse(listed("FULL_MATRIX", "0 1 2 4 9 0 8 16 2 8 0 32 4 16 32 0")));
   CHECK_REFUSED("t:1: TYPE must be TSP", parse("TYPE: ATSP"));
   CHECK_REFUSED("t:1: DIMENSION must be from 2", parse("DIMENSION: 99999999999"));
   CHECK_REFUSED("t:1: DIMENSION and", parse("NODE_COORD_SECTION"));

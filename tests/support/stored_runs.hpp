@@ -20,7 +20,9 @@ inline std::vector<std::filesystem::path> stored_runs(const char* within = "") {
 
 /// The flag without which a stored run's command does not run.
 inline std::string consent_to(const std::filesystem::path& folder) {
-  return folder.filename() == "external" ? " --command 'while read x y; do echo $x; done' " : "";
+  return folder.filename().string().starts_with("external")
+             ? " --command 'while read x y; do echo $x; done' "
+             : "";
 }
 
 }  // namespace brood::test

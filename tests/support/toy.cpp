@@ -1,11 +1,13 @@
 #include "support/toy.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include <brood/evaluators/neural.hpp>
 #include <brood/operators.hpp>
 #include <brood/problems.hpp>
+#include <brood/tours.hpp>
 #include <brood/vectors.hpp>
 
 #include "support/programs.hpp"
@@ -28,9 +30,12 @@ class Toy final : public Problem {
     programs.max_size = size_;
     const Networks networks =
         parse_network("in:sign-h=3:step/byte-2/sign,h~h", static_cast<std::uint32_t>(size_));
+    std::vector<City> cities(size_);
+    for (Rng rng(1); City & city : cities) city = {99.0 * rng.uniform(), 99.0 * rng.uniform()};
+    const Tours tours{size_, Tours::Metric::euclidean, {}, data_.place(cities)};
     for (const Space& space : std::initializer_list<Space>{
              programs, Bits{4 * size_}, Integers{size_, -3, 900}, Reals{size_, -1, 2},
-             Floats{size_, -1, 2}, Permutations{size_}, networks}) {
+             Floats{size_, -1, 2}, Permutations{size_}, tours, networks}) {
       if (space.name() == genome_) space_ = space;
     }
     return {.space = space_,
@@ -81,6 +86,7 @@ class Toy final : public Problem {
   bool minimize_ = false;
   std::string genome_ = "programs";
   int size_ = 15;
+  Data data_;
   Space space_;
   double calls_ = 0;
 };
@@ -110,7 +116,8 @@ std::vector<std::string> names_of(std::string_view kind, std::string_view space)
 std::vector<Settings> methods(bool few) {
   std::vector<Settings> all;
   for (const Registry::Entry& strategy : registry().entries()) {
-    if (strategy.kind != Strategy::kKind) continue;
+    if (strategy.kind != Strategy::kKind || std::ranges::count(kOptimizers, strategy.name) > 0)
+      continue;
     if (!strategy.space.empty()) {
       all.push_back({{"strategy", strategy.name}, {"genome", strategy.space}});
       continue;

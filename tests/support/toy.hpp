@@ -23,8 +23,11 @@ const Registry& registry();
 /// The names of every component of one kind that works on `space`.
 std::vector<std::string> names_of(std::string_view kind, std::string_view space = "programs");
 
-/// Settings for the toy: every strategy with every selection that it takes and, unless `few`, with
-/// every crossover and mutation of the fixed-length genomes.
+/// The strategies whose generations vary in size.
+inline const std::vector<std::string> kOptimizers{"bayes", "portfolio", "cma-es", "l-shade"};
+
+/// Settings for the toy: every other strategy with every selection that it takes and, unless `few`,
+/// with every crossover and mutation of the fixed-length genomes.
 std::vector<Settings> methods(bool few = false);
 
 /// The same settings as a config gives them, so that a search need not use them all.

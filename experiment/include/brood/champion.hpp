@@ -32,8 +32,11 @@ class Champion {
   /// Throws InputError, with those that would do, for an unknown `format`. With none, takes the
   /// first.
   std::string export_as(std::string format = {});
-  /// Refuses to replace one of the run's own files.
-  void export_to(const std::filesystem::path& file, const std::string& format = {});
+  /// The best `count` distinct points of the run's trials.csv, as CSV with their fitness.
+  std::string export_best(std::size_t count);
+  /// Refuses to replace one of the run's own files. With `best`, it writes export_best().
+  void export_to(const std::filesystem::path& file, const std::string& format = {},
+                 std::optional<std::size_t> best = {});
 
   /// As far as the input files that are still there allow.
   std::vector<Figure> figures();

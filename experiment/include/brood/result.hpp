@@ -28,6 +28,9 @@ struct Result {
   StopReason stop_reason = StopReason::generations;
   /// None if no individual ever had a valid fitness, and on every rank but the first.
   std::optional<Verdict> verdict{};
+  /// With several objectives: that of the feasible front, up to the reference point.
+  std::optional<double> hypervolume{};
+  std::vector<double> reference_point{};
   std::uint64_t population_digest = 0;
   /// Work per second, such as "evaluations".
   std::map<std::string, double> throughput{};
@@ -40,6 +43,7 @@ struct Result {
   /// What the run left out or assumed.
   std::vector<std::string> notes{};
 
+  [[nodiscard]] bool feasible() const { return verdict && verdict->feasible(); }
   [[nodiscard]] bool solved() const { return verdict && verdict->solved; }
   /// The content of result.json.
   [[nodiscard]] std::string to_json() const;

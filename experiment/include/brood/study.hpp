@@ -19,7 +19,7 @@ struct StudyOptions {
   std::filesystem::path out;
   /// To resume, the settings that decide a run's result must be those of the folder's study.
   IfExists if_exists = IfExists::resume;
-  /// Those of a run, and "seeds", "vary" and "jobs".
+  /// Those of a run, and "seeds", "vary", "arm" and "jobs".
   Settings settings{};
   /// Is told as each run ends.
   Observer observer{};

@@ -103,4 +103,53 @@ std::vector<Figure> study_curves(const std::vector<Histories>& settings, bool mi
   });
 }
 
+std::vector<Figure> target_curves(const std::vector<Histories>& settings, Direction direction,
+                                  std::optional<double> target) {
+  constexpr int kTargets = 51;
+  constexpr int kSteps = 200;
+  double best = kNoMerit;
+  double first = HUGE_VAL;
+  Sample starts;
+  double last = 0;
+  for (const Histories& setting : settings) {
+    for (const HistoryColumns& records : setting.runs) {
+      const Chart::Series run = series_of(records, "evaluations", "best_fitness", "");
+      if (run.x.empty()) continue;
+      best = std::max(best, merit_of(run.y.back(), direction));
+      starts.push_back(merit_of(run.y.front(), direction));
+      first = std::min(first, std::max(run.x.front(), 1.0));
+      last = std::max(last, run.x.back());
+    }
+  }
+  if (starts.empty()) return {};
+  if (target) best = merit_of(*target, direction);
+  // Five to a decade, from as far off as a typical run starts.
+  std::vector<double> targets(kTargets);
+  const double widest = std::max(best - quantile(starts, 0.5), 0.0);
+  for (int k = 0; k < kTargets; ++k) targets[k] = best - widest * std::pow(10, -k / 5.0);
+
+  Chart chart{.x_label = "evaluations",
+              .y_label = "share of targets",
+              .y_reaches = {0, 1},
+              .logarithmic_x = true};
+  for (const Histories& setting : settings) {
+    Chart::Series& curve =
+        chart.series.emplace_back(Chart::Series{setting.label, {}, Sample(kSteps + 1)});
+    for (int step = 0; step <= kSteps; ++step)
+      curve.x.push_back(first * std::pow(last / first, static_cast<double>(step) / kSteps));
+    curve.x.back() = last;
+    for (const HistoryColumns& records : setting.runs) {
+      const Chart::Series run = series_of(records, "evaluations", "best_fitness", "");
+      for (int step = 0; step <= kSteps; ++step) {
+        const auto known = std::ranges::upper_bound(run.x, curve.x[step]) - run.x.begin();
+        const double merit = known > 0 ? merit_of(run.y[known - 1], direction) : kNoMerit;
+        curve.y[step] +=
+            static_cast<double>(std::ranges::upper_bound(targets, merit) - targets.begin()) /
+            kTargets / static_cast<double>(setting.runs.size());
+      }
+    }
+  }
+  return {{"Targets reached", chart}};
+}
+
 }  // namespace brood::experiment

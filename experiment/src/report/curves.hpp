@@ -1,6 +1,7 @@
 // Histories as charts.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,5 +21,10 @@ struct Histories {
 std::vector<Figure> run_curves(const HistoryColumns& history, bool minimized);
 /// The same with medians and quartiles over the seeds. A run that has ended keeps its last value.
 std::vector<Figure> study_curves(const std::vector<Histories>& settings, bool minimized);
+
+/// From each run's read_records(): the share of targets that a setting's runs have reached by each
+/// number of evaluations, as COCO draws it. Nothing if no run has a fitness.
+std::vector<Figure> target_curves(const std::vector<Histories>& settings, Direction direction,
+                                  std::optional<double> target);
 
 }  // namespace brood::experiment

@@ -147,7 +147,7 @@ std::string draw(const Chart& chart) {
     for (const auto* values : {&series.y, &series.low, &series.high}) plane.y.include(*values);
   }
   plane.y.include(chart.y_reaches);
-  plane.x.fit(kLeft, kRight, false);
+  plane.x.fit(kLeft, kRight, chart.logarithmic_x);
   plane.y.fit(kBottom, kTop, chart.logarithmic);
 
   std::string marks;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <brood/champion.hpp>
+#include <brood/internal/run_options.hpp>
 #include <brood/study.hpp>
 
 #include "curves.hpp"
@@ -73,8 +74,8 @@ Json phases_so_far(const fs::path& checkpoint) {
 
 Sheet outcome_sheet(const Json& result) {
   Sheet sheet{{{}, {}}};
-  for (const char* key : {"validation", "best_fitness", "generations", "evaluations", "seconds",
-                          "stop_reason", "hardware"}) {
+  for (const char* key : {"validation", "best_fitness", "violation", "hypervolume", "generations",
+                          "evaluations", "seconds", "stop_reason", "hardware"}) {
     if (!result.contains(key) || result[key].is_null()) continue;
     std::string name = key;
     std::ranges::replace(name, '_', ' ');
@@ -103,8 +104,12 @@ Page run_page(Registry& registry, const RunFolder& folder,
     if (latest("generation") > 0) result["best_fitness"] = latest("best_fitness");
   } else {
     const std::string evidence = result.value("evidence", "");
-    page.paragraph(fmt::format("{}{}{}.", result.value("solved", false) ? "Solved" : "Not solved",
-                               evidence.empty() ? "" : ": ", evidence));
+    page.paragraph(fmt::format(
+        "{}{}{}.",
+        result.value("solved", false)
+            ? "Solved"
+            : (number_of(result["violation"]) > 0 ? "No feasible point was found" : "Not solved"),
+        evidence.empty() ? "" : ": ", evidence));
   }
   page.figures({{{"", outcome_sheet(result)}}});
   page.heading("Progress");
@@ -131,6 +136,8 @@ Page study_page(Registry& registry, const fs::path& folder) {
   const Json results = study_results(plan, folder);
   std::vector<Histories> settings;
   for (const StudyPlan::Variant& variant : plan.variants()) settings.push_back({variant.label, {}});
+  std::vector<Histories> records = settings;
+  Direction direction = Direction::minimize;
   Json phases;
   std::size_t finished = 0;
   for (std::size_t run = 0; run < plan.runs(); ++run) {
@@ -139,6 +146,10 @@ Page study_page(Registry& registry, const fs::path& folder) {
     ++finished;
     settings[plan.variant_of(run)].runs.push_back(
         read_history(folder / plan.folder_of(run) / "history.csv", kMaxRows));
+    direction = result["direction"] == "maximize" ? Direction::maximize : Direction::minimize;
+    if (results["reference_point"].is_null())
+      records[plan.variant_of(run)].runs.push_back(
+          read_records(folder / plan.folder_of(run) / "history.csv", direction));
     for (const char* phase : kPhases) {
       const double before = phases.contains(phase) ? phases[phase].get<double>() : 0;
       phases[phase] = before + result.value("phase_seconds", Json::object()).value(phase, 0.0);
@@ -151,6 +162,8 @@ Page study_page(Registry& registry, const fs::path& folder) {
   Page page("A study of " + plan.request().problem);
   page.paragraph(fmt::format("{} of {} runs have finished.", finished, plan.runs()));
   page.figures(study_sheets(results));
+  page.figures(target_curves(records, direction,
+                             read<LimitOptions>(plan.request().settings).limits.target_fitness));
   page.heading("Progress: medians and quartiles over the seeds");
   page.figures(study_curves(settings, best["direction"] != "maximize"));
   page.heading("The champion of " + best["folder"].get<std::string>());

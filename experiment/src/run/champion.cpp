@@ -7,11 +7,13 @@
 #include <brood/internal/consent.hpp>
 #include <brood/internal/search_options.hpp>
 #include <brood/internal/text.hpp>
+#include <brood/internal/vector_model.hpp>
 
 #include "handover.hpp"
 #include "placement.hpp"
 #include "recipe.hpp"
 #include "run_folder.hpp"
+#include "trial_file.hpp"
 
 namespace brood {
 
@@ -118,13 +120,26 @@ std::string Champion::export_as(std::string format) {
   return model().export_as(format);
 }
 
-void Champion::export_to(const fs::path& file, const std::string& format) {
+std::string Champion::export_best(std::size_t count) {
+  const RunFolder& folder = state_->folder;
+  const std::optional<Population> saved =
+      detail::VectorModel::load(*state_->context, state_->archive);
+  if (!saved || folder.is_champion_alone() || !fs::exists(folder.trials()))
+    throw InputError("--best needs a run folder with a trials.csv, which --max-trials gives");
+  detail::require(saved->ordering().objectives() == 1,
+                  "--best is for one objective; the export of several is their front");
+  refuse_links(folder.path(), folder.trials().filename());
+  return best_trials(folder.trials(), saved->layout(), count);
+}
+
+void Champion::export_to(const fs::path& file, const std::string& format,
+                         std::optional<std::size_t> best) {
   const RunFolder& folder = state_->folder;
   if (std::error_code missing;
       is_kept_in(folder.path(), file) || fs::equivalent(folder.champion(), file, missing))
     throw InputError(
         fmt::format("--output {} would replace one of the run's own files", file.string()));
-  detail::write_output(file, export_as(format));
+  detail::write_output(file, best ? export_best(*best) : export_as(format));
 }
 
 std::vector<Figure> Champion::figures() {

@@ -79,6 +79,25 @@ void add_settings(Settings& settings, const toml::table& table, const std::strin
   }
 }
 
+/// A study's tables [arms.NAME] as the texts of --arm, in the file's order.
+Setting arms_in(const toml::table& arms, const std::filesystem::path& file) {
+  std::multimap<std::size_t, std::string> texts;
+  for (const auto& [name, node] : arms) {
+    const std::size_t line = name.source().begin.line;
+    texts.emplace(line, name.str());
+    Settings own;
+    add_settings(own, *node.as_table(), "", file);
+    for (const auto& [option, setting] : own)
+      texts.emplace(line,
+                    fmt::format("{}:{}={}", name.str(), option, fmt::join(setting.texts, ",")));
+  }
+  Setting setting;
+  for (const auto& [line, text] : texts) setting.texts.push_back(text);
+  setting.origin = fmt::format("{}:{}", file.string(), texts.begin()->first);
+  setting.folder = file.parent_path();
+  return setting;
+}
+
 }  // namespace
 
 Config read_config(const std::filesystem::path& file) {
@@ -87,13 +106,20 @@ Config read_config(const std::filesystem::path& file) {
 }
 
 Config parse_config(std::string_view text, const std::filesystem::path& file) {
-  const toml::table table = parse(text, file);
+  toml::table table = parse(text, file);
   if (table.contains("format") && table["format"] != kConfigFormat) {
     throw InputError(fmt::format("{}:{}: this release reads only format = {}", file.string(),
                                  table["format"].node()->source().begin.line, kConfigFormat));
   }
 
   Config config;
+  if (const toml::table* arms = table["arms"].as_table();
+      arms != nullptr && arms->is_homogeneous(toml::node_type::table)) {
+    config.settings["arm"] = arms_in(*arms, file);
+    detail::require(!table.contains("arm"),
+                    "a config gives its arms as [arms.NAME] or as arm, not both");
+    table.erase("arms");
+  }
   add_settings(config.settings, table, "", file);
   config.settings.erase("format");
   if (const auto problem = config.settings.extract("problem"))

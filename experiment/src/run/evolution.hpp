@@ -48,6 +48,8 @@ class Evolution {
   /// Also fills `checkpoint`, unless that is null. Every rank calls it, and the leader gets it.
   virtual std::optional<Standing> gather(Archive* checkpoint) = 0;
   virtual void load(const Archive& checkpoint) = 0;
+  /// As Search::log_trials().
+  virtual void log_trials(detail::TrialLog* /*log*/) {}
 };
 
 using SearchMaker = std::function<std::unique_ptr<Search>()>;

@@ -22,8 +22,8 @@ constexpr const char* kInputs = "inputs";
 constexpr const char* kDraft = ".partial";
 // In the order to remove them: while the config is there, the folder can be resumed.
 constexpr std::array kRunFiles{"result.json",    "front.csv",        "individuals.csv",
-                               "champion.brood", "checkpoint.brood", "history.csv",
-                               kRunConfig};
+                               "champion.brood", "checkpoint.brood", "trials.csv",
+                               "history.csv",    kRunConfig};
 constexpr std::array kStudyFiles{"study.json", "runs.csv", "settings.csv", "comparisons.csv",
                                  kStudyConfig};
 

@@ -27,6 +27,7 @@ class OneSearch final : public Evolution {
   }
 
   void load(const Archive& checkpoint) override { search_->load(checkpoint); }
+  void log_trials(detail::TrialLog* log) override { search_->log_trials(log); }
 
  private:
   std::unique_ptr<Search> search_;

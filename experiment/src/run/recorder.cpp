@@ -36,7 +36,13 @@ void Recorder::start(const RunFolder* folder, std::string config) {
   config_ = std::move(config);
   stores_ = ranks_->largest(folder != nullptr ? 1 : 0) != 0;
   if (folder != nullptr) {
-    history_ = std::make_unique<History>(folder->history(), evolution_->progress().generation);
+    const Layout layout = evolution_->search().task().layout();
+    history_ = std::make_unique<History>(folder->history(), layout.ordering,
+                                         evolution_->progress().generation);
+    if (const auto counted = evolution_->search().trials()) {
+      trials_ = std::make_unique<TrialFile>(folder->trials(), layout, confirmed_trials_ = *counted);
+      evolution_->log_trials(trials_.get());
+    }
     detail::replace_file(folder->config(), config_);
   }
   meter_at_start_ = context_->joules();
@@ -59,6 +65,10 @@ std::optional<Standing> Recorder::save(bool last, const ShouldStop& interrupted)
   for (const auto& [name, done] : earlier_work_) standing->counters.work[name] += done;
   if (folder_ == nullptr) return standing;
   history_->sync();
+  if (trials_) {
+    trials_->sync();
+    confirmed_trials_ = evolution_->search().trials().value_or(0);
+  }
   if (checkpoints_) {
     fingerprint_.save(checkpoint);
     for (const auto& [name, done] : standing->counters.work) checkpoint.put("work." + name, done);

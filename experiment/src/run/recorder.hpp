@@ -9,11 +9,12 @@
 #include "history.hpp"
 #include "recipe.hpp"
 #include "run_folder.hpp"
+#include "trial_file.hpp"
 
 namespace brood::experiment {
 
-/// Keeps an evolution in a run folder: its history, checkpoint and champion. It also carries the
-/// totals of work and energy across a resume.
+/// Keeps an evolution in a run folder: its history, trials, checkpoint and champion. It also
+/// carries the totals of work and energy across a resume.
 class Recorder {
  public:
   /// `evolution` must outlive it.
@@ -30,6 +31,13 @@ class Recorder {
   }
   /// Every rank calls it, and the first gets the standing, with the work of the whole run.
   std::optional<Standing> save(bool last, const ShouldStop& interrupted);
+  /// Null unless the run keeps its trials in a folder.
+  [[nodiscard]] TrialFile* trials() const { return trials_.get(); }
+  /// After UnreliableFitness, so that a resumed run does not take them over.
+  void drop_unconfirmed_trials() const {
+    if (trials_) trials_->drop_after(confirmed_trials_);
+  }
+
   /// Up to the latest save, over the parts of the run whose device had a meter.
   [[nodiscard]] std::optional<double> joules() const { return joules_; }
 
@@ -47,6 +55,8 @@ class Recorder {
   bool stores_ = false;
   std::string config_;
   std::unique_ptr<History> history_;
+  std::unique_ptr<TrialFile> trials_;
+  std::uint64_t confirmed_trials_ = 0;
   /// The evaluations of a restored run that had come to its end.
   std::optional<std::uint64_t> ended_at_;
   std::map<std::string, double> earlier_work_;

@@ -26,7 +26,11 @@ void add_verdict(Json& json, const std::optional<Verdict>& verdict) {
   json["validation"] = verdict && verdict->held_out ? json_of(verdict->fitness) : Json();
   json["solved"] = verdict && verdict->solved;
   json["evidence"] = verdict ? verdict->evidence : "";
+  json["feasible"] = verdict && verdict->feasible();
   if (!verdict) return;
+  if (verdict->violation) json["violation"] = json_of(*verdict->violation);
+  for (const auto& [name, value] : verdict->best)
+    std::visit([&json, &name = name](const auto& typed) { json["best"][name] = typed; }, value);
   for (const auto& [name, figure] : verdict->figures) json[name] = json_of(figure);
   if (!verdict->details.empty()) json["details"] = verdict->details;
 }
@@ -48,6 +52,10 @@ std::string Result::to_json() const {
   json["direction"] = Json(json["directions"][0]);
   json["best_fitness"] = json_of(progress.best_fitness);
   add_verdict(json, verdict);
+  if (hypervolume) {
+    json["hypervolume"] = json_of(*hypervolume);
+    json["reference_point"] = reference_point;
+  }
   for (const auto& [name, count] : counts) json[name] = count;
   if (!notes.empty()) json["notes"] = notes;
   json["population_digest"] = fmt::format("{:016x}", population_digest);

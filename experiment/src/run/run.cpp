@@ -9,9 +9,11 @@
 
 #include <brood/internal/consent.hpp>
 #include <brood/internal/plugins.hpp>
+#include <brood/internal/vector_model.hpp>
 #include <brood/report.hpp>
 
 #include "handover.hpp"
+#include "hypervolume.hpp"
 #include "recorder.hpp"
 #include "run_plan.hpp"
 
@@ -43,6 +45,8 @@ struct Run::State {
     limits = read<LimitOptions>(settings);
     evolution = make_evolution(*context, *registry, source, settings, *options.ranks);
     limits.bound(evolution->search().task().defaults);
+    reference =
+        read<FrontOptions>(settings).reference_point(evolution->search().task().objectives.size());
     recipe = recipe_of(*evolution, settings);
     recorder =
         std::make_unique<Recorder>(*context, *evolution, options.out ? recipe : Declarations(),
@@ -67,10 +71,12 @@ struct Run::State {
     PluginOptions plugins{registry->plugins()};
     auto device = read<DeviceOptions>(settings);
     LimitOptions own_limits = limits;
+    auto front = read<FrontOptions>(settings);
     Options bound;
     if (!plugins.files.empty()) plugins.options(bound);
     device.options(bound);
     own_limits.options(bound);
+    front.options(bound);
     return declared(bound) + recipe;
   }
 
@@ -121,6 +127,15 @@ struct Run::State {
   void carry_out() {
     open_folder();
     introduce();
+    try {
+      evolve_and_conclude();
+    } catch (const UnreliableFitness&) {
+      recorder->drop_unconfirmed_trials();
+      throw;
+    }
+  }
+
+  void evolve_and_conclude() {
     const StopReason reason = evolve();
     standing = recorder->save(true, interrupted);
     const Search& search = evolution->search();
@@ -130,6 +145,7 @@ struct Run::State {
                 .progress = evolution->progress(),
                 .stop_reason = reason};
     if (standing) complete(made, *standing);
+    if (TrialFile* trials = recorder->trials()) trials->sort();
     if (folder) {
       detail::replace_file(folder->result(), made.to_json());
       folder->unlock();
@@ -154,10 +170,17 @@ struct Run::State {
            .validations = limits.limits.validations(search.task()),
            .out_of_time = [allowed,
                            start = Clock::now()] { return seconds_since(start) > allowed; },
-           .interrupted = interrupted});
+           .interrupted = interrupted,
+           .scored =
+               [&](std::span<const double> fitness) {
+                 if (TrialFile* trials = recorder->trials())
+                   trials->add(0, download(*context, search.champion()->genomes<std::byte>()[0]),
+                               fitness);
+               }});
     } catch (const Interrupted&) {
       made.stop_reason = StopReason::interrupted;
-      return Verdict{.fitness = progress.best_fitness};
+      return detail::verdict_on(*search.champion(),
+                                download(*context, search.champion()->fitness()[0]));
     }
   }
 
@@ -168,12 +191,26 @@ struct Run::State {
     for (auto& [name, rate] : made.throughput) rate /= made.progress.seconds;
     made.verdict = assess(reached, made);
     if (made.verdict) made.progress.evaluations += made.verdict->evaluations;
+    if (reached.front.size() > 0) measure_front(made, reached.front);
     made.population_digest = reached.digest;
     made.counts = reached.counters.totals;
     made.joules = recorder->joules();
     made.buffer_bytes = context->peak_bytes();
     made.folder = folder ? folder->path().string() : "";
     made.notes = reached.best->assembly().notes();
+  }
+
+  void measure_front(Result& made, const Population& front) const {
+    const std::vector<double> signs = signs_of(made.directions);
+    const std::vector<double> fitness = download(*context, front.fitness().flat());
+    Front points;
+    for (std::size_t i = 0; i < front.size(); ++i)
+      points.push_back(with_signs(rows(std::span(fitness), front.fitness().width)[i], signs));
+    made.reference_point =
+        reference.empty() ? with_signs(reference_point({points}), signs) : reference;
+    // A front is feasible as a whole or not at all.
+    const bool feasible = front.ordering().is_feasible(front.qualities().front().merit);
+    made.hypervolume = feasible ? hypervolume(points, with_signs(made.reference_point, signs)) : 0;
   }
 
   [[nodiscard]] Handover& caller() const {
@@ -193,6 +230,7 @@ struct Run::State {
   std::optional<ProblemSource> own_problem;
   bool started = false;
   LimitOptions limits;
+  std::vector<double> reference;
   std::unique_ptr<RunFolder> folder;
   std::unique_ptr<Evolution> evolution;
   Declarations recipe;

@@ -42,6 +42,7 @@ class RunFolder {
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Path config() const { return path_ / kRunConfig; }
   [[nodiscard]] Path history() const { return path_ / "history.csv"; }
+  [[nodiscard]] Path trials() const { return path_ / "trials.csv"; }
   [[nodiscard]] Path result() const { return path_ / "result.json"; }
   [[nodiscard]] Path front() const { return path_ / "front.csv"; }
   [[nodiscard]] Path individuals() const { return path_ / "individuals.csv"; }

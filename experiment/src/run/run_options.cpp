@@ -1,7 +1,10 @@
 #include <brood/internal/run_options.hpp>
 
+#include <cmath>
+
 #include <brood/internal/plugins.hpp>
 #include <brood/internal/search_options.hpp>
+#include <brood/internal/text.hpp>
 
 namespace brood::experiment {
 
@@ -32,6 +35,26 @@ void LimitOptions::bound(const Settings& defaults) {
   }
 }
 
+void FrontOptions::options(Options& options) {
+  options.add("reference-point", reference,
+              "a value of each objective, up to which hypervolume counts");
+}
+
+std::vector<double> FrontOptions::reference_point(std::size_t objectives) const {
+  if (!reference) return {};
+  std::vector<double> point;
+  for (const std::string& text : *reference) {
+    point.push_back(detail::parse_number<double>(text).value_or(NAN));
+    if (!std::isfinite(point.back()))
+      throw InputError("--reference-point takes numbers, not " + detail::quote(text));
+  }
+  detail::require(objectives > 1, "--reference-point is for several objectives");
+  if (point.size() != objectives)
+    throw InputError("--reference-point needs " + std::to_string(objectives) +
+                     " numbers, one for each objective");
+  return point;
+}
+
 void IslandOptions::options(Options& options) {
   options.add("islands", islands, "populations that evolve apart, on one rank or many")
       .range(1, 4096);
@@ -47,6 +70,8 @@ IslandOptions island_options(const Settings& settings) {
 void GridOptions::options(Options& options) {
   options.add("seeds", seeds, "runs of each setting, from --seed on").range(1, 100'000);
   options.add("vary", vary, "NAME=A,B or NAME=A;B, once for each option whose values to compare");
+  options.add("arm", arm,
+              "NAME or NAME:OPTION=VALUE, once for each option of each setting to compare");
   options.add("jobs", jobs, "runs at a time on a rank; one for each core, or 2 on a GPU")
       .range(1, 1024);
 }
@@ -65,7 +90,7 @@ void StartOptions::options(Options& options) {
 
 Declarations reserved_options() {
   return declared<StartOptions, PluginOptions, detail::SearchOptions, DeviceOptions, LimitOptions,
-                  OutputOptions>();
+                  FrontOptions, OutputOptions>();
 }
 
 Settings without_front_end(Settings settings) {

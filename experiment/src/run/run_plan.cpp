@@ -23,7 +23,8 @@ SearchMaker search_maker(Context& context, const Registry& registry, const Probl
   return [=, &context, &registry] {
     Limits own = limits;
     if (own.max_evaluations) *own.max_evaluations /= count;
-    auto search = std::make_unique<Search>(context, registry, problem, settings, own);
+    auto search = std::make_unique<Search>(context, registry, problem, settings, own,
+                                           count > 1 ? Search::Role::island : Search::Role::alone);
     const std::uint64_t population = search->population().size() * count;
     const std::uint64_t validations = limits.validations(search->task());
     if (limits.max_evaluations && *limits.max_evaluations < population + validations) {

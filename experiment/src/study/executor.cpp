@@ -35,6 +35,24 @@ std::vector<std::size_t> runs_left(const StudyPlan& plan, const StudyShare& shar
   return runs;
 }
 
+/// How the run in `folder` searches, if it has started. A setting's later seeds follow its first,
+/// so that they stay comparable where another release has other defaults.
+Settings search_of(const fs::path& folder, const Registry& registry) {
+  if (!fs::exists(folder / kRunConfig)) return {};
+  Declarations of_problems;
+  for (const Registry::Entry& entry : registry.entries()) {
+    if (entry.kind == Problem::kKind) of_problems = std::move(of_problems) + declared(entry);
+  }
+  const Declarations of_search = declared(registry) - of_problems;
+  Settings settings = read_config(folder / kRunConfig).settings;
+  std::erase_if(settings, [&](const auto& named) {
+    const Declared* option = find(of_search, detail::unqualified(named.first));
+    return named.first != "strategy" &&
+           (option == nullptr || option->is_path || option->executable);
+  });
+  return settings;
+}
+
 std::size_t jobs_for(const Settings& settings, const StudyShare& share) {
   const auto threads = static_cast<std::size_t>(read<DeviceOptions>(settings).threads);
   // On a GPU, one run is set up or saved while the other evolves.
@@ -72,6 +90,8 @@ bool Executor::carry_out(const StudyShare& share) {
   const auto work = [&](std::size_t number) {
     Config request = plan.request_of(number);
     Settings& settings = request.settings;
+    if (const std::size_t first = plan.variant_of(number); first != number)
+      settings = laid_over(settings, search_of(share.folder / plan.folder_of(first), *registry_));
     if (!share.device.empty()) settings["device"] = share.device;
     if (read<DeviceOptions>(settings).threads == 0)
       settings["threads"] = std::to_string(std::max<std::size_t>(usable_cores() / jobs, 1));

@@ -134,7 +134,9 @@ StudyResult Study::finish(const Ranks& ranks) {
   // The settings may not all have been checked.
   if (ranks.largest(state.options.stop.stop_requested() ? 1 : 0) != 0) return {};
   const bool on_gpu = ranks.largest(state.device.on_gpu ? 0 : 1) == 0;
-  const bool varies_device = state.plan().variants().front().settings.contains("device");
+  const bool varies_device = std::ranges::any_of(state.plan().variants(), [](const auto& variant) {
+    return variant.settings.contains("device");
+  });
   if (state.device_name() == "auto" && !varies_device)
     state.request.settings["device"] = on_gpu ? "cuda" : "cpu";
 

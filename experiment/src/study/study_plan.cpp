@@ -34,6 +34,46 @@ std::string text_of(const Axis& axis) {
   return fmt::format("{}={};", axis.name, fmt::join(axis.values, ";"));
 }
 
+/// One --arm.
+struct ArmOption {
+  std::string arm;
+  /// Empty if it only names the arm.
+  std::string name;
+  std::string value;
+
+  explicit ArmOption(std::string_view text) : arm(detail::trim(text.substr(0, text.find(':')))) {
+    const std::size_t colon = text.find(':');
+    const std::size_t sign = text.find('=');
+    if (arm.empty() || (sign == std::string::npos) != (colon == std::string::npos) || sign < colon)
+      throw InputError("--arm takes NAME or NAME:OPTION=VALUE, not " + detail::quote(text));
+    if (colon == std::string::npos) return;
+    name = detail::trim(text.substr(colon + 1, sign - colon - 1));
+    value = text.substr(sign + 1);
+  }
+  [[nodiscard]] std::string text() const {
+    return name.empty() ? arm : fmt::format("{}:{}={}", arm, name, value);
+  }
+};
+
+/// Throws InputError, naming the `flag`, unless a study's settings may differ in that option.
+const Declared& variable_option(const char* flag, const std::string& name,
+                                const Declarations& known) {
+  const Declared* option = find(known, name);
+  if (option == nullptr) {
+    throw InputError(fmt::format("{}: there is no option {}{}", flag, detail::quote(name),
+                                 detail::suggestion(name, names_of(known))));
+  }
+  if (name == "seed" || name == "plugin" ||
+      find(declared<StartOptions, OutputOptions, GridOptions, FrontOptions>(), name) != nullptr)
+    throw InputError(fmt::format("{} cannot change {}", flag, name));
+  return *option;
+}
+
+void require_few_settings(std::size_t count) {
+  if (count > kMaxSettings)
+    throw InputError(fmt::format("a study may have at most {} settings", kMaxSettings));
+}
+
 /// Its name, and its folder's where that is needed, so that a label stays when a study is moved.
 std::string label_of(const std::filesystem::path& file, const std::vector<std::string>& all) {
   const auto namesakes = std::ranges::count(all, file.filename(), [](const std::string& other) {
@@ -51,7 +91,8 @@ Config with_runs_copies(const StudyPlan& plan, const std::filesystem::path& fold
     for (std::size_t run = 0; run < plan.runs() && !file.string().starts_with(own); ++run) {
       const std::filesystem::path copy =
           folder / plan.folder_of(run) / "inputs" / (option + file.extension().string());
-      if (plan.request_of(run).settings.at(option).texts[0] == file &&
+      const Settings settings = plan.request_of(run).settings;
+      if (settings.contains(option) && settings.at(option).texts[0] == file &&
           std::filesystem::exists(copy))
         return std::filesystem::absolute(copy).string();
     }
@@ -78,25 +119,38 @@ StudyPlan::StudyPlan(Config request, const Declarations& known)
     if (setting.input && detail::unqualified(name) == "data")
       request_.settings.try_emplace("keep-summary-rows", "true");
   }
+  if (request_.settings.contains("arm")) add_arms(request_.settings["arm"], known);
   if (!request_.settings.contains("vary")) return;
   Setting& grid = request_.settings["vary"];
   for (const std::string& text : std::exchange(grid.texts, {})) vary(text, grid, known);
 }
 
+void StudyPlan::add_arms(Setting& given, const Declarations& known) {
+  if (!given.texts.empty()) variants_.clear();
+  for (std::string& text : given.texts) {
+    ArmOption option(text);
+    auto variant = std::ranges::find(variants_, option.arm, &Variant::label);
+    if (variant == variants_.end()) variant = variants_.insert(variant, {option.arm, {}});
+    if (text.find(':') == std::string::npos) continue;
+    if (variable_option("--arm", option.name, known).is_path)
+      option.value = anchored(given.folder, option.value);
+    variant->settings[option.name] = option.value;
+    text = option.text();
+  }
+  require_few_settings(variants_.size());
+}
+
 void StudyPlan::vary(const std::string& text, const Setting& given, const Declarations& known) {
   const auto [name, values] = axis_of(text);
   if (values.empty()) throw InputError("--vary takes NAME=A,B, not " + detail::quote(text));
-  const Declared* option = find(known, name);
-  if (option == nullptr) {
-    throw InputError(fmt::format("--vary: there is no option {}{}", detail::quote(name),
-                                 detail::suggestion(name, names_of(known))));
+  const Declared* option = &variable_option("--vary", name, known);
+  for (const Variant& variant : variants_) {
+    if (variant.settings.contains(name))
+      throw InputError(
+          "--vary has " + name +
+          (request_.settings.contains("arm") ? " twice, or an --arm has it too" : " twice"));
   }
-  if (name == "seed" || name == "plugin" ||
-      find(declared<StartOptions, OutputOptions, GridOptions>(), name) != nullptr)
-    throw InputError("--vary cannot change " + name);
-  if (variants_.front().settings.contains(name)) throw InputError("--vary has " + name + " twice");
-  if (variants_.size() * values.size() > kMaxSettings)
-    throw InputError(fmt::format("a study may have at most {} settings", kMaxSettings));
+  require_few_settings(variants_.size() * values.size());
 
   std::vector<std::string> kept;
   kept.reserve(values.size());
@@ -131,6 +185,11 @@ Config StudyPlan::with_inputs(const Rename& rename) const {
   for (auto& [name, setting] : request.settings) {
     for (std::string& text : setting.texts) {
       if (inputs_.contains(name)) text = rename(name, setting.input.value_or(text));
+      if (name == "arm") {
+        ArmOption option(text);
+        if (inputs_.contains(option.name)) option.value = rename(option.name, option.value);
+        text = option.text();
+      }
       if (name != "vary") continue;
       Axis axis = axis_of(text);
       for (std::string& value : axis.values) {

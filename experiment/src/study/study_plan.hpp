@@ -19,14 +19,14 @@ class StudyPlan {
  public:
   using Path = std::filesystem::path;
 
-  /// One point of the grid.
+  /// An arm at one point of the grid.
   struct Variant {
     /// Such as "population=100, adfs=2".
     std::string label;
     Settings settings;
   };
 
-  /// Throws InputError for a --vary that `known` does not have.
+  /// Throws InputError for a --vary or an --arm that `known` does not have.
   StudyPlan(Config request, const Declarations& known);
   /// The file that makes a folder a study's.
   static Path file_in(const Path& folder) { return folder / kStudyConfig; }
@@ -54,6 +54,7 @@ class StudyPlan {
   [[nodiscard]] std::optional<std::string> difference(const StudyPlan& other) const;
 
  private:
+  void add_arms(Setting& given, const Declarations& known);
   void vary(const std::string& text, const Setting& given, const Declarations& known);
 
   Config request_;

@@ -6,10 +6,11 @@
 #include <cmath>
 
 #include <brood/internal/files.hpp>
+#include <brood/internal/run_options.hpp>
 #include <brood/internal/text.hpp>
 #include <brood/version.hpp>
 
-#include "hypervolume.hpp"
+#include "run/hypervolume.hpp"
 #include "statistics.hpp"
 
 namespace brood::experiment {
@@ -33,11 +34,15 @@ Json run_row(const StudyPlan& plan, std::size_t run, const fs::path& study) {
   for (const char* key : {"solved", "direction", "stop_reason", "generations"})
     row[key] = result[key];
   for (const char* key : kMeasures) row[key] = result[key];
+  // What an infeasible point scores must not count for a setting.
+  if (result.contains("violation") && result["feasible"] == false)
+    row["best_fitness"] = row["validation"] = nullptr;
   row["folder"] = plan.folder_of(run).string();
   row["device"] = result["device"];
   row["success"] = row["solved"] == true || row["stop_reason"] == "target_fitness";
   if (failed) refuse_links(folder, failure_file({}));
   row["error"] = failed ? detail::trim(detail::read_file(failure_file(folder))) : "";
+  row["violation"] = result["violation"];
   return row;
 }
 
@@ -50,23 +55,25 @@ std::pair<std::vector<double>, Front> front_in(const fs::path& folder) {
     return {};
   const Archive champion = Archive::read(folder / "champion.brood");
   const auto values = champion.array<double>("champion.fitness");
-  std::vector<double> signs(values.size() /
-                            std::max<std::size_t>(Population::saved_size(champion, "champion"), 1));
+  const std::size_t width =
+      values.size() / std::max<std::size_t>(Population::saved_size(champion, "champion"), 1);
   const Json directions = result.value("directions", Json::array());
+  std::vector<double> signs(directions.empty() ? width : std::min(directions.size(), width));
   for (std::size_t k = 0; k < signs.size(); ++k)
     signs[k] =
         (k < directions.size() ? directions[k] : result.value("direction", Json())) == "maximize"
             ? -1
             : 1;
-  Front front(signs.empty() ? 0 : values.size() / signs.size());
-  for (std::size_t i = 0; i < front.size() * signs.size(); ++i)
-    front[i / signs.size()].push_back(signs[i % signs.size()] * values[i]);
+  Front front;
+  for (std::size_t i = 0;
+       i < rows(values, width).count && result.value("feasible", Json()) != false; ++i)
+    front.push_back(with_signs(rows(values, width)[i], signs));
   return {signs, front};
 }
 
 /// With several objectives, a run is as good as its front, and not as its first objective's best.
 /// Returns the reference point that all runs share.
-std::vector<double> add_hypervolumes(Json& runs, const fs::path& study) {
+std::vector<double> add_hypervolumes(Json& runs, const fs::path& study, const FrontOptions& given) {
   std::vector<Front> fronts;
   std::vector<double> signs;
   for (const Json& run : runs) {
@@ -74,14 +81,15 @@ std::vector<double> add_hypervolumes(Json& runs, const fs::path& study) {
     if (own_signs.size() > signs.size()) signs = own_signs;
     fronts.push_back(std::move(front));
   }
-  std::vector<double> reference = reference_point(fronts);
+  const std::vector<double> reference = given.reference && !signs.empty()
+                                            ? with_signs(given.reference_point(signs.size()), signs)
+                                            : reference_point(fronts);
   for (std::size_t run = 0; run < runs.size(); ++run) {
     if (fronts[run].empty()) continue;
     runs[run]["hypervolume"] = hypervolume(fronts[run], reference);
     runs[run]["best_fitness"] = runs[run]["validation"] = nullptr;
   }
-  for (std::size_t k = 0; k < reference.size(); ++k) reference[k] *= signs[k];
-  return reference;
+  return with_signs(reference, signs);
 }
 
 /// The finished runs of one setting.
@@ -129,6 +137,8 @@ Json setting_row(std::size_t index, const std::string& label, const Group& group
     row[measure + "_median"] = json_of(quantile(values, 0.5));
     row[measure + "_q3"] = json_of(quantile(values, 0.75));
   }
+  row["infeasible"] = std::ranges::count_if(
+      group.runs, [](const Json& run) { return number_of(run["violation"]) > 0; });
   return row;
 }
 
@@ -199,7 +209,8 @@ Sheet settings_sheet(const Json& settings) {
 Json study_results(const StudyPlan& plan, const fs::path& folder) {
   Json runs = Json::array();
   for (std::size_t run = 0; run < plan.runs(); ++run) runs.push_back(run_row(plan, run, folder));
-  const std::vector<double> reference = add_hypervolumes(runs, folder);
+  const std::vector<double> reference =
+      add_hypervolumes(runs, folder, read<FrontOptions>(plan.request().settings));
   std::vector<Group> groups(plan.variants().size());
   for (std::size_t run = 0; run < plan.runs(); ++run) {
     Group& group = groups[plan.variant_of(run)];
@@ -251,6 +262,13 @@ std::vector<Figure> study_sheets(const Json& results) {
   }
   if (tests.rows.size() > 1) sheets.push_back({"Rank-sum tests", tests});
 
+  Sheet infeasible{{{"setting", "runs"}}};
+  for (const Json& row : results["settings"]) {
+    if (row["infeasible"] != 0)
+      infeasible.rows.push_back({row["setting"].dump(), row["infeasible"].dump()});
+  }
+  if (infeasible.rows.size() > 1)
+    sheets.push_back({"Runs with no feasible point, whose fitness is left out", infeasible});
   Sheet failures{{{"run", "error"}}};
   for (const Json& run : results["runs"]) {
     if (run["status"] == "failed") failures.rows.push_back({run["folder"], run["error"]});

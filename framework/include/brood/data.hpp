@@ -40,6 +40,8 @@ class Array {
 /// Keeps what it places for as long as it lives.
 class Data {
  public:
+  /// For the host alone.
+  Data() = default;
   explicit Data(Context& context) : context_(&context) {}
 
   template <class T>
@@ -50,13 +52,14 @@ class Data {
     };
     const auto copies = std::make_shared<Copies>();
     copies->host = std::move(values);
-    if (context_->on_gpu()) copies->device = Buffer<T>(*context_, copies->host);
+    if (context_ != nullptr && context_->on_gpu())
+      copies->device = Buffer<T>(*context_, copies->host);
     kept_.push_back(copies);
     return {copies->host.data(), copies->device.span().data(), copies->host.size()};
   }
 
  private:
-  Context* context_;
+  Context* context_ = nullptr;
   std::vector<std::shared_ptr<void>> kept_;
 };
 

@@ -29,6 +29,7 @@ struct Chart {
   bool logarithmic = false;
   /// Values that the y axis reaches, even if no point does.
   std::vector<double> y_reaches{};
+  bool logarithmic_x = false;
 };
 
 /// Boxes in rows, joined by lines.

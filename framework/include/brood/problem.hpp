@@ -26,8 +26,15 @@ struct Task {
   std::vector<Direction> objectives{Direction::maximize};
   /// Whether scoring the same genome again may give another fitness.
   bool noisy = false;
-  /// Whether fitness ends with the total violation of constraints, which is 0 if it is feasible.
-  bool constrained = false;
+  /// Their values follow the objectives in each fitness.
+  Constraints constraints{};
+  /// Whether evaluations are worth keeping: then each is logged, and none is repeated. This is for
+  /// plain structs and for ask and tell.
+  bool costly = false;
+  /// Whether Problem::evaluate_rest() can go on with BatchProgress::upcoming after it has returned.
+  bool overlaps = false;
+  /// In place of any strategy's default.
+  std::optional<std::uint32_t> population{};
   /// Whether a review is a proof. Then only a better individual that passes one replaces a
   /// solution.
   bool proves = false;
@@ -65,7 +72,7 @@ struct Task {
 
   /// What a population needs at least.
   [[nodiscard]] Layout layout() const {
-    return {.space = space, .ordering = Ordering(objectives, constrained), .state = state};
+    return {.space = space, .ordering = Ordering(objectives, constraints), .state = state};
   }
 };
 
@@ -84,6 +91,16 @@ struct BatchProgress {
   std::span<std::uint8_t> scored;
   /// May be empty, and may be asked from any thread.
   ShouldStop stop{};
+  /// May be empty. It is to be told of each range as soon as that is scored, from any thread.
+  std::function<void(std::size_t begin, std::size_t end)> finished{};
+  /// The last so many need not be waited for. Those still unscored will be in the next batch.
+  std::size_t upcoming = 0;
+};
+
+/// Says that fitness values since the last Problem::confirm() may be wrong.
+class UnreliableFitness : public Error {
+ public:
+  using Error::Error;
 };
 
 struct Assessment {
@@ -100,6 +117,8 @@ struct Assessment {
   ShouldStop out_of_time{};
   /// If given and true, no verdict is wanted any more.
   ShouldStop interrupted{};
+  /// If given, it is told each fresh fitness of the champion.
+  std::function<void(std::span<const double>)> scored{};
 };
 
 /// What a problem has counted, for a run's result.
@@ -120,7 +139,7 @@ class Objective : public Component {
 
   /// Fills the fitness, sizes and misses of `candidates`.
   virtual void evaluate(Population& candidates, Step step) = 0;
-  /// The same for the candidates that `backlog` has not scored, and marks them. It may stop early
+  /// The same for the candidates that `progress` has not scored, and marks them. It may stop early
   /// by throwing Interrupted. A search calls it in place of evaluate() if Task::interruptible.
   virtual void evaluate_rest(Population& candidates, Step step, const BatchProgress& /*progress*/) {
     evaluate(candidates, step);
@@ -146,8 +165,8 @@ class Problem : public Objective {
  public:
   static constexpr std::string_view kKind = "problem";
 
-  /// Throws Error if a fitness given so far turns out to be wrong. It is called before any is
-  /// stored, with `last` at the end of a search.
+  /// Throws UnreliableFitness if a fitness given so far turns out to be wrong. It is called before
+  /// any is stored, with `last` at the end of a search.
   virtual void confirm(bool /*last*/, const ShouldStop& /*interrupted*/) {}
   /// Scores a champion afresh. By default, the verdict is the fitness that it has.
   virtual Verdict assess(const Population& champion, const Assessment& assessment);

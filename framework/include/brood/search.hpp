@@ -11,27 +11,16 @@
 
 #include <brood/archive.hpp>
 #include <brood/context.hpp>
+#include <brood/limits.hpp>
 #include <brood/options.hpp>
 #include <brood/problem.hpp>
 #include <brood/registry.hpp>
 
 namespace brood {
 
-/// When to stop. Each counts over the whole run, across checkpoints.
-struct Limits {
-  std::optional<std::uint64_t> generations{};
-  /// Never exceeded: a generation that would pass it, or leave too few for Task::validations, is
-  /// not started.
-  std::optional<std::uint64_t> max_evaluations{};
-  std::optional<double> time_limit{};
-  std::optional<double> target_fitness{};
-  /// Generations without a new best fitness.
-  std::optional<std::uint64_t> patience{};
-  bool stop_when_solved = true;
-
-  /// The task's validations, or fewer where they would take much of the budget.
-  [[nodiscard]] std::uint64_t validations(const Task& task) const;
-};
+namespace detail {
+class TrialLog;
+}
 
 enum class StopReason : std::uint8_t {
   solved,
@@ -42,6 +31,7 @@ enum class StopReason : std::uint8_t {
   patience,
   interrupted,
   exhausted,
+  converged,
 };
 
 /// The enumerator's name.
@@ -89,12 +79,14 @@ struct Progress {
 class Search {
  public:
   using Observer = std::function<void(const Progress&)>;
+  /// An island's default strategy takes migrants, and it keeps no trials.
+  enum class Role : std::uint8_t { alone, island };
 
   /// Sets up `problem` and the strategy that `settings` names. Besides their options, `settings`
-  /// may hold "seed" and "strategy". Any other name throws InputError. A default population
-  /// shrinks to fit the evaluations in `limits`. `context` and `registry` must outlive the search.
+  /// may hold "seed", "strategy" and "max-trials". Any other name throws InputError. The default
+  /// strategy and population suit `limits`. `context` and `registry` must outlive the search.
   Search(Context& context, const Registry& registry, const ProblemSource& problem,
-         Settings settings = {}, const Limits& limits = {});
+         Settings settings = {}, const Limits& limits = {}, Role role = Role::alone);
   /// A search whose caller scores the candidates, between ask() and tell().
   Search(Context& context, const Registry& registry, Task task, Settings settings = {});
   Search(const Search&) = delete;
@@ -109,6 +101,11 @@ class Search {
   Population& ask();
   /// Ends that generation. `fitness`, on the host or the device, has each candidate's objectives.
   void tell(std::span<const double> fitness);
+
+  /// The evaluations of its whole generations, if it keeps trials.
+  [[nodiscard]] std::optional<std::uint64_t> trials() const;
+  /// `log` gets those from now on, and must outlive that.
+  void log_trials(detail::TrialLog* log);
 
   /// Makes this one of several searches that have the same settings and data, but random numbers of
   /// their own. Call it first. Throws InputError if the strategy takes no migrants.
@@ -127,7 +124,7 @@ class Search {
   /// The best individual so far or, where fitness is noisy, of the latest generation: a record
   /// there is mostly luck. Null until some individual has had a fitness other than NaN.
   [[nodiscard]] const Population* champion() const;
-  /// The individuals of population() that no other beats in every objective, best first.
+  /// The individuals that no other beats in every objective, best first.
   [[nodiscard]] Population front() const;
 
   /// The search's own options, and the components with theirs.

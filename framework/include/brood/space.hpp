@@ -11,8 +11,11 @@
 #include <typeinfo>
 
 #include <brood/error.hpp>
+#include <brood/variables.hpp>
 
 namespace brood {
+
+class Context;
 
 /// A description of genomes, such as Programs. A genome is an array of genes(), and check() throws
 /// InputError unless it belongs to the space.
@@ -24,8 +27,8 @@ concept GenomeSpace = std::is_trivially_copyable_v<S> &&
                         space.check(genome);
                       };
 
-/// Any GenomeSpace. Operators are chosen by its name. If its optional alias() gives a space with
-/// the same genomes, that one's operators and strategies work too.
+/// Any GenomeSpace, or Variables. Operators are chosen by its name. If its optional alias() gives a
+/// space with the same genomes, that one's operators and strategies work too.
 class Space {
  public:
   Space() = default;
@@ -45,6 +48,14 @@ class Space {
       if (const auto other = space.alias()) alias_ = std::make_shared<const Space>(*other);
     }
   }
+
+  /// Reals, with the variables' bounds and kinds. Throws InputError for one that is not valid.
+  Space(Variables variables);  // NOLINT(google-explicit-constructor): as any other space
+
+  /// Empty unless it was made of them.
+  [[nodiscard]] std::span<const Variable> variables() const;
+  /// The same space, with its variables' bounds where that context's kernels can read them.
+  [[nodiscard]] Space on(Context& context) const;
 
   [[nodiscard]] std::string_view name() const { return name_; }
   /// Whether as() would give the space of that name.
@@ -72,7 +83,11 @@ class Space {
   }
 
  private:
+  struct Named;
+  Space(Variables variables, Context* context);
+
   std::any space_;
+  std::shared_ptr<const Named> named_;
   std::shared_ptr<const Space> alias_;
   std::string_view name_;
   const std::type_info* gene_ = &typeid(void);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +12,9 @@
 #include <type_traits>
 
 #include <brood/data.hpp>
+#include <brood/math.hpp>
 #include <brood/portable.hpp>
+#include <brood/variables.hpp>
 
 namespace brood {
 
@@ -84,6 +87,8 @@ struct Bounded {
   /// If not empty, a bound for each variable in place of the one above.
   Array<T> lowers{};
   Array<T> uppers{};
+  /// Of Reals that stand for Variables.
+  Array<Variable::Kind> kinds{};
 
   [[nodiscard]] constexpr std::size_t genes() const { return static_cast<std::size_t>(size); }
   [[nodiscard]] BROOD_HD T lowest(std::size_t i) const {
@@ -92,11 +97,41 @@ struct Bounded {
   [[nodiscard]] BROOD_HD T highest(std::size_t i) const {
     return uppers.size() > 0 ? uppers[i] : upper;
   }
+  [[nodiscard]] BROOD_HD bool is(std::size_t i, Variable::Kind kind) const {
+    return std::is_same_v<T, double> && kinds.size() > 0 && kinds[i] == kind;
+  }
+  [[nodiscard]] BROOD_HD bool is_whole(std::size_t i) const {
+    return std::is_integral_v<T> || is(i, Variable::Kind::integer) || is(i, Variable::Kind::choice);
+  }
   /// The nearest value that variable `i` may take. NaN gives its lower bound.
   template <class Number>
   [[nodiscard]] BROOD_HD T clamp(std::size_t i, Number value) const {
     if (!(value > lowest(i))) return lowest(i);
-    return value < highest(i) ? static_cast<T>(value) : highest(i);
+    if (!(value < highest(i))) return highest(i);
+    if constexpr (std::is_same_v<T, double>) {
+      if (is_whole(i)) return std::rint(static_cast<double>(value)) + 0.0;  // Never -0.
+    }
+    return static_cast<T>(value);
+  }
+
+  // Operators step along a variable's scale. That is its value, or its logarithm, and a whole
+  // variable has half a step more at each end, so that each of its values has the same room.
+  [[nodiscard]] BROOD_HD T position(std::size_t i, T value) const {
+    if constexpr (std::is_same_v<T, double>) {
+      if (is(i, Variable::Kind::log)) return math::log(value);
+    }
+    return value;
+  }
+  [[nodiscard]] BROOD_HD T first_position(std::size_t i) const {
+    return position(i, lowest(i)) - static_cast<T>(is_whole(i) ? 0.5 : 0);
+  }
+  [[nodiscard]] BROOD_HD T last_position(std::size_t i) const {
+    return position(i, highest(i)) + static_cast<T>(is_whole(i) ? 0.5 : 0);
+  }
+  template <class Number>
+  [[nodiscard]] BROOD_HD T value_at(std::size_t i, Number place) const {
+    return is(i, Variable::Kind::log) ? clamp(i, math::exp(static_cast<double>(place)))
+                                      : clamp(i, place);
   }
 
   void check() const;

@@ -2,7 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
+#include <variant>
+#include <vector>
 
 namespace brood {
 
@@ -21,6 +25,12 @@ struct Verdict {
   std::string details{};
   /// Further numbers for the result, such as "optimal_value".
   std::map<std::string, double> figures{};
+  /// The champion's variables by name, where it is a vector of numbers.
+  std::vector<std::pair<std::string, std::variant<double, std::int64_t, std::string>>> best{};
+  /// By how much it misses its constraints in all, if there are any.
+  std::optional<double> violation{};
+
+  [[nodiscard]] bool feasible() const { return violation.value_or(0) == 0; }
 };
 
 }  // namespace brood

@@ -45,6 +45,7 @@ struct BreedingPlan {
 /// The operators that write a strategy's genomes, and how often each is used.
 class Breeder {
  public:
+  explicit Breeder(double mutation_rate = 0.3) : mutation_rate_(mutation_rate) {}
   void options(Options& options);
   /// Takes the operators from `assembly`, and allocates for `children` at a time.
   void setup(Context& context, const Space& space, Assembly& assembly, std::size_t children);
@@ -70,7 +71,7 @@ class Breeder {
   std::string crossover_name_;
   std::vector<std::string> mutation_names_;
   double crossover_rate_ = 0.9;
-  double mutation_rate_ = 0.3;
+  double mutation_rate_;
   std::string variation_ = "both";
 
   Initialization* initialization_ = nullptr;

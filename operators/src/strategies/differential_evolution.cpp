@@ -33,12 +33,14 @@ BROOD_HD std::array<std::uint32_t, 3> draw_others(Rng& rng, std::uint32_t size, 
 /// edges. Only from close by does it go there, so that an optimum on a bound is reached exactly.
 template <class T>
 BROOD_HD T bounded(const Bounded<T>& space, std::size_t k, T wanted, T old) {
-  const T nearest = space.clamp(k, wanted);
+  const T nearest =
+      !(wanted > space.lowest(k)) ? space.lowest(k) : std::min(space.highest(k), wanted);
   const bool close = std::abs(nearest - old) <= (space.highest(k) - space.lowest(k)) / 100;
   return nearest == wanted || close ? nearest : old;
 }
 
-template <class T>
+/// With `kScaled`, the genes stand for Variables.
+template <class T, bool kScaled>
 struct Trials {
   Bounded<T> space;
   Base base;
@@ -59,9 +61,13 @@ struct Trials {
     const auto b = parents[others[1]];
     const auto start = parents[base == Base::random ? others[2] : *best];
     const auto mutant = [&](std::size_t k) {
+      const auto at = [&](std::span<const T> genome) {
+        return kScaled ? space.position(k, genome[k]) : genome[k];
+      };
       const T from =
-          base == Base::current_to_best ? own[k] + weight * (start[k] - own[k]) : start[k];
-      return bounded(space, k, from + weight * (a[k] - b[k]), own[k]);
+          base == Base::current_to_best ? at(own) + weight * (at(start) - at(own)) : at(start);
+      const T wanted = from + weight * (at(a) - at(b));
+      return kScaled ? space.value_at(k, wanted) : bounded(space, k, wanted, own[k]);
     };
 
     const auto trial = trials[i];
@@ -138,10 +144,8 @@ class DifferentialEvolution final : public ElitistStrategy {
     const Base base =
         base_ == "random" ? Base::random : (base_ == "best" ? Base::best : Base::current_to_best);
     if (base != Base::random) reducer_.run(parents_);
-    for_each_team(
-        pool_.context(), size_,
-        Trials<T>{space_, base, crossover_ == "exponential", weight_, rate_, parents_.genomes<T>(),
-                  pool_.genomes<T>(), reducer_.best().data(), step.streams("trials")});
+    if (space_.kinds.size() > 0) return propose<std::is_same_v<T, double>>(base, step);
+    propose<false>(base, step);
   }
 
   void tell(Step step) override {
@@ -152,6 +156,14 @@ class DifferentialEvolution final : public ElitistStrategy {
   }
 
  private:
+  template <bool kScaled>
+  void propose(Base base, Step step) {
+    for_each_team(pool_.context(), size_,
+                  Trials<T, kScaled>{space_, base, crossover_ == "exponential", weight_, rate_,
+                                     parents_.genomes<T>(), pool_.genomes<T>(),
+                                     reducer_.best().data(), step.streams("trials")});
+  }
+
   std::uint32_t size_ = 128;
   std::string initialization_name_;
   std::string base_ = "random";

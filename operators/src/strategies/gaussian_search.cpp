@@ -13,7 +13,7 @@ namespace gaussian {
 
 template <class T>
 BROOD_HD double range_of(const Bounded<T>& space, std::size_t k) {
-  return static_cast<double>(space.highest(k)) - space.lowest(k);
+  return static_cast<double>(space.last_position(k)) - space.first_position(k);
 }
 
 /// From a random point rather than the middle, where test functions tend to have their optimum.
@@ -27,7 +27,10 @@ void move_to(const Population& starts, const Bounded<T>& space, std::span<Normal
   const std::span<const T> point = starts.genomes<T>()[0];
   for_each(starts.context(), normals.size(), [=] BROOD_HD(std::size_t k) {
     const double range = range_of(space, k);
-    normals[k].mean = range > 0 ? (static_cast<double>(point[k]) - space.lowest(k)) / range : 0;
+    normals[k].mean =
+        range > 0
+            ? (static_cast<double>(space.position(k, point[k])) - space.first_position(k)) / range
+            : 0;
   });
 }
 
@@ -39,7 +42,7 @@ void draw(const Population& candidates, const Bounded<T>& space, std::span<const
     const double sign = mirrored && i % 2 == 1 ? -1 : 1;
     for_each_gene(team, streams[mirrored ? i / 2 : i], genomes.width, [&](std::size_t k, Rng& rng) {
       const double place = normals[k].mean + sign * normals[k].deviation * rng.normal();
-      genomes[i][k] = space.clamp(k, space.lowest(k) + place * range_of(space, k));
+      genomes[i][k] = space.value_at(k, space.first_position(k) + place * range_of(space, k));
     });
   });
 }
@@ -56,13 +59,14 @@ void sum_moments(const Population& scored, const Bounded<T>& space, std::span<co
     // Clips z: once sigma is below a gene's precision, rounding alone gives huge values.
     constexpr double kMaxMagnitude = 8;
     const std::size_t k = item % shares.width;
-    const double centre = space.lowest(k) + normals[k].mean * range_of(space, k);
+    const double centre = space.first_position(k) + normals[k].mean * range_of(space, k);
     const double unit = normals[k].deviation * range_of(space, k);
     const double scale = unit > 0 ? 1 / unit : 0;
     Moments sums{};
     for (std::size_t place = item / shares.width; place < order.size(); place += shares.count) {
       const double z = std::min(
-          std::max((genomes[order[place]][k] - centre) * scale, -kMaxMagnitude), +kMaxMagnitude);
+          std::max((space.position(k, genomes[order[place]][k]) - centre) * scale, -kMaxMagnitude),
+          +kMaxMagnitude);
       sums.first += weights[place] * z;
       sums.second += weights[place] * z * z;
     }

@@ -3,9 +3,10 @@
 #include <optional>
 #include <string>
 
-#include "breeder.hpp"
+#include <brood/tours.hpp>
+
 #include "catalog.hpp"
-#include "elitist_strategy.hpp"
+#include "plus_strategy.hpp"
 #include "selection/pareto_ranking.hpp"
 #include "selection/size_ranking.hpp"
 
@@ -17,84 +18,24 @@ void gather(Context& context, std::span<const double> from, std::span<const std:
   for_each(context, to.size(), [=] BROOD_HD(std::size_t i) { to[i] = from[picks[i]]; });
 }
 
-class PlusStrategy : public ElitistStrategy {
+class MuPlusLambda final : public PlusStrategy {
  public:
-  void options(Options& options) override {
-    options.add("population", size_, "parents that survive a generation").range(1, kMaxPopulation);
-    options.add("offspring", offspring_, "children in a generation; as many if not given")
-        .range(1, kMaxPopulation);
-    options.add("selection", selection_name_, "how parents are chosen");
-    breeder_.options(options);
+  /// With so few parents it is an iterated local search, with a few tries at once.
+  [[nodiscard]] std::optional<Recommendation> recommend(const Task& task,
+                                                        const Limits& /*limits*/) const override {
+    if (!task.space.is(Tours::kName)) return std::nullopt;
+    const int cities = task.space.as<Tours>().size;
+    return Recommendation{"tours of " + std::to_string(cities) + " cities",
+                          {{"population", "2"},
+                           {"crossover-rate", "0"},
+                           {"mutation-rate", "1"},
+                           {"kicks", std::to_string(std::min(cities, 2000))}}};
   }
-
-  void setup(Context& context, const Task& task, Assembly& assembly) override {
-    // Truncation of the survivors already gives strong selection pressure.
-    assembly.prefer({{"tournament-size", "2"}});
-    const std::size_t offspring = *(offspring_ = offspring_.value_or(size_));
-    Layout layout = task.layout();
-    selection_ = &assembly.make<Selection>(selection_name_);
-    selection_->request(task, layout);
-    layout.cohort = 0;  // Survival compares everyone.
-    allocate(context, task, layout, size_, offspring);
-    breeder_.setup(context, task.space, assembly, offspring);
-    selection_->reserve(parents_);
-    breeder_.reserve(parents_);
-    ranking_ = Ranking(context, pool_.size());
-    pool_merit_ = Buffer<double>(context, pool_.size());
-    merit_ = Buffer<double>(context, size_);
-  }
-
-  void ask(Step step) final {
-    open_pool(step);
-    if (step.generation == 1) return breeder_.initialize(pool_, step);
-    selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
-    breeder_.breed(parents_, pool_, 0, step);
-  }
-
-  /// Children come first in the pool, so they win ties and the search can drift across a plateau.
-  void tell(Step step) final {
-    complete_pool(step);
-    const std::span merit = pool_merit_.span().first(pool_.size());
-    assign_merit(merit);
-    const auto survivors = ranking_.rank(merit).order.first(size_);
-    parents_.gather(0, pool_, survivors);
-    gather(pool_.context(), merit, survivors, merit_.span());
-  }
-
-  /// The survivors are stored best first.
-  [[nodiscard]] std::vector<std::uint32_t> ranking() const final {
-    std::vector<std::uint32_t> order(size_);
-    std::iota(order.begin(), order.end(), 0);
-    return order;
-  }
-
-  void save(Archive& archive) const final {
-    ElitistStrategy::save(archive);
-    archive.put("merit", parents_.context(), merit_.span());
-  }
-  void load(const Archive& archive) final {
-    ElitistStrategy::load(archive);
-    archive.get("merit", parents_.context(), merit_.span());
-  }
-
- protected:
-  /// Gives each individual of the pool the merit by which it survives.
-  virtual void assign_merit(std::span<double> merit) = 0;
 
  private:
-  std::uint32_t size_ = 256;
-  std::optional<std::uint32_t> offspring_;
-  std::string selection_name_;
-
-  Selection* selection_ = nullptr;
-  Breeder breeder_;
-  Ranking ranking_;
-  Buffer<double> pool_merit_;
-  Buffer<double> merit_;
-};
-
-class MuPlusLambda final : public PlusStrategy {
-  void assign_merit(std::span<double> merit) override { compute_merit(pool_, merit); }
+  void assign_merit(std::span<double> merit, Step /*step*/) override {
+    compute_merit(pool_, merit);
+  }
 };
 
 class SizePareto final : public PlusStrategy {
@@ -105,7 +46,9 @@ class SizePareto final : public PlusStrategy {
   }
 
  private:
-  void assign_merit(std::span<double> merit) override { by_size_.assign(pool_, merit); }
+  void assign_merit(std::span<double> merit, Step /*step*/) override {
+    by_size_.assign(pool_, merit);
+  }
 
   SizeRanking by_size_;
 };
@@ -120,7 +63,7 @@ class Nsga2 final : public PlusStrategy {
   }
 
  private:
-  void assign_merit(std::span<double> merit) override {
+  void assign_merit(std::span<double> merit, Step /*step*/) override {
     pareto_.assign(pool_, parents_.size(), merit);
   }
 
@@ -128,6 +71,64 @@ class Nsga2 final : public PlusStrategy {
 };
 
 }  // namespace plus
+
+void PlusStrategy::options(Options& options) {
+  options.add("population", size_, "parents that survive a generation").range(1, kMaxPopulation);
+  options.add("offspring", offspring_, "children in a generation; as many if not given")
+      .range(1, kMaxPopulation);
+  options.add("selection", selection_name_, "how parents are chosen");
+  breeder_.options(options);
+}
+
+void PlusStrategy::setup(Context& context, const Task& task, Assembly& assembly) {
+  // Truncation of the survivors already gives strong selection pressure.
+  assembly.prefer({{"tournament-size", "2"}});
+  const std::size_t offspring = *(offspring_ = offspring_.value_or(size_));
+  Layout layout = task.layout();
+  selection_ = &assembly.make<Selection>(selection_name_);
+  selection_->request(task, layout);
+  layout.cohort = 0;  // Survival compares everyone.
+  allocate(context, task, layout, size_, offspring);
+  breeder_.setup(context, task.space, assembly, offspring);
+  selection_->reserve(parents_);
+  breeder_.reserve(parents_);
+  ranking_ = Ranking(context, pool_.size());
+  pool_merit_ = Buffer<double>(context, pool_.size());
+  merit_ = Buffer<double>(context, size_);
+}
+
+void PlusStrategy::ask(Step step) {
+  open_pool(step);
+  if (step.generation == 1) return breeder_.initialize(pool_, step);
+  selection_->select(parents_, merit_.span(), breeder_.parents(), step.streams("selection"));
+  breeder_.breed(parents_, pool_, 0, step);
+}
+
+/// Children come first in the pool, so they win ties and the search can drift across a plateau.
+void PlusStrategy::tell(Step step) {
+  complete_pool(step);
+  const std::span merit = pool_merit_.span().first(pool_.size());
+  assign_merit(merit, step);
+  const auto survivors = ranking_.rank(merit).order.first(size_);
+  parents_.gather(0, pool_, survivors);
+  plus::gather(pool_.context(), merit, survivors, merit_.span());
+}
+
+/// The survivors are stored best first.
+std::vector<std::uint32_t> PlusStrategy::ranking() const {
+  std::vector<std::uint32_t> order(size_);
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+void PlusStrategy::save(Archive& archive) const {
+  ElitistStrategy::save(archive);
+  archive.put("merit", parents_.context(), merit_.span());
+}
+void PlusStrategy::load(const Archive& archive) {
+  ElitistStrategy::load(archive);
+  archive.get("merit", parents_.context(), merit_.span());
+}
 
 void register_plus_strategies(Registry& registry) {
   registry.strategy<plus::MuPlusLambda>("mu-plus-lambda", "keeps the best of parents and children");

@@ -47,6 +47,13 @@ class SeparableCma : public GaussianSearch {
  public:
   SeparableCma() : GaussianSearch(0.3, false) {}
 
+  /// It is registered after those that suit fewer variables.
+  [[nodiscard]] std::optional<Recommendation> recommend(const Task& task,
+                                                        const Limits& /*limits*/) const override {
+    if (task.space.name() != Reals::kName || !task.state.empty()) return std::nullopt;
+    return Recommendation{std::to_string(task.space.as<Reals>().size) + " variables"};
+  }
+
   void setup(Context& context, const Task& task, Assembly& assembly) override {
     GaussianSearch::setup(context, task, assembly);
     std::vector<double> weights(population().size());

@@ -12,14 +12,23 @@ namespace numbers {
 
 template <std::floating_point T>
 BROOD_HD T draw(Rng& rng, const Bounded<T>& space, std::size_t i) {
-  return std::min(space.lowest(i) + rng.uniform() * (space.highest(i) - space.lowest(i)),
-                  space.highest(i));
+  const T first = space.first_position(i);
+  return space.value_at(i, first + rng.uniform() * (space.last_position(i) - first));
 }
 
 BROOD_HD int draw(Rng& rng, const Integers& space, std::size_t i) {
   const auto lowest = static_cast<std::uint32_t>(space.lowest(i));
   const std::uint32_t values = static_cast<std::uint32_t>(space.highest(i)) - lowest + 1;
   return static_cast<int>(lowest + (values == 0 ? rng.bits() : rng.below(values)));
+}
+
+/// `old` after a step along its scale. A whole number moves by at least 1, or small steps would do
+/// nothing, and a choice has no scale.
+template <class T, class Number>
+BROOD_HD T moved(Rng& rng, const Bounded<T>& space, std::size_t i, T old, Number step) {
+  if (space.is(i, Variable::Kind::choice)) return draw(rng, space, i);
+  if (space.is_whole(i)) step = step < 0 ? std::floor(step) : std::ceil(step);
+  return space.value_at(i, space.position(i, old) + step);
 }
 
 /// base^(1 / (index + 1)), from which both of Deb's distributions follow.
@@ -82,8 +91,11 @@ struct Sbx {
       if (bits % 2 == 0) return;
       const float u = static_cast<float>(bits >> 8U) * 0x1p-24F;
       const float beta = spread(u <= 0.5F ? 2 * u : 1 / (2 - 2 * u), index);
-      const T half_gap = (child[i] - mate[i]) / 2;
-      child[i] = space.clamp(i, mate[i] + half_gap + (bits / 2 % 2 == 0 ? beta : -beta) * half_gap);
+      const T other = space.position(i, mate[i]);
+      const T half_gap = (space.position(i, child[i]) - other) / 2;
+      const T mixed =
+          space.value_at(i, other + half_gap + (bits / 2 % 2 == 0 ? beta : -beta) * half_gap);
+      child[i] = space.is(i, Variable::Kind::choice) ? mate[i] : mixed;
     });
   }
 };
@@ -126,11 +138,8 @@ struct Gaussian {
 
   template <class T>
   BROOD_HD T operator()(Rng& rng, const Bounded<T>& space, std::size_t i, T old) const {
-    const double range = static_cast<double>(space.highest(i)) - space.lowest(i);
-    const double change = range * sigma * rng.normal();
-    // An integer moves by at least 1, or a small sigma would do nothing.
-    const double whole = change < 0 ? std::floor(change) : std::ceil(change);
-    return space.clamp(i, old + (std::is_integral_v<T> ? whole : change));
+    const double range = static_cast<double>(space.last_position(i)) - space.first_position(i);
+    return moved(rng, space, i, old, range * sigma * rng.normal());
   }
 };
 
@@ -146,7 +155,7 @@ struct Polynomial {
   BROOD_HD T operator()(Rng& rng, const Bounded<T>& space, std::size_t i, T old) const {
     const float u = rng.uniform();
     const float change = u < 0.5F ? spread(2 * u, index) - 1 : 1 - spread(2 - 2 * u, index);
-    return space.clamp(i, old + change * (space.highest(i) - space.lowest(i)));
+    return moved(rng, space, i, old, change * (space.last_position(i) - space.first_position(i)));
   }
 };
 

@@ -1,8 +1,7 @@
-#include <cmath>
 #include <string>
 
 #include <brood/internal/vector_model.hpp>
-#include <brood/vectors.hpp>
+#include <brood/tours.hpp>
 
 #include "catalog.hpp"
 #include "tsplib.hpp"
@@ -13,31 +12,26 @@ namespace tsp {
 struct TourLength {
   static constexpr Direction direction = Direction::minimize;
   InputFile file;
-  Array<City> cities;
+  Tours tours;
 
   void options(Options& options) {
-    options.add("data", file, "the cities, a TSPLIB file of type EUC_2D").required();
+    options.add("data", file, "the cities, a symmetric TSPLIB file").required();
   }
-  void setup(Data& data) { cities = data.place(read_tsplib(file.path())); }
-  [[nodiscard]] Permutations space() const { return {static_cast<int>(cities.size())}; }
-
+  void setup(Data& data) {
+    TspInstance read = read_tsplib(file.path());
+    tours = {read.size, read.metric, data.place(std::move(read.distances)),
+             data.place(std::move(read.cities))};
+  }
+  static Settings defaults() { return {{"generations", "500"}}; }
+  [[nodiscard]] Tours space() const { return tours; }
   [[nodiscard]] BROOD_HD double fitness(std::span<const int> tour) const {
-    double length = 0;
-    City from = cities[tour.back()];
-    for (const int next : tour) {
-      const City to = cities[next];
-      const double dx = to.x - from.x;
-      const double dy = to.y - from.y;
-      length += std::floor(std::sqrt(dx * dx + dy * dy) + 0.5);  // TSPLIB rounds each leg.
-      from = to;
-    }
-    return length;
+    return tours.length(tour);
   }
 };
 
 class Tour final : public VectorModel {
  public:
-  /// A champion alone has no `cities`.
+  /// There may be no `cities` to draw.
   Tour(const Population& champion, Array<City> cities) : VectorModel(champion), cities_(cities) {}
 
   /// In the file's numbers, which start at 1.
@@ -67,7 +61,7 @@ class Tour final : public VectorModel {
 class Tsp final : public ProblemOf<TourLength> {
  public:
   std::unique_ptr<Model> model(const Population& champion, const Archive* /*stored*/) override {
-    return std::make_unique<Tour>(champion, plain_.cities);
+    return std::make_unique<Tour>(champion, plain_.tours.cities);
   }
   std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
     const std::optional<Population> saved = VectorModel::load(context, champion);

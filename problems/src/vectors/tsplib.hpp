@@ -5,16 +5,21 @@
 #include <string_view>
 #include <vector>
 
+#include <brood/tours.hpp>
+
 namespace brood::detail {
 
-struct City {
-  double x;
-  double y;
+/// A symmetric travelling salesman problem.
+struct TspInstance {
+  int size = 0;
+  Tours::Metric metric = Tours::Metric::matrix;
+  std::vector<double> distances;
+  /// By their number. With a matrix they are only for pictures, and there may be none.
+  std::vector<City> cities;
 };
 
-/// The cities of a TSPLIB file of type EUC_2D, by their number. Throws InputError for any other
-/// text, naming `file` and the line.
-std::vector<City> parse_tsplib(std::string_view text, const std::string& file);
-std::vector<City> read_tsplib(const std::filesystem::path& file);
+/// Throws InputError for a text that is no such TSPLIB file, naming `file` and the line.
+TspInstance parse_tsplib(std::string_view text, const std::string& file);
+TspInstance read_tsplib(const std::filesystem::path& file);
 
 }  // namespace brood::detail

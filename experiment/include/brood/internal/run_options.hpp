@@ -32,6 +32,14 @@ struct LimitOptions {
   void bound(const Settings& defaults);
 };
 
+struct FrontOptions {
+  std::optional<std::vector<std::string>> reference;
+
+  void options(Options& options);
+  /// Empty if none is given. Throws InputError unless it has a number for each of the `objectives`.
+  [[nodiscard]] std::vector<double> reference_point(std::size_t objectives) const;
+};
+
 /// Whose options the next are, in messages and configs.
 inline constexpr const char* kIslandModel = "the island model";
 
@@ -50,8 +58,9 @@ IslandOptions island_options(const Settings& settings);
 /// Those that make a study of a run.
 struct GridOptions {
   std::uint32_t seeds = 30;
-  /// For help alone: a plan reads each --vary itself.
+  /// For help alone: a plan reads each --vary and --arm itself.
   std::vector<std::string> vary;
+  std::vector<std::string> arm;
   std::optional<std::uint32_t> jobs;
 
   void options(Options& options);

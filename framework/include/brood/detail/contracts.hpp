@@ -10,21 +10,28 @@
 #include <brood/detail/adapter.hpp>
 #include <brood/rng.hpp>
 #include <brood/space.hpp>
+#include <brood/vectors.hpp>
 
 namespace brood::detail {
 
-/// A number, or a std::array with one for each objective.
+/// A number, or a std::array with one for each objective and constraint.
 template <class T>
 concept Score = std::is_arithmetic_v<T> ||
                 // NOLINTNEXTLINE(modernize-type-traits): tuple_size_v is an error for a vector.
                 (std::is_arithmetic_v<typename T::value_type> && std::tuple_size<T>::value > 0);
 
 template <class T>
-concept HasSpace = requires(const T plain) {
+concept HasVariables = requires(const T plain) {
+  { plain.space() } -> std::convertible_to<Variables>;
+};
+
+template <class T>
+concept HasSpace = HasVariables<T> || requires(const T plain) {
   { plain.space() } -> GenomeSpace;
 };
 template <class T>
-using SpaceOf = decltype(std::declval<const T&>().space());
+using SpaceOf =
+    std::conditional_t<HasVariables<T>, Reals, decltype(std::declval<const T&>().space())>;
 
 // The extra argument of a fitness function is Rng& if it is noisy.
 template <class T, class... Extra>
@@ -71,14 +78,15 @@ template <class T, bool kGiven = false>
 consteval bool check_problem() {
   static_assert(HasSpace<T>,
                 "Brood: a problem needs 'space() const' that returns brood::Bits, Integers, Reals, "
-                "Floats or Permutations");
+                "Floats, Permutations or Variables");
   if constexpr (HasSpace<T>) {
     constexpr bool kScored = HasFitness<T> || Noisy<T> || HostOnly<T>;
     static_assert(
         kScored,
         "Brood: a problem needs 'BROOD_HD fitness(genome) const' or 'host_fitness(genome) const' "
         "that returns a number or a std::array. The genome is a brood::BitView for Bits, a "
-        "std::span<const double> for Reals, a std::span<const float> for Floats, and otherwise a "
+        "std::span<const double> for Reals and Variables, a std::span<const float> for Floats, and "
+        "otherwise a "
         "std::span<const int>");
     if constexpr (kScored && kGiven) return true;
     if constexpr (kScored && !kGiven) return check_struct<T, HostOnly<T>>();

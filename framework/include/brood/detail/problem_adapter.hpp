@@ -23,7 +23,7 @@ BROOD_HD auto as_array(T score) {
   }
 }
 
-/// A NaN in one objective spoils all. Devices differ in a NaN's bits, so it is always the same one.
+/// A NaN in one value spoils all. Devices differ in a NaN's bits, so it is always the same one.
 template <class T, std::size_t kObjectives>
 BROOD_HD void store_score(const std::array<T, kObjectives>& score, std::span<double> to) {
   bool valid = true;
@@ -80,18 +80,30 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
     Plain& plain = this->plain_;
     data_.emplace(context);
     if constexpr (requires { plain.setup(*data_); }) plain.setup(*data_);
-    space_ = plain.space();
-
-    Task task{.space = space_, .noisy = Noisy<Plain>, .interruptible = !context.on_gpu()};
+    Task task{.space = plain.space(),
+              .noisy = Noisy<Plain>,
+              .costly = HostOnly<Plain>,
+              .interruptible = !context.on_gpu()};
+    space_ = task.space.as<Genomes>();
     using Scores = decltype(score_on_host(plain, std::declval<ConstViewOf<Genomes>>(), Rng(0)));
-    task.objectives = std::vector(std::tuple_size_v<Scores>, Direction::maximize);
+    constexpr std::size_t kValues = std::tuple_size_v<Scores>;
+    if constexpr (requires {
+                    { plain.constraints } -> std::convertible_to<Constraints>;
+                  })
+      task.constraints = plain.constraints;
+    require(task.constraints.count() < kValues,
+            "a fitness must have a value for an objective, and then one for each constraint");
+    task.objectives.assign(kValues - task.constraints.count(), Direction::maximize);
     if constexpr (requires { Direction{plain.direction}; }) {
       for (Direction& direction : task.objectives) direction = plain.direction;
     } else if constexpr (requires { plain.direction; }) {
-      static_assert(std::is_same_v<std::remove_const_t<decltype(plain.direction)>,
-                                   std::array<Direction, std::tuple_size_v<Scores>>>,
-                    "Brood: 'direction' must be a brood::Direction, or a std::array with one for "
-                    "each objective");
+      static_assert(
+          std::is_same_v<std::remove_const_t<decltype(plain.direction)>,
+                         std::array<Direction, sizeof plain.direction / sizeof(Direction)>>,
+          "Brood: 'direction' must be a brood::Direction, or a std::array with one for "
+          "each objective");
+      require(plain.direction.size() == task.objectives.size(),
+              "'direction' must have one entry for each objective");
       task.objectives.assign(plain.direction.begin(), plain.direction.end());
     }
     if constexpr (requires { plain.defaults(); }) task.defaults = plain.defaults();
@@ -128,7 +140,7 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
   Verdict assess(const Population& champion, const Assessment& assessment) override {
     Verdict verdict = VectorProblem::assess(champion, assessment);
     // A few noisy scores prove nothing.
-    verdict.solved = verdict.evidence.empty() && passes(verdict.fitness);
+    verdict.solved = verdict.evidence.empty() && verdict.feasible() && passes(verdict.fitness);
     return verdict;
   }
 
@@ -142,7 +154,9 @@ class ProblemOf : public Adapter<VectorProblem, Plain> {
   }
   /// One noisy score proves nothing, so such a problem is only judged by its validation.
   [[nodiscard]] bool passes(const Population& champion) const {
-    return kSolvable && !Noisy<Plain> && passes(champion_fitness(champion));
+    return kSolvable && !Noisy<Plain> &&
+           champion.ordering().is_feasible(champion.qualities().front().merit) &&
+           passes(champion_fitness(champion));
   }
 
   Genomes space_{};

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <vector>
 
 #include <brood/population.hpp>
 
@@ -17,6 +19,13 @@ BROOD_HD inline bool dominates(std::span<const double> a, std::span<const double
   }
   return better && !worse;
 }
+
+/// Each individual's merit in each objective, on the host.
+std::vector<double> objective_merits(const Population& population);
+
+/// The places of those from the best in the first objective. Nothing is dominated by what follows
+/// it.
+std::vector<std::uint32_t> dictionary_order(Rows<const double> merits);
 
 /// The individuals that none dominates, one for each point, from the best in the first objective.
 Population pareto_front(const Population& population);

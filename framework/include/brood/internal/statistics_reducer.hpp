@@ -30,7 +30,7 @@ struct Tally {
   [[nodiscard]] double deviation() const;
 };
 
-/// Tallies the first objective of populations of one size.
+/// Tallies the first objective of populations of up to one size.
 class StatisticsReducer {
  public:
   StatisticsReducer() = default;

@@ -26,7 +26,18 @@ class VectorModel : public Model {
   Population individuals_;
 };
 
-/// A header, and a row for each individual. All are empty for a space of a user's own.
-std::vector<std::vector<std::string>> genes_as_text(const Population& population);
+/// Those of its variables, or else x0, x1 and so on. None for a space of a user's own.
+std::vector<std::string> gene_names(const Space& space);
+/// Of a genome in host memory.
+std::vector<std::string> gene_texts(const Space& space, std::span<const std::byte> genome);
+/// f0, f1 and so on for the objectives, g0 for the first inequality and h0 for the first equality.
+std::vector<std::string> fitness_names(const Ordering& ordering);
+
+/// Those names and texts as cells of a CSV file, with commas between.
+std::string gene_header(const Space& space);
+std::string gene_cells(const Space& space, std::span<const std::byte> genome);
+
+/// Its fitness, its variables and its violation, as far as it has them.
+Verdict verdict_on(const Population& champion, std::span<const double> fitness);
 
 }  // namespace brood::detail

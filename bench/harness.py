@@ -43,6 +43,10 @@ class Brood:
     def run(self, *options: object) -> Result:
         return json_from(*self.command(*options))
 
+    def export(self) -> str:
+        """The champion of the latest run."""
+        return output_of(self.program, "export", self.scratch / "run")
+
     def solve(self, *options: object, seeds: Iterable[int] = SEEDS) -> list[Result]:
         return [self.run(*options, "--seed", seed) for seed in seeds]
 

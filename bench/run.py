@@ -10,6 +10,7 @@ import boolean
 import islands
 import learners
 import neural
+import optimizers
 import regression
 import scaling
 import vectors
@@ -42,6 +43,7 @@ BENCHMARKS: dict[str, Groups] = {
         "langdon-20": lambda brood: boolean.langdon(brood, 20),
         "langdon-37": lambda brood: boolean.langdon(brood, 37),
         "de": vectors.gpu_de,
+        "cma": optimizers.large_cma,
         "real-rate": regression.rate,
         "pbt": learners.pbt,
         "sharing": learners.sharing,
@@ -52,6 +54,13 @@ BENCHMARKS: dict[str, Groups] = {
         "tables": boolean.small_tables,
         "rate": boolean.cpu_rate,
         "de": vectors.cpu_de,
+        "bbob": optimizers.bbob,
+        "vessel": optimizers.vessel,
+        "constrained": optimizers.constrained,
+        "mixed": optimizers.mixed,
+        "fronts": optimizers.fronts,
+        "tours": optimizers.tours,
+        "cma": optimizers.cma_rate,
         "cores": scaling.cores,
         "ranks": islands.scaling,
         "messages": islands.messages,

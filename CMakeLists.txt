@@ -4,6 +4,7 @@ project(brood VERSION 0.1.0 DESCRIPTION "Evolutionary computation on GPUs and CP
 set(BROOD_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set(BROOD_MPI AUTO CACHE STRING "Spread islands and studies over MPI ranks: AUTO, ON or OFF")
 set(BROOD_SANITIZE "" CACHE STRING "Sanitizers for a build without CUDA, such as address,undefined")
+option(BROOD_PYTHON "Build the Python package" OFF)
 option(BROOD_TESTS "Build the tests" OFF)
 option(BROOD_WERROR "Treat warnings as errors" OFF)
 
@@ -51,6 +52,9 @@ add_subdirectory(evaluators)
 add_subdirectory(problems)
 add_subdirectory(experiment)
 add_subdirectory(cli)
+if(BROOD_PYTHON)
+  add_subdirectory(python)
+endif()
 include(cmake/package.cmake)
 
 if(BROOD_TESTS)

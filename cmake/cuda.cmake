@@ -47,14 +47,25 @@ macro(brood_enable_cuda wanted)
   endif()
 endmacro()
 
+# brood_portable_flags(HOST NVCC) gives each compiler's flags for a portable source.
+function(brood_portable_flags host nvcc)
+  # The two compilers fuse multiply-adds in different places, which would make devices disagree.
+  # Without traps, the host's compiler may turn a loop with conditions into vectors, and without
+  # interposition it may inline a library's own functions.
+  set(flags -ffp-contract=off -fno-trapping-math -fno-semantic-interposition)
+  set(${host} ${flags} PARENT_SCOPE)
+  list(JOIN flags "," flags)
+  # Without relaxed constexpr, a kernel that uses std::span only draws a warning and comes out
+  # empty. Other warnings are as grave, so all are errors.
+  set(${nvcc} --expt-relaxed-constexpr --extended-lambda -Werror=all-warnings
+              --fmad=false -Xcompiler=${flags} -DFMT_USE_CONSTEXPR=1 PARENT_SCOPE)
+endfunction()
+
 # brood_portable_sources(TARGET FILE...) adds C++ sources that launch work on either device. nvcc
 # compiles them when CUDA is enabled, which gives them their kernels.
 function(brood_portable_sources target)
   target_sources(${target} PRIVATE ${ARGN})
-  # The two compilers fuse multiply-adds in different places, which would make devices disagree.
-  # Without traps, the host's compiler may turn a loop with conditions into vectors, and without
-  # interposition it may inline a library's own functions.
-  set(host_flags -ffp-contract=off -fno-trapping-math -fno-semantic-interposition)
+  brood_portable_flags(host_flags flags)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
   # With no build type there would be no optimisation, and speed is the point.
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
@@ -65,11 +76,6 @@ function(brood_portable_sources target)
   # A static runtime would give each library a CUDA state of its own.
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_STANDARD 20)
   target_link_libraries(${target} PRIVATE CUDA::cudart)
-  list(JOIN host_flags "," host_flags)
-  # Without relaxed constexpr, a kernel that uses std::span only draws a warning and comes out
-  # empty. Other warnings are as grave, so all are errors.
-  set(flags --expt-relaxed-constexpr --extended-lambda -Werror=all-warnings
-            --fmad=false -Xcompiler=${host_flags} -DFMT_USE_CONSTEXPR=1)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
 endfunction()
 

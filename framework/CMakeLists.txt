@@ -1,6 +1,7 @@
 # Shared, so that a program and its plugins have one engine between them.
 brood_add_library(framework SHARED
   src/archive.cpp
+  src/command.cpp
   src/context.cpp
   src/cpu_backend.cpp
   src/encoding.cpp
@@ -10,6 +11,7 @@ brood_add_library(framework SHARED
   src/networks.cpp
   src/options.cpp
   src/pareto_front.cpp
+  src/plugin_compiler.cpp
   src/plugin_loader.cpp
   src/problem.cpp
   src/programs.cpp
@@ -57,3 +59,5 @@ configure_file(include/brood/version.hpp.in include/brood/version.hpp)
 target_include_directories(brood_framework
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include/ TYPE INCLUDE)
+
+include(${PROJECT_SOURCE_DIR}/cmake/plugin_recipe.cmake)

@@ -30,6 +30,7 @@ brood_add_library(problems STATIC
   src/control/control.cpp
   src/control/episode_problem.cpp
   src/control/policy_evaluation.cpp
+  src/control/policy_model.cpp
   src/dqn/dqn.cpp
   src/dqn/export_fixed.cpp
   src/dqn/sweep.cpp
@@ -66,6 +67,8 @@ brood_add_library(problems STATIC
   src/regression/formula_scores.cpp
   src/regression/shortlist.cpp
   src/regression/simplify.cpp
+  src/simulator/simulated_environment.cpp
+  src/simulator/simulated_dqn.cpp
   src/tables/decimal_marks.cpp
   src/tables/layout.cpp
   src/tables/numerals.cpp

@@ -1,6 +1,7 @@
 #include <brood/context.hpp>
 
 #include <fmt/format.h>
+#include <pthread.h>
 #include <tbb/blocked_range.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
@@ -8,6 +9,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
 #include <brood/error.hpp>
@@ -17,6 +19,15 @@
 
 namespace brood {
 namespace {
+
+/// Whether this process is a fork of one with worker threads. It has none of them, but has any lock
+/// that they held.
+bool lost_threads = false;
+
+void watch_for_forks() {
+  [[maybe_unused]] static const int status =
+      pthread_atfork(nullptr, nullptr, [] { lost_threads = true; });
+}
 
 int gpu_ordinal(std::string_view device) {
   if (device == "cuda" || device == "auto") return 0;
@@ -38,7 +49,8 @@ struct Context::State {
   int threads = 1;
   std::optional<tbb::global_control> oversubscription;
   tbb::task_arena arena;
-  std::size_t held_bytes = 0;
+  /// Retained genomes may be released by any thread.
+  std::atomic<std::size_t> held_bytes = 0;
   std::size_t peak_bytes = 0;
 };
 
@@ -58,6 +70,8 @@ Context::Context(std::string_view device, int threads) : state_(std::make_unique
   }
   if (!state_->backend) state_->backend = detail::make_cpu_backend();
 
+  if (lost_threads || threads == 1) return;
+  watch_for_forks();
   const int cores = tbb::info::default_concurrency();
   state_->threads = threads > 0 ? threads : cores;
   if (threads > cores) {
@@ -138,8 +152,7 @@ void* Engine::allocate(Context& context, std::size_t count, std::size_t item_byt
                                  format_bytes(static_cast<double>(state.held_bytes))));
   }
   state.backend->zero(memory, bytes);
-  state.held_bytes += bytes;
-  state.peak_bytes = std::max(state.peak_bytes, state.held_bytes);
+  state.peak_bytes = std::max(state.peak_bytes, state.held_bytes += bytes);
   return memory;
 }
 
@@ -150,7 +163,7 @@ void Engine::release(Context& context, void* memory, std::size_t bytes) noexcept
 
 void Engine::parallel_for(Context& context, std::size_t count, std::size_t grain,
                           const RangeBody& body) {
-  if (context.threads() == 1 || count <= grain) return body(0, count);
+  if (context.threads() == 1 || lost_threads || count <= grain) return body(0, count);
   context.state_->arena.execute([&] {
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count, grain),
                       [&](const auto& range) { body(range.begin(), range.end()); });

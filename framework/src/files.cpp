@@ -8,9 +8,11 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
+#include <boost/crc.hpp>
 #include <brood/error.hpp>
 #include <brood/internal/text.hpp>
 
@@ -92,6 +94,22 @@ void Replacement::commit() {
   fs::rename(draft_, path_, error);
   if (error) throw Error(fmt::format("cannot write {}: {}", path_.string(), error.message()));
   File(fs::absolute(path_).parent_path(), O_RDONLY | O_DIRECTORY).sync();
+}
+
+std::optional<std::filesystem::path> user_folder(const char* variable, const char* usual) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets them
+  const char* named = std::getenv(variable);
+  const char* home = std::getenv("HOME");
+  // NOLINTEND(concurrency-mt-unsafe)
+  std::filesystem::path folder = named != nullptr ? named : "";
+  if (!folder.is_absolute() && home != nullptr) folder = std::filesystem::path(home) / usual;
+  return folder.is_absolute() ? std::optional(folder / "brood") : std::nullopt;
+}
+
+std::string checksum_name(std::string_view content) {
+  boost::crc_optimal<64, 0x42F0E1EBA9EA3693> crc;
+  crc.process_bytes(content.data(), content.size());
+  return fmt::format("{:016x}", crc.checksum());
 }
 
 void replace_file(const fs::path& path, std::string_view content) {

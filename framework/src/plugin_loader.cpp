@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include <brood/detail/abi.hpp>
+#include <brood/internal/plugin_compiler.hpp>
 #include <brood/registry.hpp>
 
 namespace brood {
@@ -19,7 +20,7 @@ void Registry::load(const std::filesystem::path& file) {
 
   // Lazily, so that another release's plugin gets as far as the check below. It is never closed:
   // its code is in use for as long as anything that it made.
-  void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* library = dlopen(detail::plugin_library(path).c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) {
     fail(fmt::format("{}; it must be a library built for " BROOD_ABI,
                      dlerror()));  // NOLINT(concurrency-mt-unsafe)

@@ -52,8 +52,8 @@ Layout Layout::of_champion() const {
 Population::Population(Context& context, Layout layout, std::size_t size)
     : context_(&context), layout_(std::move(layout)), size_(size) {
   const auto add = [&](std::string name, std::size_t width) {
-    Buffer<std::byte> memory(context, size * width);
-    const Rows<std::byte> rows{memory.span().data(), size, width};
+    auto memory = std::make_shared<Buffer<std::byte>>(context, size * width);
+    const Rows<std::byte> rows{memory->span().data(), size, width};
     columns_.push_back({std::move(name), std::move(memory), rows});
   };
   add("genome", layout_.space.genome_bytes());
@@ -64,7 +64,7 @@ Population::Population(Context& context, Layout layout, std::size_t size)
 }
 
 void Population::resize(std::size_t size) {
-  if (size * sizeof(std::uint32_t) > columns_.at(kSize).memory.size()) {
+  if (size * sizeof(std::uint32_t) > columns_.at(kSize).memory->size()) {
     throw Error("a population cannot grow past the size that it was made with");
   }
   size_ = size;

@@ -60,8 +60,8 @@ const Registry::Entry& Registry::find(std::string_view kind, std::string_view na
         fmt::format("the {} {} does not work on {}; choose {}", kind, name, space.name(), choices));
   }
   const std::string hint = detail::suggestion(name, fitting);
-  throw InputError(fmt::format("there is no {} named {}{}", kind, detail::quote(name),
-                               hint.empty() ? "; choose " + choices : hint));
+  throw UnknownNameError(fmt::format("there is no {} named {}{}", kind, detail::quote(name),
+                                     hint.empty() ? "; choose " + choices : hint));
 }
 
 Assembly::Assembly(const Context& context, const Registry& registry, Settings settings)

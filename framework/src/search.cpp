@@ -427,6 +427,10 @@ void Search::tell(std::span<const double> fitness) {
   state_->tell(state_->next_step(), false);
 }
 
+bool Search::converged() const {
+  return progress().generation > 0 && state_->strategy->converged();
+}
+
 std::optional<std::uint64_t> Search::trials() const {
   return state_->trials ? std::optional(state_->counted()) : std::nullopt;
 }

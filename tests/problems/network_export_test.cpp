@@ -30,7 +30,7 @@ struct Sample {
       const std::vector<float> factors = random_inputs(space.inputs(), 3);
       around = {.offsets = {offsets.begin(), offsets.end()},
                 .factors = {factors.begin(), factors.end()},
-                .output_limit = 2.5F};
+                .action = {.continuous = true, .limit = 2.5F}};
       for (std::size_t i = 0; i < scaled.size(); ++i) {
         const std::size_t k = i % space.inputs();
         scaled[i] = (scaled[i] - offsets[k]) * factors[k];
@@ -39,7 +39,7 @@ struct Sample {
     outputs.resize(kSteps * space.outputs());
     NetworkEvaluator(cpu(), space).evaluate(model.genome, scaled, outputs, kSteps);
     for (float& output : outputs) {
-      if (around.output_limit) output = std::clamp(output, -1.F, 1.F) * *around.output_limit;
+      if (around.action.limit) output = std::clamp(output, -1.F, 1.F) * *around.action.limit;
     }
   }
 

@@ -19,11 +19,19 @@
 
 namespace brood {
 
-/// How a run or a study tells what it does. Either function may be empty.
+/// How a run or a study tells what it does. Each function may be empty.
 struct Observer {
   /// After each generation, or each epoch of islands.
   std::function<void(const Progress&)> progress{};
   std::function<void(const std::string& line)> note{};
+  /// Before each look at the stop token, from any thread: for a front end that must poll to learn
+  /// of a request to stop.
+  std::function<void()> poll{};
+  /// Each evaluation that trials.csv would get, in a run that has no folder. They come as they
+  /// finish, from any thread but one at a time. A validation has the number 0.
+  std::function<void(std::uint64_t number, std::span<const std::byte> genome,
+                     std::span<const double> fitness)>
+      trial{};
 };
 
 struct RunOptions {
@@ -66,7 +74,8 @@ class Run {
   /// `fitness`, on the host or the device, has each candidate's objectives.
   void tell(std::span<const double> fitness);
 
-  /// After finish(): the best individual or, with several objectives, the Pareto front.
+  /// After finish(): the best individual or, with several objectives, the Pareto front. Before, the
+  /// best so far of its first island.
   [[nodiscard]] const Population& champion() const;
   /// The genes of its first individual.
   template <class Gene = double>

@@ -143,7 +143,11 @@ void Champion::export_to(const fs::path& file, const std::string& format,
 }
 
 std::vector<Figure> Champion::figures() {
-  return state_->load(state_->lacks_inputs()).model->figures();
+  try {
+    return state_->load(state_->lacks_inputs()).model->figures();
+  } catch (const UnknownNameError&) {
+    return model().figures();  // Only the program that ran it has its environment.
+  }
 }
 
 Evaluation Champion::evaluate(const std::optional<Source>& data,

@@ -4,12 +4,10 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <mutex>
 #include <optional>
 #include <set>
 
-#include <boost/crc.hpp>
 #include <brood/internal/files.hpp>
 
 namespace brood::experiment {
@@ -33,16 +31,9 @@ std::string identity_of(const fs::path& path, bool content = false) {
 
 /// The name only finds the file: its content must equal the record.
 std::optional<fs::path> file_of(const std::string& record) {
-  // NOLINTBEGIN(concurrency-mt-unsafe): nothing sets them
-  const char* state = std::getenv("XDG_STATE_HOME");
-  const char* home = std::getenv("HOME");
-  // NOLINTEND(concurrency-mt-unsafe)
-  fs::path folder = state != nullptr ? state : "";
-  if (!folder.is_absolute() && home != nullptr) folder = fs::path(home) / ".local/state";
-  if (!folder.is_absolute()) return std::nullopt;
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693> crc;
-  crc.process_bytes(record.data(), record.size());
-  return folder / "brood/consent" / fmt::format("{:016x}", crc.checksum());
+  const auto folder = detail::user_folder("XDG_STATE_HOME", ".local/state");
+  if (!folder) return std::nullopt;
+  return *folder / "consent" / detail::checksum_name(record);
 }
 
 bool is_kept(const std::string& record) {

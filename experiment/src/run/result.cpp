@@ -32,6 +32,11 @@ void add_verdict(Json& json, const std::optional<Verdict>& verdict) {
   for (const auto& [name, value] : verdict->best)
     std::visit([&json, &name = name](const auto& typed) { json["best"][name] = typed; }, value);
   for (const auto& [name, figure] : verdict->figures) json[name] = json_of(figure);
+  for (const Verdict::Alternative& answer : verdict->front) {
+    Json row{{"text", answer.text}, {"size", answer.size}, {"chosen", answer.chosen}};
+    for (const auto& [name, score] : answer.scores) row[name] = json_of(score);
+    json["front"].push_back(std::move(row));
+  }
   if (!verdict->details.empty()) json["details"] = verdict->details;
 }
 

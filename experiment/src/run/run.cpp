@@ -27,6 +27,24 @@ double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
 
+class ObservedTrials final : public detail::TrialLog {
+ public:
+  explicit ObservedTrials(const Observer& observer) : observer_(&observer) {}
+
+  void add(std::uint64_t number, std::span<const std::byte> genome,
+           std::span<const double> fitness) override {
+    observer_->trial(number, genome, fitness);
+  }
+  void flush() override {}
+  bool recall(std::uint64_t /*number*/, std::span<const std::byte> /*genome*/,
+              std::span<double> /*fitness*/) override {
+    return false;
+  }
+
+ private:
+  const Observer* observer_;
+};
+
 }  // namespace
 
 struct Run::State {
@@ -90,6 +108,9 @@ struct Run::State {
       record_consent(*registry, settings, folder->path());
     }
     recorder->start(folder.get(), RunFolder::config_of(problem, config()));
+    trials = recorder->trials();
+    if (!options.out && options.observer.trial && evolution->search().trials())
+      evolution->log_trials(trials = &observed_trials);
   }
 
   void introduce() const {
@@ -145,7 +166,7 @@ struct Run::State {
                 .progress = evolution->progress(),
                 .stop_reason = reason};
     if (standing) complete(made, *standing);
-    if (TrialFile* trials = recorder->trials()) trials->sort();
+    if (TrialFile* file = recorder->trials()) file->sort();
     if (folder) {
       detail::replace_file(folder->result(), made.to_json());
       folder->unlock();
@@ -173,7 +194,7 @@ struct Run::State {
            .interrupted = interrupted,
            .scored =
                [&](std::span<const double> fitness) {
-                 if (TrialFile* trials = recorder->trials())
+                 if (trials != nullptr)
                    trials->add(0, download(*context, search.champion()->genomes<std::byte>()[0]),
                                fitness);
                }});
@@ -223,6 +244,7 @@ struct Run::State {
   const Registry* registry;
   Settings settings;
   ShouldStop interrupted = [this] {
+    if (options.observer.poll) options.observer.poll();
     return options.stop.stop_requested() || (handover && handover->stopped());
   };
   std::string problem;
@@ -235,6 +257,8 @@ struct Run::State {
   std::unique_ptr<Evolution> evolution;
   Declarations recipe;
   std::unique_ptr<Recorder> recorder;
+  ObservedTrials observed_trials{options.observer};
+  detail::TrialLog* trials = nullptr;
   std::optional<Standing> standing;
   std::optional<Result> result;
   /// Last, so that its thread ends before all that it uses.
@@ -276,16 +300,17 @@ void Run::tell(std::span<const double> fitness) { state_->caller().tell(fitness)
 
 const Population& Run::champion() const {
   const std::optional<Standing>& standing = state_->standing;
-  if (!standing || standing->champion() == nullptr) throw InputError("this run has no champion");
-  return *standing->champion();
+  const Population* best = standing ? standing->champion() : state_->evolution->search().champion();
+  detail::require(best != nullptr, "this run has no champion");
+  return *best;
 }
 
 Model& Run::model() {
   const Population& individuals = champion();
-  Standing& standing =
-      state_->standing.value();  // NOLINT(bugprone-unchecked-optional-access): it has a champion
-  if (!standing.model) standing.model = standing.best->problem().model(individuals, nullptr);
-  return *standing.model;
+  std::optional<Standing>& standing = state_->standing;
+  if (!standing) throw InputError("a run has a model only after finish()");
+  if (!standing->model) standing->model = standing->best->problem().model(individuals, nullptr);
+  return *standing->model;
 }
 
 std::filesystem::path Run::report() const {

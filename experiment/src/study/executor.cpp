@@ -104,6 +104,7 @@ bool Executor::carry_out(const StudyShare& share) {
                               {.out = folder,
                                .if_exists = resumes ? IfExists::resume : IfExists::overwrite,
                                .settings = without_front_end(settings),
+                               .observer = {.poll = observer_->poll},
                                .stop = stop_,
                                .registry = registry_})
                               .finish();

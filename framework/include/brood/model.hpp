@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include <brood/archive.hpp>
@@ -12,6 +14,9 @@
 #include <brood/verdict.hpp>
 
 namespace brood {
+
+/// A discrete action's number, or a value for each continuous one.
+using Action = std::variant<int, std::vector<float>>;
 
 /// A champion put to use, apart from the search and the data that made it. Problem::model() and
 /// Problem::load_model() make one.
@@ -31,6 +36,15 @@ class Model {
   /// The answer for each row of a table. It is empty where there is none.
   virtual std::vector<std::string> predict(const Source& /*table*/) {
     throw InputError("this problem's champion makes no predictions");
+  }
+  /// For each row of `inputs`, which are in the training table's order: a formula's value, or each
+  /// class's probability. They are NaN where there is no answer.
+  virtual std::vector<double> compute(Rows<const double> /*inputs*/) {
+    throw InputError("this problem's champion makes no predictions");
+  }
+  /// A policy's answer to the next observation. A recurrent one forgets the others on a `first`.
+  virtual Action act(std::span<const float> /*observation*/, bool /*first*/) {
+    throw InputError("this problem's champion is no network that acts in an environment");
   }
   /// Scores it on other cases, of the kind that its problem read.
   virtual Verdict score(const Source& /*data*/, Step /*step*/) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ class Population {
  public:
   Population() = default;
   Population(Context& context, Layout layout, std::size_t size);
+  Population(Population&&) = default;
+  Population& operator=(Population&&) = default;
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
@@ -70,6 +73,11 @@ class Population {
   template <class T>
   [[nodiscard]] Rows<T> state(std::size_t index) const {
     return column<T>(kFirstState + index);
+  }
+
+  /// Keeps the genomes' memory allocated past this population's life. The context must outlive it.
+  [[nodiscard]] std::shared_ptr<const void> retain_genomes() const {
+    return columns_.at(kGenome).memory;
   }
 
   /// Hides the individuals from `size` on, or shows them again. Nothing is allocated or changed.
@@ -99,7 +107,7 @@ class Population {
   enum : std::uint8_t { kGenome, kFitness, kSize, kMisses, kFirstState };
   struct Column {
     std::string name;
-    Buffer<std::byte> memory;
+    std::shared_ptr<Buffer<std::byte>> memory;
     Rows<std::byte> rows;
   };
 

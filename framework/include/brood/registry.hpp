@@ -35,6 +35,12 @@ class CpuOnlyError : public InputError {
   using InputError::InputError;
 };
 
+/// Thrown for a name that a registry does not have.
+class UnknownNameError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Components by name. Each type given to it either derives from its kind's class, or is a plain
 /// struct with that kind's function for one individual. A name that is taken throws InputError.
 class Registry {
@@ -109,9 +115,13 @@ class Registry {
     }
   }
 
-  /// Adds what a library's BROOD_PLUGIN registers, or nothing if that throws InputError.
+  /// For a component whose constructor takes arguments.
+  void insert(Entry entry);
+
+  /// Adds what a plugin's BROOD_PLUGIN registers, or nothing if that throws InputError. `file` is a
+  /// library, or a source that is compiled once and cached.
   void load(const std::filesystem::path& file);
-  /// The libraries loaded so far.
+  /// The files loaded so far.
   [[nodiscard]] const std::vector<std::filesystem::path>& plugins() const { return plugins_; }
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -138,7 +148,6 @@ class Registry {
               Made::kCpuOnly, detail::TakesSeveralObjectives<Made>, construct<Made>});
     }
   }
-  void insert(Entry entry);
 
   std::vector<Entry> entries_;
   std::vector<std::filesystem::path> plugins_;

@@ -102,6 +102,9 @@ class Search {
   /// Ends that generation. `fitness`, on the host or the device, has each candidate's objectives.
   void tell(std::span<const double> fitness);
 
+  /// Whether further generations would gain nothing.
+  [[nodiscard]] bool converged() const;
+
   /// The evaluations of its whole generations, if it keeps trials.
   [[nodiscard]] std::optional<std::uint64_t> trials() const;
   /// `log` gets those from now on, and must outlive that.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -27,6 +28,15 @@ struct Verdict {
   std::map<std::string, double> figures{};
   /// The champion's variables by name, where it is a vector of numbers.
   std::vector<std::pair<std::string, std::variant<double, std::int64_t, std::string>>> best{};
+  /// One of several answers, which trade their size against their scores.
+  struct Alternative {
+    std::string text;
+    std::size_t size = 0;
+    std::map<std::string, double> scores{};
+    bool chosen = false;
+  };
+  /// In the order of Model::pick().
+  std::vector<Alternative> front{};
   /// By how much it misses its constraints in all, if there are any.
   std::optional<double> violation{};
 

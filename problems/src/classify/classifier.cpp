@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include <brood/evaluators/neural.hpp>
@@ -81,6 +82,33 @@ Examples Classifier::examples_in(const TableReader& table) const {
 }
 
 std::vector<std::uint32_t> Classifier::choose(std::span<const double> inputs) const {
+  std::vector<std::uint32_t> chosen;
+  run(inputs, [&chosen](std::span<const float> scores) {
+    const auto best = std::ranges::max_element(scores) - scores.begin();
+    chosen.push_back(scores.empty() ? kNoClass : static_cast<std::uint32_t>(best));
+  });
+  return chosen;
+}
+
+/// The softmax that training minimised the cross-entropy of.
+std::vector<double> Classifier::compute(Rows<const double> inputs) {
+  columns_.require_inputs(inputs.width);
+  std::vector<double> probabilities;
+  run(inputs.flat(), [&](std::span<const float> scores) {
+    probabilities.resize(probabilities.size() + classes().size(), NAN);
+    if (scores.empty()) return;
+    const std::span row = std::span(probabilities).last(scores.size());
+    const double highest = std::ranges::max(scores);
+    std::ranges::transform(scores, row.begin(),
+                           [highest](double score) { return std::exp(score - highest); });
+    const double sum = std::accumulate(row.begin(), row.end(), 0.0);
+    for (double& share : row) share /= sum;
+  });
+  return probabilities;
+}
+
+void Classifier::run(std::span<const double> inputs,
+                     const std::function<void(std::span<const float>)>& visit) const {
   constexpr std::size_t kRowsAtOnce = 16'384;
   const auto finite = [](std::span<const float> values) {
     return std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
@@ -91,7 +119,6 @@ std::vector<std::uint32_t> Classifier::choose(std::span<const double> inputs) co
       Scaling{around.offsets, around.factors, around.takes_doubles}.apply(inputs);
   const Rows<const float> all = rows(std::span(scaled), space.inputs());
   NetworkEvaluator evaluator(*context_, space);
-  std::vector<std::uint32_t> chosen;
   std::vector<float> outputs;
   for (std::size_t first = 0; first < all.count; first += kRowsAtOnce) {
     const Rows<const float> part = all.slice(first, std::min(kRowsAtOnce, all.count - first));
@@ -99,12 +126,9 @@ std::vector<std::uint32_t> Classifier::choose(std::span<const double> inputs) co
     evaluator.evaluate(network_.genome, part.flat(), outputs);
     for (std::size_t row = 0; row < part.count; ++row) {
       const std::span scores = rows(std::span(outputs), space.outputs())[row];
-      const auto best =
-          static_cast<std::uint32_t>(std::ranges::max_element(scores) - scores.begin());
-      chosen.push_back(finite(part[row]) && finite(scores) ? best : kNoClass);
+      visit(finite(part[row]) && finite(scores) ? scores : scores.first(0));
     }
   }
-  return chosen;
 }
 
 }  // namespace brood::detail

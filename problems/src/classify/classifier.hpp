@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ class Classifier final : public NetworkModel {
   std::string export_as(std::string_view format) override;
   /// A row has no answer if an input or an output is not finite.
   std::vector<std::string> predict(const Source& table) override;
+  std::vector<double> compute(Rows<const double> inputs) override;
   Verdict score(const Source& data, Step step) override;
   void save(Archive& archive) const override;
 
@@ -32,7 +34,10 @@ class Classifier final : public NetworkModel {
   [[nodiscard]] const std::vector<std::string>& classes() const {
     return network_.signature.output_names;
   }
-  /// The class with the largest output, for each row of unscaled `inputs`.
+  /// Calls `visit` with the outputs for each row of unscaled `inputs`: none, unless all are finite.
+  void run(std::span<const double> inputs,
+           const std::function<void(std::span<const float>)>& visit) const;
+  /// The class with the largest output, for each such row.
   [[nodiscard]] std::vector<std::uint32_t> choose(std::span<const double> inputs) const;
 
   Context* context_;

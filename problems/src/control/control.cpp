@@ -1,6 +1,7 @@
 // Neuroevolution in any registered environment.
 #include "catalog.hpp"
 #include "episode_problem.hpp"
+#include "policy_model.hpp"
 
 namespace brood::detail {
 namespace {
@@ -24,6 +25,10 @@ class Control final : public EpisodeProblem {
     assembly.prefer(traits.defaults);
     assembly.configure(*this);
     return episode_task(context, {&environment, &environment}, traits, "in-16-out");
+  }
+
+  std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
+    return std::make_unique<PolicyModel>(DescribedNetwork::load(champion), context, nullptr);
   }
 
  private:

@@ -26,8 +26,7 @@ Task EpisodeProblem::episode_task(Context& context, Environments environments,
   task.validations = 1;
   environments_ = environments;
   if (!threshold_) threshold_ = traits.threshold;
-  signature_ = {.factors = {traits.scales.begin(), traits.scales.end()},
-                .output_limit = traits.action_limit};
+  signature_ = {.factors = {traits.scales.begin(), traits.scales.end()}, .action = traits.action};
   plan_ = NetworkPlan(space_);
   evaluation_ = PolicyEvaluation(context, nouns_.episodes, validations_, threshold_);
   steps_ = Buffer<std::uint64_t>(context, 1);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <utility>
 
-#include "neural/figures.hpp"
+#include <brood/detail/network_tile.hpp>
+
 #include "neural/network_model.hpp"
 
 namespace brood::detail {
@@ -14,17 +16,15 @@ class PolicyModel : public NetworkModel {
   PolicyModel(DescribedNetwork network, Context& context, Environment* environment)
       : NetworkModel(std::move(network)), context_(&context), environment_(environment) {}
 
-  std::vector<Figure> figures() override {
-    std::vector<Figure> all = NetworkModel::figures();
-    if (environment_ == nullptr) return all;
-    for (Figure& figure : episode_figures(*context_, network_, *environment_))
-      all.push_back(std::move(figure));
-    return all;
-  }
+  std::vector<Figure> figures() override;
+  Action act(std::span<const float> observation, bool first) override;
 
  private:
   Context* context_;
   Environment* environment_;
+  NetworkPlan plan_{network_.space};
+  /// Its first lane holds the episode that act() plays.
+  std::unique_ptr<NetworkTile> tile_;
 };
 
 }  // namespace brood::detail

@@ -89,6 +89,7 @@ class Dqn final : public EpisodeProblem {
     settings_.huber = loss_ == "huber";
     settings_.stored = replay_ == "stored";
     if (max_episodes_) settings_.max_episodes = *max_episodes_;
+    interrupts_ = traits.interrupts;
     work_ = Buffer<DqnWork>(context, 1);
 
     task.space = Floats{Sweep::kGenes, 0, 1};
@@ -115,27 +116,30 @@ class Dqn final : public EpisodeProblem {
   /// A generation that is cut short is rolled back, and trained again as a whole on resuming.
   void evaluate_rest(Population& candidates, Step step, const BatchProgress& progress) override {
     if (unfinished_.size() > 0) candidates.copy(0, std::exchange(unfinished_, {}));
-    if (slicer_.takes_whole(settings_.steps)) return evaluate(candidates, step);
+    if (slicer_.takes_whole(settings_.steps) && !interrupts_) return evaluate(candidates, step);
     Population before;
     try {
       before = Population(candidates.context(), candidates.layout(), candidates.size());
     } catch (const InputError&) {
+      if (interrupts_) throw;
       return evaluate(candidates, step);  // There is no room for a way back.
     }
     before.copy(0, candidates);
-    const bool whole =
-        slicer_.run(settings_.steps, progress.stop, [&](std::size_t /*first*/, std::size_t count) {
-          train(candidates, step, static_cast<std::uint32_t>(count));
-        });
-    if (whole) return score(candidates, step);
-    // If the first generation is cut short, the partly trained learners still give a champion.
-    if (step.generation == 1) {
+    try {
+      const bool whole = slicer_.run(settings_.steps, progress.stop,
+                                     [&](std::size_t /*first*/, std::size_t count) {
+                                       train(candidates, step, static_cast<std::uint32_t>(count));
+                                     });
+      if (whole) return score(candidates, step);
+      if (step.generation > 1) throw Interrupted();
+      // If the first generation is cut short, the partly trained learners still give a champion.
       score(candidates, step);
-      std::ranges::fill(progress.scored, 1);
-      unfinished_ = std::move(before);
-    } else {
+    } catch (const Interrupted&) {
       candidates.copy(0, before);
+      throw;
     }
+    std::ranges::fill(progress.scored, 1);
+    unfinished_ = std::move(before);
     throw Interrupted();
   }
 
@@ -229,6 +233,7 @@ class Dqn final : public EpisodeProblem {
   std::unique_ptr<DqnKernels> kernels_;
   Buffer<Hyperparameters> hyperparameters_;
   Buffer<DqnWork> work_;
+  bool interrupts_ = false;
   TimeSlicer slicer_{8};
   /// The learners as they were before a first generation that was cut short.
   Population unfinished_;

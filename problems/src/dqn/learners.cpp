@@ -19,7 +19,7 @@ std::vector<StateColumn> learner_columns(const DqnSettings& settings, std::size_
           for_training("acting", settings.act_every > 1 ? network : 0),
           for_training("first_moment", network),
           for_training("second_moment", network),
-          for_training("environment", kernels.state_bytes()),
+          for_training("environment", kernels.state_bytes(settings)),
           for_training("replay", settings.capacity * kernels.record_bytes(settings.stored))};
 }
 

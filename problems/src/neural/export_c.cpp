@@ -119,7 +119,9 @@ class CWriter {
     std::string text = texts("brood_input_names", around.input_names) +
                        texts("brood_output_names", around.output_names) +
                        reals("offsets", around.offsets, around.takes_doubles) +
-                       reals("factors", around.factors, around.takes_doubles);
+                       reals("factors", around.factors, around.takes_doubles) +
+                       reals("reaches", around.action.reaches, false) +
+                       reals("centres", around.action.centres, false);
     for (std::uint32_t i = 0; i < space_->link_count; ++i) {
       text += weight_table(fmt::format("weights{}", i), space_->links()[i].matrix, model_->genome);
     }
@@ -147,11 +149,12 @@ class CWriter {
       text += loop(space_->layers()[i].width, fmt::format("    state[{} + j] = layer{}[j]{};\n",
                                                           *start, i, is_sign(i) ? " > 0" : ""));
     }
-    const auto limit = model_->signature.output_limit;
-    const std::string result =
+    const auto limit = model_->signature.action.limit;
+    std::string result =
         limit
             ? fmt::format("(value > -1 ? (value < 1 ? value : 1.0f) : -1.0f) * {}", c_float(*limit))
             : "value";
+    if (!model_->signature.action.reaches.empty()) result += " * reaches[j] + centres[j]";
     return text +
            loop(space_->outputs(),
                 fmt::format("    const float value = layer{}[j];\n    outputs[j] = {};\n",

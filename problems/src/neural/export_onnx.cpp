@@ -24,9 +24,13 @@ class OnnxWriter {
     }
 
     Tensor outputs = layers_[space_->output_layer];
-    if (around.output_limit) {
+    if (around.action.limit) {
       outputs = graph_.apply("Clip", {outputs, graph_.constant(-1), graph_.constant(1)});
-      outputs = graph_.apply("Mul", {outputs, graph_.constant(*around.output_limit)});
+      outputs = graph_.apply("Mul", {outputs, graph_.constant(*around.action.limit)});
+    }
+    if (!around.action.reaches.empty()) {
+      outputs = graph_.apply("Mul", {outputs, row(around.action.reaches)});
+      outputs = graph_.apply("Add", {outputs, row(around.action.centres)});
     }
     graph_.output("output", space_->outputs(), outputs);
     if (state_.size > 0) graph_.output("next_state", state_.size, next_state());

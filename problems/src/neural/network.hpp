@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <brood/detail/environment.hpp>
 #include <brood/networks.hpp>
 
 namespace brood::detail {
@@ -18,8 +19,7 @@ struct Signature {
   std::vector<double> factors{};
   /// Whether x is a double, as that arithmetic then is. Otherwise all three are floats.
   bool takes_doubles = false;
-  /// If given, an output is held to [-1, 1] and multiplied by this.
-  std::optional<float> output_limit{};
+  ActionRule action{};
   std::vector<std::string> input_names{};
   std::vector<std::string> output_names{};
 };

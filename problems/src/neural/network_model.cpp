@@ -14,6 +14,25 @@ std::vector<T> list_in(const Archive& archive, const std::string& name) {
   return {items.begin(), items.end()};
 }
 
+void save_rule(Archive& archive, const ActionRule& rule) {
+  if (rule.limit) archive.put("network.output_limit", *rule.limit);
+  archive.put<std::uint8_t>("network.continuous", rule.continuous ? 1 : 0);
+  archive.put("network.first_action", rule.first);
+  archive.put("network.output_reaches", std::span(rule.reaches));
+  archive.put("network.output_centres", std::span(rule.centres));
+}
+
+ActionRule saved_rule(const Archive& archive) {
+  std::optional<float> limit;
+  if (archive.has("network.output_limit")) limit = archive.get<float>("network.output_limit");
+  // Earlier releases saved only that.
+  if (!archive.has("network.continuous")) return {.continuous = limit.has_value(), .limit = limit};
+  return {archive.get<std::uint8_t>("network.continuous") != 0,
+          archive.get<int>("network.first_action"), limit,
+          list_in<double>(archive, "network.output_reaches"),
+          list_in<double>(archive, "network.output_centres")};
+}
+
 }  // namespace
 
 void DescribedNetwork::save(Archive& archive) const {
@@ -24,7 +43,7 @@ void DescribedNetwork::save(Archive& archive) const {
   archive.put("network.offsets", std::span(signature.offsets));
   archive.put("network.factors", std::span(signature.factors));
   archive.put<std::uint8_t>("network.takes_doubles", signature.takes_doubles ? 1 : 0);
-  if (signature.output_limit) archive.put("network.output_limit", *signature.output_limit);
+  save_rule(archive, signature.action);
   archive.put_texts("network.input_names", signature.input_names);
   archive.put_texts("network.output_names", signature.output_names);
 }
@@ -44,15 +63,16 @@ DescribedNetwork DescribedNetwork::load(const Archive& champion, const std::stri
             .takes_doubles = champion.get<std::uint8_t>("network.takes_doubles") != 0,
             .input_names = champion.texts("network.input_names"),
             .output_names = champion.texts("network.output_names")};
-  if (champion.has("network.output_limit"))
-    around.output_limit = champion.get<float>("network.output_limit");
+  around.action = saved_rule(champion);
 
   const auto fits = [](const auto& list, std::size_t size) {
     return list.empty() || list.size() == size;
   };
   require(network.genome.size() == space.genes() && fits(around.offsets, space.inputs()) &&
               fits(around.factors, space.inputs()) && fits(around.input_names, space.inputs()) &&
-              fits(around.output_names, space.outputs()),
+              fits(around.output_names, space.outputs()) &&
+              fits(around.action.reaches, space.outputs()) &&
+              around.action.centres.size() == around.action.reaches.size(),
           "the champion's file is damaged");
   // Weights that gradients trained have no limit.
   if (column == "genome") space.check(network.genome);

@@ -135,9 +135,26 @@ def predict(X):
       json_string(columns.target), notation.write(formula));
 }
 
+/// For sympy.sympify().
+std::string to_sympy(const Formula& formula, const Columns& columns) {
+  const Notation notation{
+      each_input(
+          columns,
+          [&](std::size_t i) { return fmt::format("Symbol({})", json_string(columns.inputs[i])); }),
+      [](double value) { return fmt::format("{}", value); },
+      {"{} + {}", "{} - {}", "{}*{}", "{}/{}", "Pow({}, {})", "Min({}, {})", "Max({}, {})", "{}**2",
+       "sqrt({})", "exp({})", "log({})", "sin({})", "cos({})", "tanh({})", "Abs({})"}};
+  return notation.write(formula) + '\n';
+}
+
 using FormulaExporter = std::string (*)(const Formula&, const Columns&);
-constexpr std::array<std::pair<std::string_view, FormulaExporter>, 5> kFormulaExporters{
-    {{"text", to_text}, {"latex", to_latex}, {"dot", to_dot}, {"c", to_c}, {"python", to_python}}};
+constexpr std::array<std::pair<std::string_view, FormulaExporter>, 6> kFormulaExporters{
+    {{"text", to_text},
+     {"latex", to_latex},
+     {"dot", to_dot},
+     {"c", to_c},
+     {"python", to_python},
+     {"sympy", to_sympy}}};
 
 }  // namespace
 

@@ -60,6 +60,13 @@ std::vector<std::string> FormulaModel::predict(const Source& table) {
   return answers;
 }
 
+std::vector<double> FormulaModel::compute(Rows<const double> inputs) {
+  columns_.require_inputs(inputs.width);
+  std::vector<double> values = values_of(chosen(), inputs);
+  std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, NAN);
+  return values;
+}
+
 Verdict FormulaModel::score(const Source& data, Step /*step*/) {
   std::set<std::size_t> places{columns_.inputs.size()};
   for (const Formula& formula : list_.formulas) {

@@ -31,6 +31,7 @@ class FormulaModel final : public Model {
   std::vector<Figure> figures() override;
   /// A row has no answer if an input, or the formula's value, is not finite.
   std::vector<std::string> predict(const Source& table) override;
+  std::vector<double> compute(Rows<const double> inputs) override;
   /// The table needs only the inputs that some formula reads.
   Verdict score(const Source& data, Step step) override;
   void pick(std::size_t number) override;

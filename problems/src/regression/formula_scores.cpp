@@ -59,6 +59,25 @@ Sheet sheet_of(const FormulaScores& board, const Scores& training, const Scores&
   return sheet;
 }
 
+std::vector<Verdict::Alternative> front_of(const FormulaScores& board, const Scores& training,
+                                           const Scores& validation) {
+  const Notation notation = Notation::plain(board.columns.inputs);
+  std::vector<Verdict::Alternative> front;
+  for (std::size_t i = 0; const Formula& formula : board.list.formulas) {
+    Verdict::Alternative answer{
+        notation.write(formula), formula.size(), {}, i == board.list.chosen};
+    for (const auto& [name, scores] :
+         {std::pair("training", &training), std::pair("validation", &validation)}) {
+      if (scores->losses.empty()) continue;
+      answer.scores[fmt::format("{}_loss", name)] = scores->losses[i];
+      answer.scores[fmt::format("{}_r2", name)] = scores->r_squared[i];
+    }
+    front.push_back(std::move(answer));
+    ++i;
+  }
+  return front;
+}
+
 Chart predicted_against_actual(const FormulaScores& board) {
   constexpr std::size_t kMaxPoints = 1000;
   const bool fresh = board.validation.count() > 0;
@@ -94,7 +113,8 @@ Verdict FormulaScores::verdict(const Samples& all, std::optional<double> toleran
                   .evaluations = 1,
                   .details = to_text(sheet_of(*this, trained, validated)) + "formula     " +
                              export_formula(chosen, columns, "text"),
-                  .figures = {{"formula_size", chosen.size()}, {"r2", r_squared}}};
+                  .figures = {{"formula_size", chosen.size()}, {"r2", r_squared}},
+                  .front = front_of(*this, trained, validated)};
   if (training.count() > 0) verdict.figures["training_r2"] = trained.r_squared[list.chosen];
   return verdict;
 }

@@ -71,6 +71,11 @@ std::vector<std::size_t> TrainingColumns::inputs_in(const TableReader& table) co
   return places;
 }
 
+void TrainingColumns::require_inputs(std::size_t count) const {
+  if (count != inputs.size())
+    throw InputError(fmt::format("the model has {} inputs, not {}", inputs.size(), count));
+}
+
 void TrainingColumns::save(Archive& archive) const {
   archive.put_texts("table.columns", all);
   archive.put_texts("table.inputs", inputs);

@@ -26,6 +26,9 @@ struct TrainingColumns {
   /// The places of the inputs. Throws InputError if one is missing, or there twice.
   [[nodiscard]] std::vector<std::size_t> inputs_in(const TableReader& table) const;
 
+  /// Throws InputError unless it has `count` inputs.
+  void require_inputs(std::size_t count) const;
+
   void save(Archive& archive) const;
   static TrainingColumns load(const Archive& archive);
 };

@@ -16,7 +16,8 @@ struct PluginOptions {
   std::vector<std::filesystem::path> files;
 
   void options(Options& options) {
-    options.add("plugin", files, "a library of problems or operators to load; may be repeated");
+    options.add("plugin", files,
+                "a library, or a C++ source, of problems or operators; may be repeated");
   }
 };
 

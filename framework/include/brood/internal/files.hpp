@@ -62,6 +62,11 @@ void write_output(const std::filesystem::path& path, std::string_view content);
 std::string read_file(const std::filesystem::path& path,
                       std::size_t limit = std::numeric_limits<std::size_t>::max());
 
+/// Brood's folder under the one that an XDG `variable` names, or else under `usual` in the home.
+std::optional<std::filesystem::path> user_folder(const char* variable, const char* usual);
+/// A file name that stands for `content`.
+std::string checksum_name(std::string_view content);
+
 struct DecodedText {
   /// Without a byte-order mark.
   std::string utf8;

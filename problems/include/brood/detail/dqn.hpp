@@ -11,6 +11,9 @@
 
 namespace brood::detail {
 
+/// Replay holds an action in 16 bits.
+inline constexpr int kMaxDqnActions = 65'536;
+
 /// What may differ from one learner to the next.
 struct Hyperparameters {
   float learning_rate;
@@ -92,7 +95,7 @@ class DqnKernels {
   DqnKernels& operator=(const DqnKernels&) = delete;
   virtual ~DqnKernels() = default;
 
-  [[nodiscard]] virtual std::size_t state_bytes() const = 0;
+  [[nodiscard]] virtual std::size_t state_bytes(const DqnSettings& settings) const = 0;
   /// Of one step in replay.
   [[nodiscard]] virtual std::size_t record_bytes(bool stored) const = 0;
   virtual void reserve(Context& context, const DqnSettings& settings, std::size_t learners) = 0;

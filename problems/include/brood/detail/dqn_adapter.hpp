@@ -18,7 +18,7 @@ namespace brood::detail {
 /// A block's shared memory holds three states.
 template <class Env>
 inline constexpr bool kSuitsDqn =
-    !Continuous<Env> && Env::kActions <= 65'536 && sizeof(typename Env::State) <= 8192;
+    !Continuous<Env> && Env::kActions <= kMaxDqnActions && sizeof(typename Env::State) <= 8192;
 
 /// On the CPU a learner has one thread.
 struct CpuLearnerSchedule : CpuQNetworks {
@@ -52,6 +52,19 @@ struct CpuLearnerSchedule : CpuQNetworks {
   Simd simd_ = usable_simd();
 };
 
+template <class Env>
+void train_on_cpu([[maybe_unused]] const Env& env, [[maybe_unused]] const DqnJob& job,
+                  [[maybe_unused]] std::size_t index) {
+#ifndef __CUDA_ARCH__  // nvcc would make device code of the learner, with the host's schedule.
+  CpuLearnerSchedule schedule(job.settings.shape);
+  const auto board = std::make_unique<LearnerScratch<Env>>();
+  std::vector<Sample> samples(job.settings.shape.batch);
+  schedule.load(job.weights(index));
+  DqnLearner(env, job, index, schedule, *board, samples.data()).train();
+  schedule.store(job.weights(index));
+#endif
+}
+
 inline namespace BROOD_COMPILER_NAMESPACE {
 
 template <class Env>
@@ -59,7 +72,9 @@ class DqnOf final : public DqnKernels {
  public:
   explicit DqnOf(const Env& env) : env_(env) {}
 
-  [[nodiscard]] std::size_t state_bytes() const override { return sizeof(typename Env::State); }
+  [[nodiscard]] std::size_t state_bytes(const DqnSettings& /*settings*/) const override {
+    return sizeof(typename Env::State);
+  }
   [[nodiscard]] std::size_t record_bytes(bool stored) const override {
     return stored ? sizeof(Record<StoredInputs<Env>>) : sizeof(Record<typename Env::State>);
   }
@@ -77,7 +92,7 @@ class DqnOf final : public DqnKernels {
 #endif
     try {
       Engine::parallel_for(context, job.learners(), 1, [&](std::size_t i, std::size_t end) {
-        for (; i < end; ++i) train_on_cpu(job, i);
+        for (; i < end; ++i) train_on_cpu(env_, job, i);
       });
     } catch (...) {
       rethrow_as_failure("the environment", "in training");
@@ -85,17 +100,6 @@ class DqnOf final : public DqnKernels {
   }
 
  private:
-  void train_on_cpu([[maybe_unused]] const DqnJob& job, [[maybe_unused]] std::size_t index) const {
-#ifndef __CUDA_ARCH__  // nvcc would make device code of the learner, with the host's schedule.
-    CpuLearnerSchedule schedule(job.settings.shape);
-    const auto board = std::make_unique<LearnerScratch<Env>>();
-    std::vector<Sample> samples(job.settings.shape.batch);
-    schedule.load(job.weights(index));
-    DqnLearner(env_, job, index, schedule, *board, samples.data()).train();
-    schedule.store(job.weights(index));
-#endif
-  }
-
   Env env_;
 #ifdef __CUDACC__
   GpuDqn<Env> gpu_;

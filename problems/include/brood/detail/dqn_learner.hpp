@@ -115,8 +115,9 @@ class DqnLearner {
 
  private:
   using State = typename Env::State;
-  static constexpr int kInputs = kObservations<Env>;
 
+  [[nodiscard]] BROOD_HD int inputs() const { return observation_count(*env_); }
+  [[nodiscard]] BROOD_HD int actions() const { return action_count(*env_); }
   [[nodiscard]] BROOD_HD const DqnSettings& settings() const { return job_->settings; }
   [[nodiscard]] BROOD_HD StepDraws draws(std::uint64_t step) const {
     return {job_->streams, index_, step};
@@ -172,20 +173,20 @@ class DqnLearner {
   }
 
   /// How many of an observation's inputs each of that many threads builds.
-  BROOD_HD static int share_among(int threads) {
-    return ceil_div(+kInputs, threads * kInputRun) * kInputRun;
+  [[nodiscard]] BROOD_HD int share_among(int threads) const {
+    return ceil_div(inputs(), threads * kInputRun) * kInputRun;
   }
 
   /// Builds the inputs of every pass. Several threads share each wide observation.
   BROOD_HD void present(bool learns) const {
     const int batch = schedule_->batch();
     const int share = share_among(std::max(schedule_->size() / (batch + 1), 1));
-    const int parts = kInputs <= kInputRun ? 1 : ceil_div(+kInputs, share);
+    const int parts = inputs() <= kInputRun ? 1 : ceil_div(inputs(), share);
     schedule_->each((batch + 1) * parts, [&](int item) {
       const bool acting = item >= batch * parts;
       const int part = acting ? item - batch * parts : item / batch;
       const int first = parts == 1 ? 0 : part * share;
-      const int end = std::min(first + share, +kInputs);
+      const int end = std::min(first + share, inputs());
       if (acting) {
         build_inputs(*env_, board_->state, first, end, into(Pass::acting, 0));
       } else if (learns && settings().stored) {
@@ -236,7 +237,7 @@ class DqnLearner {
           done < 1 ? settings().epsilon_start + done * (own_.epsilon_end - settings().epsilon_start)
                    : own_.epsilon_end;
     }
-    return rng.uniform() < epsilon ? static_cast<int>(rng.below(Env::kActions)) : -1;
+    return rng.uniform() < epsilon ? static_cast<int>(rng.below(actions())) : -1;
   }
 
   [[nodiscard]] BROOD_HD int best_action(Pass pass, int sample) const {
@@ -246,13 +247,21 @@ class DqnLearner {
   BROOD_HD void find_delta(int sample, Pass chooser) const {
     const TdTerms terms = samples_[sample].terms;
     const float ahead = schedule_->q(Pass::target, sample, best_action(chooser, sample));
-    const float error =
-        schedule_->q(Pass::online, sample, std::min(terms.action, Env::kActions - 1)) -
-        (terms.reward + terms.discount * ahead);
+    const float error = schedule_->q(Pass::online, sample, std::min(terms.action, actions() - 1)) -
+                        (terms.reward + terms.discount * ahead);
     const float delta = settings().huber ? std::min(std::max(error, -1.F), 1.F) : 2 * error;
-    for (int action = 0; action < Env::kActions; ++action) {
+    for (int action = 0; action < actions(); ++action) {
       schedule_->delta(sample, action) =
           action == terms.action ? delta / static_cast<float>(schedule_->batch()) : 0;
+    }
+  }
+
+  [[nodiscard]] BROOD_HD bool is_truncated([[maybe_unused]] const State& state,
+                                           [[maybe_unused]] std::uint32_t steps) const {
+    if constexpr (SizedAtRunTime<Env>) {
+      return state.truncated != 0;
+    } else {
+      return static_cast<int>(steps) >= env_->max_steps;
     }
   }
 
@@ -262,8 +271,7 @@ class DqnLearner {
     State state = board_->state;
     Rng rng = draws(clock_.steps).environment();
     const Transition transition = take_step(*env_, state, action, rng);
-    const bool last =
-        transition.terminated || static_cast<int>(++board_->episode_steps) >= env_->max_steps;
+    const bool last = transition.terminated || is_truncated(state, ++board_->episode_steps);
     board_->latest = {
         {transition.reward, static_cast<std::uint16_t>(action),
          static_cast<std::uint8_t>(transition.terminated), static_cast<std::uint8_t>(last)},
@@ -283,8 +291,8 @@ class DqnLearner {
     const Record<State>& latest = board_->latest;
     Record<StoredInputs<Env>>& record = records<StoredInputs<Env>>()[ring_.head];
     const int share = share_among(schedule_->size());
-    schedule_->each(ceil_div(+kInputs, share), [&](int part) {
-      const int end = std::min((part + 1) * share, +kInputs);
+    schedule_->each(ceil_div(inputs(), share), [&](int part) {
+      const int end = std::min((part + 1) * share, inputs());
       if (part == 0) record.outcome = latest.outcome;
       build_inputs(*env_, latest.before, part * share, end,
                    [&](int i, float input) { record.before.values[i] = input; });

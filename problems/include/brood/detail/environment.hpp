@@ -16,6 +16,7 @@
 #include <brood/detail/dqn.hpp>
 #include <brood/detail/monte_carlo.hpp>
 #include <brood/detail/network_plan.hpp>
+#include <brood/model.hpp>
 #include <brood/rng.hpp>
 
 namespace brood::detail {
@@ -54,6 +55,20 @@ struct Trace {
   std::vector<float> rewards;
 };
 
+/// What a policy's outputs ask for.
+struct ActionRule {
+  /// If not, the action is the number of the largest output, counted from `first`.
+  bool continuous = false;
+  int first = 0;
+  /// If given, an output is held to [-1, 1] and multiplied by this.
+  std::optional<float> limit{};
+  /// If not empty, output k is then multiplied by reaches[k], and centres[k] is added.
+  std::vector<double> reaches{};
+  std::vector<double> centres{};
+
+  [[nodiscard]] Action apply(std::span<const float> outputs) const;
+};
+
 class Environment : public Component {
  public:
   static constexpr std::string_view kKind = "environment";
@@ -63,11 +78,12 @@ class Environment : public Component {
     std::uint32_t actions = 0;
     /// What each observation is multiplied by for a network. Empty if none is.
     std::vector<float> scales{};
-    /// If given, a continuous action is this times the output, held to [-1, 1].
-    std::optional<float> action_limit{};
+    ActionRule action{};
     /// The mean return that counts as solved.
     std::optional<double> threshold{};
     Settings defaults{};
+    /// Whether any step may throw Interrupted.
+    bool interrupts = false;
 
     /// A learner takes only the defaults with its name in front, such as "dqn.gamma".
     [[nodiscard]] Settings defaults_for(const std::string& learner) const {

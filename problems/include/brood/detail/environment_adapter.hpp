@@ -35,8 +35,9 @@ class RolloutEnvironmentOf : public Adapter<Environment, Env> {
     if constexpr (requires { env.scales(); }) {
       for (const float scale : env.scales()) traits.scales.push_back(scale);
     }
+    traits.action.continuous = Continuous<Env>;
     if constexpr (Continuous<Env> && requires { env.action_limit; })
-      traits.action_limit = env.action_limit;
+      traits.action.limit = env.action_limit;
     if constexpr (requires { env.threshold; }) traits.threshold = env.threshold;
     if constexpr (requires { env.defaults(); }) traits.defaults = env.defaults();
     return traits;

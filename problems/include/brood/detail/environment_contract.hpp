@@ -26,6 +26,27 @@ concept Observes = requires(const T env, const typename T::State state) {
   requires decltype(env.observe(state)){}.size() > 0;
 };
 
+/// Of the environment that stands for a Simulator. Its states say when an episode is cut off.
+template <class T>
+concept SizedAtRunTime = T::kSizedAtRunTime;
+
+template <class T>
+BROOD_HD constexpr int observation_count([[maybe_unused]] const T& env) {
+  if constexpr (SizedAtRunTime<T>) {
+    return env.observations();
+  } else {
+    return kObservations<T>;
+  }
+}
+template <class T>
+BROOD_HD constexpr int action_count([[maybe_unused]] const T& env) {
+  if constexpr (SizedAtRunTime<T>) {
+    return env.actions();
+  } else {
+    return T::kActions;
+  }
+}
+
 // The extra argument of a step is Rng& if chance has a part in it.
 // A step that takes its state by value would never move it.
 template <class T, class Action, class... Extra>

@@ -37,7 +37,7 @@ BROOD_HD auto action_of([[maybe_unused]] const Env& env, Output output) {
   } else {
     int best = 0;
     float highest = output(0);
-    for (int i = 1; i < Env::kActions; ++i) {
+    for (int i = 1; i < action_count(env); ++i) {
       const float score = output(i);
       best = score > highest ? i : best;
       highest = score > highest ? score : highest;

@@ -1,0 +1,48 @@
+# Writes lib/brood-plugin.txt, from which Brood compiles a plugin's source as brood_add_plugin() would.
+# Each line is a key and one word. Its paths start from its own folder.
+brood_portable_flags(cxx nvcc)
+set(common -std=c++20 -O3 -DNDEBUG)
+list(APPEND cxx ${common} -fPIC -fvisibility=hidden -x c++)
+list(APPEND nvcc ${common} -Xcompiler=-fPIC,-fvisibility=hidden -x cu)
+# A wheel renames fmt and the CUDA runtime, so they are linked through the framework's own list.
+set(link -shared -Wl,--copy-dt-needed-entries)
+if(NOT BROOD_SANITIZE)
+  list(APPEND link -Wl,--no-undefined)
+endif()
+set(library $<TARGET_FILE_NAME:brood_evaluators> $<TARGET_FILE_NAME:brood_framework>)
+set(keys cxx link library)
+
+if(BROOD_HAS_CUDA)
+  foreach(architecture IN LISTS CMAKE_CUDA_ARCHITECTURES)
+    if(NOT architecture MATCHES "^([0-9]+[a-z]?)(-real|-virtual)?$")
+      list(APPEND nvcc -arch=${architecture})
+      continue()
+    endif()
+    if(NOT CMAKE_MATCH_2 STREQUAL "-virtual")
+      list(APPEND nvcc -gencode=arch=compute_${CMAKE_MATCH_1},code=sm_${CMAKE_MATCH_1})
+    endif()
+    if(NOT CMAKE_MATCH_2 STREQUAL "-real")
+      list(APPEND nvcc -gencode=arch=compute_${CMAKE_MATCH_1},code=compute_${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+  set(cuda ${CUDAToolkit_VERSION_MAJOR})
+  list(APPEND keys nvcc cuda)
+endif()
+
+function(brood_write_recipe file)
+  set(include ${ARGN})
+  set(text "")
+  foreach(key IN LISTS keys ITEMS include)
+    foreach(word IN LISTS ${key})
+      string(APPEND text "${key} ${word}\n")
+    endforeach()
+  endforeach()
+  file(GENERATE OUTPUT ${file} CONTENT "${text}")
+endfunction()
+
+brood_write_recipe(${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/brood-plugin.txt
+  ${CMAKE_CURRENT_BINARY_DIR}/include ${PROJECT_SOURCE_DIR}/framework/include
+  ${PROJECT_SOURCE_DIR}/evaluators/include ${PROJECT_SOURCE_DIR}/problems/include)
+file(RELATIVE_PATH include_from_lib /${CMAKE_INSTALL_LIBDIR} /${CMAKE_INSTALL_INCLUDEDIR})
+brood_write_recipe(${CMAKE_CURRENT_BINARY_DIR}/brood-plugin.txt ${include_from_lib})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/brood-plugin.txt TYPE LIB)

@@ -11,6 +11,7 @@ import islands
 import learners
 import neural
 import optimizers
+import package
 import regression
 import scaling
 import vectors
@@ -44,6 +45,7 @@ BENCHMARKS: dict[str, Groups] = {
         "langdon-37": lambda brood: boolean.langdon(brood, 37),
         "de": vectors.gpu_de,
         "cma": optimizers.large_cma,
+        "ask-tell": package.ask_and_tell,
         "real-rate": regression.rate,
         "pbt": learners.pbt,
         "sharing": learners.sharing,
@@ -61,6 +63,10 @@ BENCHMARKS: dict[str, Groups] = {
         "fronts": optimizers.fronts,
         "tours": optimizers.tours,
         "cma": optimizers.cma_rate,
+        "minimize": package.minimize,
+        "start-up": package.start_up,
+        "cartpole": package.cartpole,
+        "lander": package.lunar_lander,
         "cores": scaling.cores,
         "ranks": islands.scaling,
         "messages": islands.messages,

@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(
   cmake g++ ninja-build libboost-program-options-dev libcadical-dev libeigen3-dev libfmt-dev
   libicu-dev libopenmpi-dev libprotozero-dev libtbb-dev libtomlplusplus-dev libzstd-dev
-  nlohmann-json3-dev
+  nlohmann-json3-dev python3-dev
 )
 
 # Runs a compiler or linter with its heap in huge pages, which spares it many page faults.

@@ -92,6 +92,14 @@ endif()
 # Never built here. clang-tidy would otherwise read it with the flags of some other file.
 add_library(pagmo_de OBJECT EXCLUDE_FROM_ALL ../bench/baselines/pagmo_de.cpp)
 
+if(BROOD_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME python COMMAND Python::Interpreter -m pytest --quiet
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES
+    COST 1000 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python LABELS cpu TIMEOUT 1800)
+endif()
+
 # ctest asks the program for its test cases when it starts.
 if(Catch2_VERSION VERSION_LESS 3)
   set(list_options --list-test-names-only)

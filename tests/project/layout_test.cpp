@@ -19,7 +19,8 @@ const std::map<std::string, std::set<std::string>> kMayInclude{
     {"evaluators", {"framework"}},
     {"problems", {"framework", "evaluators"}},
     {"experiment", {"framework"}},
-    {"cli", {"framework", "experiment", "operators", "problems"}}};
+    {"cli", {"framework", "experiment", "operators", "problems"}},
+    {"python", {"framework", "experiment", "operators", "evaluators", "problems"}}};
 
 /// The folder that publishes `header`; empty if none does.
 std::string publisher_of(const std::string& header) {

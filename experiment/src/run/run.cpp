@@ -27,6 +27,10 @@ double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
 
+}  // namespace
+
+namespace experiment {
+
 class ObservedTrials final : public detail::TrialLog {
  public:
   explicit ObservedTrials(const Observer& observer) : observer_(&observer) {}
@@ -45,7 +49,7 @@ class ObservedTrials final : public detail::TrialLog {
   const Observer* observer_;
 };
 
-}  // namespace
+}  // namespace experiment
 
 struct Run::State {
   State(Context& own_context, RunOptions own_options)

@@ -59,7 +59,8 @@ def minimize(command: Brood) -> Iterator[Row]:
 
     for function in (sphere, rastrigin):
         for whole in (False, True):
-            a, b = (statistics.median(f(function, whole, s) for s in SEEDS) for f in (ours, theirs))
+            rates = [(ours(function, whole, s), theirs(function, whole, s)) for s in SEEDS]
+            a, b = (statistics.median(column) for column in zip(*rates, strict=True))
             yield (
                 f"`minimize`, CMA-ES, {function.__name__}, 10-D{', vectorised' * whole}",
                 f"{a:.3g} evaluations/s, {a / b:.1f} times pycma's {b:.3g}",

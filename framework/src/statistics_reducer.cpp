@@ -181,10 +181,11 @@ double StatisticsReducer::diversity(const Population& population) {
   const Rows<const std::byte> genomes = population.genomes<const std::byte>();
   const std::span hashes = hashes_.span().first(
       std::min({hashes_.size(), genomes.count, std::max(kMaxBytes / genomes.width, kMin)}));
-  for_each_team(*context_, hashes.size(), [=] BROOD_HD(Team team, std::size_t i) {
+  const auto hash_one = [=] BROOD_HD(Team team, std::size_t i) {
     const std::uint64_t hash = hash_bytes(team, genomes[i * genomes.count / hashes.size()]);
     if (team.rank() == 0) hashes[i] = hash;
-  });
+  };
+  for_each_team(*context_, hashes.size(), hash_one, ceil_div(kMaxBytes / kMin, genomes.width));
   std::vector<std::uint64_t> found = download(*context_, hashes);
   std::ranges::sort(found);
   return static_cast<double>(found.size() - std::ranges::unique(found).size()) /

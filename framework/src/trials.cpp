@@ -10,8 +10,8 @@
 namespace brood::detail {
 namespace {
 
-std::array<std::uint64_t, 2> key_of(std::span<const std::byte> genome) {
-  std::array<std::uint64_t, 2> key{1, 2};
+KeySet::Key key_of(std::span<const std::byte> genome) {
+  KeySet::Key key{1, 2};
   for (std::size_t i = 0; i < genome.size(); i += sizeof(std::uint64_t)) {
     std::uint64_t word = 0;
     std::memcpy(&word, &genome[i], std::min(sizeof word, genome.size() - i));
@@ -68,7 +68,10 @@ Trials::Trials(Objective& objective, const Task& task)
 
 Trials::Batch Trials::new_genomes(const Population& candidates, const Population* upcoming) const {
   Batch batch;
-  Places seen;
+  batch.genomes.reserve(candidates.size() * task_->space.genome_bytes());
+  batch.origins.reserve(candidates.size());
+  batch.keys.reserve(candidates.size());
+  KeySet seen;
   for (const Population* part : {&candidates, upcoming}) {
     if (part == nullptr) continue;
     const std::vector<std::byte> bytes =
@@ -76,7 +79,7 @@ Trials::Batch Trials::new_genomes(const Population& candidates, const Population
     for (std::size_t i = 0; i < part->size(); ++i) {
       const auto genome = rows(std::span(bytes), task_->space.genome_bytes())[i];
       const Key& key = batch.keys.emplace_back(key_of(genome));
-      if (!task_->noisy && (places_.contains(key) || !seen.try_emplace(key).second)) continue;
+      if (!task_->noisy && (known_.place_of(key) || !seen.insert(key))) continue;
       batch.genomes.insert(batch.genomes.end(), genome.begin(), genome.end());
       batch.origins.push_back(batch.keys.size() - 1);
     }
@@ -131,7 +134,8 @@ std::size_t Trials::score(Population& candidates, const Population* upcoming, St
     for (std::size_t k = 0; k < batch.due; ++k)
       remember(batch.keys[batch.origins[k]], batch.values(k));
     for (std::size_t i = 0; i < candidates.size(); ++i)
-      std::copy_n(&fitness_[places_.at(batch.keys[i]) * width_], width_, fitness[i].begin());
+      std::copy_n(&fitness_[known_.place_of(batch.keys[i]).value_or(0) * width_], width_,
+                  fitness[i].begin());
   }
   copy(context, candidates.fitness().flat(), all);
   idle_generations_ = batch.due > 0 ? 0 : idle_generations_ + 1;
@@ -175,27 +179,24 @@ void Trials::collect(Batch& batch, std::size_t begin, std::size_t end) {
 }
 
 void Trials::remember(const Key& key, std::span<const double> fitness) {
-  places_[key] = keys_.size();
-  keys_.push_back(key);
-  fitness_.insert(fitness_.end(), fitness.begin(), fitness.end());
+  if (known_.insert(key)) fitness_.insert(fitness_.end(), fitness.begin(), fitness.end());
 }
 
 bool Trials::exhausted() const {
   constexpr std::uint64_t kMaxIdleGenerations = 1000;
-  return static_cast<double>(keys_.size()) >= genomes_in_space_ ||
+  return static_cast<double>(known_.keys().size()) >= genomes_in_space_ ||
          idle_generations_ >= kMaxIdleGenerations;
 }
 
 void Trials::save(Archive& archive) const {
-  archive.put("trials.keys", std::span(keys_));
+  archive.put("trials.keys", known_.keys());
   archive.put("trials.fitness", std::span(fitness_));
   archive.put("trials.idle", idle_generations_);
 }
 
 void Trials::load(const Archive& archive) {
-  keys_.clear();
+  known_ = {};
   fitness_.clear();
-  places_.clear();
   early_.clear();
   // Release 0.1 kept none.
   if (!archive.has("trials.keys")) return;

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <mutex>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include <brood/internal/trial_log.hpp>
 #include <brood/problem.hpp>
+
+#include "key_set.hpp"
 
 namespace brood::detail {
 
@@ -34,12 +34,7 @@ class Trials {
   void load(const Archive& archive);
 
  private:
-  /// A genome's hash, long enough that no two will ever share it.
-  using Key = std::array<std::uint64_t, 2>;
-  struct FirstWord {
-    std::size_t operator()(const Key& key) const { return key[0]; }
-  };
-  using Places = std::unordered_map<Key, std::size_t, FirstWord>;
+  using Key = KeySet::Key;
   /// The genomes that a generation has to evaluate.
   struct Batch;
 
@@ -58,9 +53,9 @@ class Trials {
   std::size_t capacity_ = 0;
   std::mutex collecting_;
 
-  std::vector<Key> keys_;
+  KeySet known_;
+  /// A row for each of those.
   std::vector<double> fitness_;
-  Places places_;
   /// By number, the fitness of upcoming candidates that were finished before their generation.
   std::map<std::uint64_t, std::vector<double>> early_;
   std::uint64_t idle_generations_ = 0;

@@ -10,7 +10,7 @@ def main() -> None:
     # Python ignores these, and the command would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
-    command = Path(__file__).parent / "bin" / "brood"
+    command = str(Path(__file__).parent / "bin" / "brood")
     os.execv(command, [command, *sys.argv[1:]])
 
 

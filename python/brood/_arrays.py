@@ -29,11 +29,13 @@ def for_core(values: Any, what: str, host: _core.Host) -> tuple[Any, tuple[int, 
 
 def to_host(values: Any, what: str) -> NDArray[Any]:
     """Real numbers as a NumPy array, which is a copy only if it must be."""
+    if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.aligned:
+        return values  # At once, since a cheap fitness takes less time than the rest.
     if on_gpu(values):
         host = _core.Host(f"cuda:{values.__dlpack_device__()[1]}", 1)
         return _core.host_copy(host, for_core(values, what, host)[0])
     if np.ma.isMaskedArray(values):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         array = np.asarray(_detached(values))
     except ValueError as error:

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 _Path = str | os.PathLike[str]
 _Doubles = NDArray[np.float64]
 _Genomes = NDArray[np.uint16]
-_Settings = Mapping[str, list[str] | Table | TruthTable | Map]
-_Cases = Table | TruthTable | _Path
 # Genes and fitness, a row for each individual.
 _Points = tuple[_Doubles, _Doubles] | None
 # A NumPy array or a DLPack capsule.
@@ -72,6 +70,9 @@ class TruthTable:
 class Map:
     def __init__(self, rows: Sequence[str]) -> None: ...
 
+_Settings = Mapping[str, list[str] | Table | TruthTable | Map]
+_Cases = Table | TruthTable | _Path
+
 class Kind(enum.Enum):
     real = 0
     log = 1
@@ -111,7 +112,7 @@ class Problem:
         self,
         host: Host,
         task: Task,
-        score: Callable[[_Doubles, int], Iterator[tuple[int, float | _Doubles] | None]],
+        score: Callable[[bytearray, int], Iterator[tuple[int, float | bytes] | None]],
         /,
     ) -> None: ...
 

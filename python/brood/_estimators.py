@@ -23,7 +23,7 @@ from ._running import run
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    """Keeps only the champion's file, so a pickle has no training rows and opens in later releases."""
+    """Keeps only the champion's file, so a pickle has no rows and opens in later releases."""
 
     random_state: Any
     time_limit: float | None

@@ -102,11 +102,12 @@ def minimize(
     outcome = _Outcome(searched, scorer, equality_tolerance, folder)
 
     with contextlib.ExitStack() as stack:
-        score: Callable[[Doubles, int], Answers] = scorer
+        score: Callable[[bytearray, int], Answers] = scorer
         if workers > 1:
             from ._workers import pool_of
 
-            score = stack.enter_context(pool_of(scorer.rows, workers, executor))
+            pool = pool_of(scorer.rows, len(searched.variables), workers, executor)
+            score = stack.enter_context(pool)
         if_exists = _core.IfExists.overwrite if overwrite else _core.IfExists.resume
         run = _core.Run(host, _core.Problem(host, task, score), settings, folder, if_exists)
         display = stack.enter_context(Display(quiet))

@@ -95,7 +95,8 @@ def table_of(data: Any) -> _core.Table:
 
 def _is_gap(cell: object) -> bool:
     """None, or what does not equal itself: NaN, and pandas' NaT and NA."""
-    return cell is None or (cell == cell) is not True and (cell == cell) is not np.True_
+    same = cell == cell
+    return cell is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def describe(name: str | Plugin) -> str:

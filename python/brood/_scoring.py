@@ -11,8 +11,8 @@ from ._arrays import Doubles, to_host
 from ._space import Space
 
 Function = Callable[..., Any]
-# None while it waits, or else a row's number and the values from that row on.
-Answers = Iterator[tuple[int, float | Doubles] | None]
+# As src/function.cpp takes them.
+Answers = Iterator[tuple[int, float | bytes] | None]
 
 
 @dataclass
@@ -74,17 +74,23 @@ class Scorer:
         self.inequalities = int(self._capped.sum() + self._floored.sum())
         self.equalities = int(self._equal.sum())
 
-    def __call__(self, points: Doubles, due: int) -> Answers:
-        if self._vectorized:
-            yield 0, self.rows(points)
+    def __call__(self, batch: bytearray, due: int) -> Answers:
+        points = np.frombuffer(batch).reshape(due, -1)
+        fun, args, point = self._fun, self._args, self._space.point
+        # The usual cases skip rows(), which takes longer than a cheap function.
+        if self._vectorized and not self._constraints and not self._space.named:
+            yield 0, _table(fun(points, *args), due, self.objectives, "fun").tobytes()
+        elif self._vectorized:
+            yield 0, self.rows(points).tobytes()
         elif self._constraints or self.objectives > 1:
             for row in range(due):
-                yield row, self.rows(points[row : row + 1])
+                yield row, self.rows(points[row : row + 1]).tobytes()
         else:
-            fun, args, point = self._fun, self._args, self._space.point
             for row, genes in enumerate(points):
                 value = fun(point(genes), *args)
-                yield row, value if isinstance(value, float) else _table(value, None, 1, "fun")
+                if not isinstance(value, float):
+                    value = _table(value, None, 1, "fun").tobytes()
+                yield row, value
 
     def rows(self, points: Doubles) -> Doubles:
         fitness = self._call(
@@ -130,8 +136,9 @@ class Scorer:
 def _table(answer: Any, rows: int | None, width: int | None, what: str) -> Doubles:
     """The answer for so many rows, or with None for one point, with `width` values in each."""
     values = to_host(answer, f"what {what} returns")
-    if values.dtype == bool and what != "fun":
+    if what != "fun" and values.dtype == bool:
         raise TypeError(f"{what} must return a number that is at most 0 where it holds, not a bool")
+    values = values.astype(np.float64, copy=False)
     if rows is None:
         if width not in (None, values.size):
             hint = "; for several, give objectives=" if what == "fun" and width == 1 else ""

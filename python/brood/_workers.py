@@ -25,12 +25,13 @@ _inherited: Score
 
 
 class _Pool:
-    def __init__(self, executor: Executor, score: Score) -> None:
-        self._executor, self._score = executor, score
+    def __init__(self, executor: Executor, score: Score, width: int) -> None:
+        self._executor, self._score, self._width = executor, score, width
         # Those that the next batch will have again.
         self._started: dict[bytes, list[Future[Doubles]]] = defaultdict(list)
 
-    def __call__(self, points: Doubles, due: int) -> Answers:
+    def __call__(self, batch: bytearray, due: int) -> Answers:
+        points = np.frombuffer(batch).reshape(-1, self._width)
         ended: queue.SimpleQueue[tuple[int, Future[Doubles]]] = queue.SimpleQueue()
         waiting = {}
         for row, genes in enumerate(points):
@@ -50,8 +51,8 @@ class _Pool:
                     continue
                 del waiting[row]
                 if future.exception() is not None:
-                    yield from [(k, f.result()) for k, f in waiting.items() if _succeeded(f)]
-                yield row, future.result()
+                    yield from [(k, f.result().tobytes()) for k, f in waiting.items() if _succeeded(f)]
+                yield row, future.result().tobytes()
                 left -= row < due
         finally:
             for row, future in waiting.items():
@@ -65,14 +66,14 @@ class _Pool:
 
 @contextlib.contextmanager
 def pool_of(
-    score: Score, workers: int, executor: Executor | None
-) -> Iterator[Callable[[Doubles, int], Answers]]:
-    """In the caller's `executor`, or else in forks of this process."""
+    score: Score, width: int, workers: int, executor: Executor | None
+) -> Iterator[_Pool]:
+    """For points of `width` variables, in the caller's `executor`, or else in forks of this process."""
     with contextlib.ExitStack() as stack:
         if executor is None:
-            yield _Pool(stack.enter_context(_forks(score, workers)), _score_inherited)
+            yield _Pool(stack.enter_context(_forks(score, workers)), _score_inherited, width)
         else:
-            pool = _Pool(executor, score)
+            pool = _Pool(executor, score, width)
             stack.callback(pool.cancel)
             yield pool
 

@@ -5,7 +5,6 @@
 #include <brood/detail/vector_problem.hpp>
 #include <brood/internal/search_options.hpp>
 
-#include "arrays.hpp"
 #include "bindings.hpp"
 
 namespace brood::python {
@@ -30,28 +29,29 @@ class FunctionProblem final : public detail::VectorProblem {
   }
 
   /// Python's `score(points, due)` yields None while it waits, or else a row's number with the
-  /// values from that row on. It ends once the first `due` rows have theirs.
+  /// values from that row on. It ends once the first `due` rows have theirs. Arrays cross as bytes,
+  /// since DLPack would take longer than a cheap function.
   void evaluate_rest(Population& candidates, Step /*step*/,
                      const BatchProgress& progress) override {
-    const std::vector<double> genes =
-        download(candidates.context(), candidates.genomes<double>().flat());
-    const std::size_t width = genes.size() / candidates.size();
-    std::vector<std::size_t> places;
-    std::vector<double> points;
-    points.reserve(genes.size());
+    const std::vector<std::byte> genomes =
+        download(candidates.context(), candidates.genomes<std::byte>().flat());
+    const std::size_t width = genomes.size() / candidates.size();
+    places_.clear();
     for (std::size_t i = 0; i < candidates.size(); ++i) {
-      if (progress.scored[i] != 0) continue;
-      places.push_back(i);
-      std::ranges::copy(rows(std::span(genes), width)[i], std::back_inserter(points));
+      if (progress.scored[i] == 0) places_.push_back(i);
     }
     const std::size_t last_due = candidates.size() - progress.upcoming;
-    const auto due = std::ranges::lower_bound(places, last_due) - places.begin();
+    const auto due = std::ranges::lower_bound(places_, last_due) - places_.begin();
     if (due == 0) return;
 
     host_->call([&] {
-      const nb::object batch = to_numpy(std::move(points), {places.size(), width});
-      for (const nb::handle answer : (*score_)(batch, due)) {
-        if (!answer.is_none()) take(answer, places, candidates, progress);
+      nb::bytearray points(nullptr, places_.size() * width);
+      auto* end = static_cast<std::byte*>(points.data());
+      for (const std::size_t place : places_)
+        end = std::ranges::copy(rows(std::span(genomes), width)[place], end).out;
+      for (const nb::handle answer : (*score_)(points, due)) {
+        if (!answer.is_none())
+          take(nb::cast<std::size_t>(answer[0]), answer[1], candidates, progress);
         if (says_stop(progress.stop) && std::ranges::count(progress.scored.first(last_due), 0) > 0)
           throw Interrupted();
       }
@@ -59,21 +59,27 @@ class FunctionProblem final : public detail::VectorProblem {
   }
 
  private:
-  static void take(nb::handle answer, std::span<const std::size_t> places, Population& candidates,
-                   const BatchProgress& progress) {
-    const auto first = nb::cast<std::size_t>(answer[0]);
-    const nb::object given = answer[1];
-    const std::vector<double> values = nb::isinstance<nb::float_>(given)
-                                           ? std::vector{nb::cast<double>(given)}
-                                           : host_values<double>(nb::cast<AnyArray>(given));
-    const Rows<const double> fitness = rows(std::span(values), candidates.fitness().width);
-    if (fitness.count == 0 || first + fitness.count > places.size())
+  /// `given` is a float, or the bytes of doubles.
+  void take(std::size_t first, const nb::object& given, Population& candidates,
+            const BatchProgress& progress) const {
+    double single = 0;
+    std::span values = std::as_bytes(std::span<const double>(&single, 1));
+    if (!nb::isinstance<nb::bytes>(given)) {
+      single = nb::cast<double>(given);
+    } else {
+      const auto bytes = nb::cast<nb::bytes>(given);
+      values = {static_cast<const std::byte*>(bytes.data()), bytes.size()};
+    }
+    const Rows<const std::byte> fitness = rows(values, candidates.fitness().width * sizeof(double));
+    if (fitness.count == 0 || first + fitness.count > places_.size())
       throw Error("the scores do not fit their batch");
     for (std::size_t k = 0; k < fitness.count; ++k) {
-      copy(candidates.context(), candidates.fitness()[places[first + k]], fitness[k]);
-      progress.scored[places[first + k]] = 1;
+      const std::size_t place = places_[first + k];
+      copy(candidates.context(), std::as_writable_bytes(candidates.fitness()[place]), fitness[k]);
+      progress.scored[place] = 1;
     }
-    if (progress.finished) progress.finished(places[first], places[first + fitness.count - 1] + 1);
+    if (progress.finished)
+      progress.finished(places_[first], places_[first + fitness.count - 1] + 1);
   }
 
   Host* host_;
@@ -81,6 +87,8 @@ class FunctionProblem final : public detail::VectorProblem {
   Shared score_;
   std::string space_;
   int workers_ = 0;
+  /// Of the candidates that Python has been given.
+  std::vector<std::size_t> places_;
 };
 
 void make_variable(Variable* variable, const std::string& name, Variable::Kind kind, double lower,

@@ -76,7 +76,8 @@ def test_a_vectorized_function_of_named_variables_gets_columns():
 
 def test_it_takes_the_course_of_the_command():
     Path("worker.py").write_text(
-        "import sys\nfor line in sys.stdin: print(max(abs(float(w)) for w in line.split()), flush=True)"
+        "import sys\n"
+        "for line in sys.stdin: print(max(abs(float(w)) for w in line.split()), flush=True)"
     )
     flags = ("--size", 4, "--lower", -5, "--upper", 5, "--minimize", "--workers", 1, "--seed", 7)
     theirs = command(

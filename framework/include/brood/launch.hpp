@@ -44,12 +44,12 @@ void for_each(Context& context, std::size_t count, const Body& body) {
   });
 }
 
-/// Calls `body(team, i)` for each i below `count`, in any order.
+/// Calls `body(team, i)` for each i below `count`, in any order. A CPU's thread is worth waking for
+/// `grain` calls.
 template <class Body>
-void for_each_team(Context& context, std::size_t count, const Body& body) {
-  constexpr std::size_t kGrain = 8;
+void for_each_team(Context& context, std::size_t count, const Body& body, std::size_t grain = 8) {
   if (context.on_gpu()) return detail::launch_on_gpu<true>(context, count, body);
-  detail::Engine::parallel_for(context, count, kGrain, [&body](std::size_t i, std::size_t end) {
+  detail::Engine::parallel_for(context, count, grain, [&body](std::size_t i, std::size_t end) {
     for (; i < end; ++i) body(Team{}, i);
   });
 }

@@ -35,7 +35,7 @@ endfunction()
 
 # brood_cold(TARGET) optimises less, for code that takes long to compile and no time to run.
 function(brood_cold target)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>)
 endfunction()
 
 # brood_portable_batch(TARGET NAME FILE...) is brood_portable_sources(), but a unity build gives nvcc the

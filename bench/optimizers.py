@@ -141,7 +141,7 @@ def cma_rate(brood: Brood) -> Iterator[Row]:
 
 
 def large_cma(brood: Brood) -> Iterator[Row]:
-    size, population, generations = 1000, 16_384, 300
+    size, population, generations = 1000, 16_384, 3000
     result = brood.run(
         *("rosenbrock", "--size", size, "--strategy", "cma-es", "--population", population),
         *("--generations", generations),

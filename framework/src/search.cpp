@@ -269,7 +269,8 @@ struct Search::State {
     const detail::Tally tally = reducer.total();
     progress.generation = step.generation;
     progress.latest = statistics_of(tally, population);
-    if (has_diversity(step.generation)) progress.latest.diversity = reducer.diversity(population);
+    if (problem != nullptr && has_diversity(step.generation))
+      progress.latest.diversity = reducer.diversity(population);
     if (tally.valid == 0) return;
 
     const bool is_record = tally.best_merit > record;
@@ -421,7 +422,9 @@ void Search::tell(std::span<const double> fitness) {
     throw InputError(fmt::format("tell() needs {} values, not {}",
                                  candidates.fitness().flat().size(), fitness.size()));
   }
-  copy(candidates.context(), candidates.fitness().flat(), fitness);
+  // The wait for the statistics is one for this copy too.
+  detail::Engine::backend(candidates.context())
+      .copy(candidates.fitness().data, fitness.data(), fitness.size_bytes());
   state_->asked = false;
   state_->progress.evaluations += candidates.size();
   state_->tell(state_->next_step(), false);

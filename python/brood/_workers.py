@@ -51,7 +51,9 @@ class _Pool:
                     continue
                 del waiting[row]
                 if future.exception() is not None:
-                    yield from [(k, f.result().tobytes()) for k, f in waiting.items() if _succeeded(f)]
+                    yield from [
+                        (k, f.result().tobytes()) for k, f in waiting.items() if _succeeded(f)
+                    ]
                 yield row, future.result().tobytes()
                 left -= row < due
         finally:
@@ -65,9 +67,7 @@ class _Pool:
 
 
 @contextlib.contextmanager
-def pool_of(
-    score: Score, width: int, workers: int, executor: Executor | None
-) -> Iterator[_Pool]:
+def pool_of(score: Score, width: int, workers: int, executor: Executor | None) -> Iterator[_Pool]:
     """For points of `width` variables, in the caller's `executor`, or else in forks of this process."""
     with contextlib.ExitStack() as stack:
         if executor is None:

@@ -35,7 +35,9 @@ class StoredChampion {
 
   std::string evaluate(const std::optional<Cases>& cases, std::optional<std::uint64_t> seed) {
     return host_->work([&] {
-      return champion_->evaluate(cases ? std::optional(source_of(*cases)) : std::nullopt, seed)
+      return champion_
+          ->evaluate(cases ? std::optional(source_of(*cases)) : std::nullopt, seed,
+                     host_->interrupted())
           .to_json();
     });
   }

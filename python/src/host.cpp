@@ -71,6 +71,13 @@ void Host::begin_work() {
   worker_ = std::this_thread::get_id();
 }
 
+ShouldStop Host::interrupted() {
+  return [this] {
+    poll();
+    return raised_.load();
+  };
+}
+
 void Host::poll() {
   constexpr std::chrono::milliseconds kPeriod{50};
   if (std::this_thread::get_id() != worker_ || std::chrono::steady_clock::now() < next_poll_)

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <sys/types.h>
 
+#include <atomic>
 #include <chrono>
 #include <exception>
 #include <memory>
@@ -51,6 +52,8 @@ class Host {
   void request_stop() { stop_.request_stop(); }
   /// Lets Python's signal handlers run, if they have not for a while. Any thread may call it.
   void poll();
+  /// For work that has no stop token, and may be followed by more.
+  ShouldStop interrupted();
 
   /// Runs `body` without the GIL, and while no other thread works here.
   template <class Body>
@@ -83,6 +86,7 @@ class Host {
       return true;
     } catch (const nb::python_error&) {
       if (!kept_) kept_ = std::current_exception();
+      raised_ = true;
       request_stop();
       return false;
     }
@@ -96,6 +100,7 @@ class Host {
  private:
   void begin_work();
   void raise_kept() {
+    raised_ = false;
     if (kept_) std::rethrow_exception(std::exchange(kept_, {}));
   }
 
@@ -108,6 +113,8 @@ class Host {
   std::chrono::steady_clock::time_point next_poll_;
   std::stop_source stop_;
   std::exception_ptr kept_;
+  /// Whether there is one, for other threads.
+  std::atomic<bool> raised_ = false;
 };
 
 using HostPointer = std::shared_ptr<Host>;

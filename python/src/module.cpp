@@ -32,10 +32,7 @@ std::vector<std::pair<std::string, std::string>> load_plugin(Host& host,
                                                              const std::filesystem::path& file) {
   return host.work([&] {
     // Compiling apart from loading lets Ctrl-C through.
-    detail::plugin_library(file, [&] {
-      host.poll();
-      return host.stop().stop_requested();
-    });
+    detail::plugin_library(file, host.interrupted());
     const std::size_t before = host.registry().entries().size();
     experiment::load_named_plugin(host.registry(), file);
     std::vector<std::pair<std::string, std::string>> added;

@@ -52,6 +52,22 @@ std::size_t answer(Run& run, int most = 1000) {
   return scored;
 }
 
+TEST_CASE("A run without a folder shows its trials to its observer", "[experiment]") {
+  std::vector<std::uint64_t> numbers;
+  const auto trial = [&](std::uint64_t number, std::span<const std::byte> genome,
+                         std::span<const double> fitness) {
+    numbers.push_back(number);
+    CHECK(fitness[0] == distance_from(1, {reinterpret_cast<const double*>(genome.data()), 2}));
+  };
+  Context context("cpu", 1);
+  Run run(context, bowl_at(1),
+          {.limits = {.max_evaluations = 100},
+           .settings = {{"max-trials", "1000"}},
+           .observer = {.trial = trial}});
+  CHECK(run.finish().progress.evaluations == numbers.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) CHECK(numbers[i] == i + 1);
+}
+
 TEST_CASE_METHOD(Sandbox, "An object's run has limits, a checkpoint, a champion and a report",
                  "[experiment][device]") {
   const Settings settings{{"population", "20"}, {"islands", GENERATE("1", "3")}};

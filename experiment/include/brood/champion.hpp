@@ -41,9 +41,9 @@ class Champion {
   /// As far as the input files that are still there allow.
   std::vector<Figure> figures();
   /// Scores it on fresh cases, which `seed` decides, or on other `data`. This may run the folder's
-  /// command, with the user's consent.
+  /// command, with the user's consent, and throws Interrupted if `stop` says so.
   Evaluation evaluate(const std::optional<Source>& data = {},
-                      std::optional<std::uint64_t> seed = {});
+                      std::optional<std::uint64_t> seed = {}, const ShouldStop& stop = {});
 
   /// What the calls so far left out or assumed.
   [[nodiscard]] std::vector<std::string> notes() const;

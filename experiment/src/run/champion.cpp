@@ -150,17 +150,19 @@ std::vector<Figure> Champion::figures() {
   }
 }
 
-Evaluation Champion::evaluate(const std::optional<Source>& data,
-                              std::optional<std::uint64_t> seed) {
+Evaluation Champion::evaluate(const std::optional<Source>& data, std::optional<std::uint64_t> seed,
+                              const ShouldStop& stop) {
   const Config& config = state_->config;
   require_consent_to_commands(*state_->registry, config.settings, state_->folder.path());
   Loaded& loaded = state_->load(data && state_->lacks_inputs());
   // No run has a generation 0, so these cases are fresh even with the run's seed.
   const Step step{seed.value_or(read<detail::SearchOptions>(config.settings).seed), 0};
-  return {{config.problem, state_->context->device(), state_->context->description(), step.seed},
-          data ? loaded.model->score(*data, step)
-               : loaded.problem->assess(
-                     loaded.best, {.step = step, .afresh = true, .model = loaded.model.get()})};
+  return {
+      {config.problem, state_->context->device(), state_->context->description(), step.seed},
+      data ? loaded.model->score(*data, step)
+           : loaded.problem->assess(
+                 loaded.best,
+                 {.step = step, .afresh = true, .model = loaded.model.get(), .interrupted = stop})};
 }
 
 std::vector<std::string> Champion::notes() const {

@@ -48,7 +48,7 @@ struct Statistics {
   Quality quality{};
   std::uint64_t invalid = 0;
   /// The share of distinct genomes in a sample of up to 256. It is NaN but in generations 1, 2, 4
-  /// and 8, and every 16th.
+  /// and 8, and every 16th, of a search that has a problem.
   double diversity = std::numeric_limits<double>::quiet_NaN();
 };
 

@@ -144,14 +144,27 @@ std::vector<double> normalized(Points merits, std::span<const std::size_t> membe
   return costs;
 }
 
+/// Those to drop of a front's `members`, which are in dictionary order.
 std::vector<std::size_t> thin(Points merits, std::span<const std::size_t> members,
                               std::size_t surplus, Rng& rng) {
-  const std::vector<double> costs = normalized(merits, members);
+  // Copies add nothing, and each that went would have all the others measured again.
+  std::vector<std::size_t> dropped;
+  std::vector<std::size_t> others;
+  for (const std::size_t i : members) {
+    const bool is_copy = !others.empty() && std::ranges::equal(merits[i], merits[others.back()]);
+    (is_copy && dropped.size() < surplus ? dropped : others).push_back(i);
+  }
+  if (dropped.size() == surplus) return dropped;
+
+  const std::vector<double> costs = normalized(merits, others);
   const Points points = rows(std::span(costs), merits.width);
-  if (points.width == 2) return thin_line(points, surplus);
+  if (points.width == 2) {
+    for (const std::size_t place : thin_line(points, surplus - dropped.size()))
+      dropped.push_back(others[place]);
+    return dropped;
+  }
   Contributions contributions(points, rng);
-  std::vector<std::size_t> dropped(surplus);
-  for (std::size_t& place : dropped) place = contributions.drop_least();
+  while (dropped.size() < surplus) dropped.push_back(others[contributions.drop_least()]);
   return dropped;
 }
 
@@ -175,22 +188,8 @@ std::vector<double> hypervolume_merits(const Population& population, std::size_t
   }
   for (const std::vector<std::size_t>& members : fronts) {
     if (needed > 0 && members.size() > needed) {
-      // Copies add nothing, and each that went would have all the others measured again.
-      std::size_t surplus = members.size() - needed;
-      std::vector<std::size_t> others;
-      for (const std::size_t i : members) {
-        if (surplus > 0 && !others.empty() &&
-            std::ranges::equal(merits[i], merits[others.back()])) {
-          result[i] -= 0.5;
-          --surplus;
-        } else {
-          others.push_back(i);
-        }
-      }
-      if (surplus > 0) {
-        for (const std::size_t place : hypervolume::thin(merits, others, surplus, rng))
-          result[others[place]] -= 0.5;
-      }
+      for (const std::size_t i : hypervolume::thin(merits, members, members.size() - needed, rng))
+        result[i] -= 0.5;
     }
     needed -= std::min(needed, members.size());
   }

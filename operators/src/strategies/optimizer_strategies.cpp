@@ -253,6 +253,9 @@ class CmaStrategy final : public Strategy {
     return inner_->demand(generation);
   }
   void ask(Step step) override { inner_->ask(step); }
+  bool ask_ahead(Step next, std::span<const std::uint32_t> best) override {
+    return inner_->ask_ahead(next, best);
+  }
   void start_from(const Population& starts, Step step) override {
     inner_->start_from(starts, step);
   }

@@ -24,7 +24,13 @@ class Control final : public EpisodeProblem {
     // The environment's defaults reach this problem's options too.
     assembly.prefer(traits.defaults);
     assembly.configure(*this);
-    return episode_task(context, {&environment, &environment}, traits, "in-16-out");
+    Task task = episode_task(context, {&environment, &environment}, traits, "in-16-out");
+    if (traits.simulated && space_.alias()) {
+      // It needs fewer steps than ga. Its mean starts at 0, where no neuron is saturated.
+      task.defaults.insert({{"strategy", "sep-cma-es"}, {"sigma", "0.04"}});
+      task.starts.emplace_back(task.space.genome_bytes());
+    }
+    return task;
   }
 
   std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {

@@ -89,7 +89,7 @@ class Dqn final : public EpisodeProblem {
     settings_.huber = loss_ == "huber";
     settings_.stored = replay_ == "stored";
     if (max_episodes_) settings_.max_episodes = *max_episodes_;
-    interrupts_ = traits.interrupts;
+    interrupts_ = traits.simulated;
     work_ = Buffer<DqnWork>(context, 1);
 
     task.space = Floats{Sweep::kGenes, 0, 1};

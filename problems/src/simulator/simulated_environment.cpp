@@ -137,15 +137,14 @@ class SimulatedEnvironment final : public Environment {
             "each observation needs both of its bounds");
     const std::size_t actions =
         described.actions > 0 ? described.actions : described.action_lows.size();
-    // Its steps are dear, and these need the fewest.
-    const Settings defaults{{"strategy", "sep-cma-es"}, {"population", "32"}, {"episodes", "3"}};
+    const Settings defaults{{"population", "32"}, {"episodes", "3"}};
     return traits_ = {.observations = static_cast<std::uint32_t>(described.observation_lows.size()),
                       .actions = static_cast<std::uint32_t>(actions),
                       .scales = scales_of(described),
                       .action = rule_of(described),
                       .threshold = described.threshold,
                       .defaults = defaults,
-                      .interrupts = true};
+                      .simulated = true};
   }
 
   void play(Context& /*context*/, const Rollouts& rollouts) override {

@@ -31,7 +31,7 @@ class BatchCma final : public Strategy {
     steps_ = Buffer<double>(context, z_.size());
     merit_ = Buffer<double>(context, size_);
     weights_ = Buffer<double>(context, size_);
-    marks_ = Buffer<double>(context, 2);
+    marks_ = Engine::backend(context).make_mailbox();
     renew();
     by_place_ = Buffer<double>(context, distribution_->weights());
   }
@@ -55,6 +55,12 @@ class BatchCma final : public Strategy {
     place();
   }
 
+  bool ask_ahead(Step next, std::span<const std::uint32_t> /*best*/) override {
+    if (distribution_->converged()) return false;
+    ask(next);
+    return true;
+  }
+
   /// The starts take the place of as many samples, which then count as the mean.
   void start_from(const Population& starts, Step /*step*/) override {
     distribution_->move_to(encoding_->encode(download(context(), starts.genomes<double>()[0])));
@@ -67,10 +73,12 @@ class BatchCma final : public Strategy {
   void tell(Step /*step*/) override {
     std::swap(candidates_, scored_);
     compute_merit(scored_, merit_.span());
+    const std::span marks(static_cast<double*>(marks_->address()), 2);
     weigh_samples(context(), ranking_.rank(merit_.span()).order, by_place_.span(), merit_.span(),
-                  weights_.span(), marks_.span());
-    const std::vector<double> marks = marks_.download();
+                  weights_.span(), marks);
+    marks_->seal();
     distribution_->update({rows(z_.span(), variables()), weights_.span()});
+    marks_->wait();
     distribution_->check_progress({-marks[0], -marks[1]}, earlier_record_);
     record_ = std::min(record_, -marks[0]);
   }
@@ -107,7 +115,8 @@ class BatchCma final : public Strategy {
   }
 
   void place() {
-    mean_.upload(span_of(distribution_->mean()));
+    const std::span<const double> mean = span_of(distribution_->mean());
+    Engine::backend(context()).copy(mean_.span().data(), mean.data(), mean.size_bytes());
     place_samples(candidates_, edges_.span(), mean_.span(), distribution_->sigma(),
                   rows(steps_.span(), variables()));
   }
@@ -132,7 +141,7 @@ class BatchCma final : public Strategy {
   Buffer<double> merit_;
   Buffer<double> by_place_;
   Buffer<double> weights_;
-  Buffer<double> marks_;
+  std::unique_ptr<Mailbox> marks_;
 };
 
 }  // namespace

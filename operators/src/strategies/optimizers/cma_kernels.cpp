@@ -2,14 +2,21 @@
 
 #include <brood/launch.hpp>
 
-#include "variation/genes.hpp"
-
 namespace brood::detail {
 
 void draw_normal(Context& context, Rows<double> z, Streams streams) {
+  // Philox makes four numbers at a time. They lie apart, so that a team writes neighbours together.
+  const auto groups = static_cast<std::uint32_t>(ceil_div<std::size_t>(z.width, 4));
   for_each_team(context, z.count, [=] BROOD_HD(Team team, std::size_t i) {
-    for_each_gene(team, streams[i], z.width,
-                  [&](std::size_t k, Rng& rng) { z[i][k] = rng.normal(); });
+    const Rng stream = streams[i];
+    const std::span<double> row = z[i];
+    team.for_each(groups, [&](std::size_t group) {
+      Rng rng = stream.part(group);
+      for (std::uint32_t n = 0; n < 4; ++n) {
+        const float value = rng.normal();
+        if (const std::size_t k = group + std::size_t{n} * groups; k < row.size()) row[k] = value;
+      }
+    });
   });
 }
 

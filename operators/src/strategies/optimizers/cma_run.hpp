@@ -34,10 +34,6 @@ class CmaRun : public Optimizer {
   void serialize(const Serializer& state) override;
 
  protected:
-  /// Draws a generation's z.
-  void draw(Rng& rng);
-  /// The points of the cube that those stand for.
-  [[nodiscard]] std::vector<Vector> points() const;
   /// Moves on, given the samples from the best to the worst, and their costs.
   void advance(std::span<const std::size_t> order, CmaDistribution::Costs costs);
 
@@ -48,6 +44,11 @@ class CmaRun : public Optimizer {
   Matrix z_;
 
  private:
+  /// Draws a generation's z.
+  void draw(Rng& rng);
+  /// The points of the cube that those stand for.
+  [[nodiscard]] std::vector<Vector> points() const;
+
   AugmentedLagrangian lagrangian_;
 };
 

@@ -84,7 +84,7 @@ bool GaussianProcess::condition(const Data& data, std::span<const Vector> pendin
     const std::span<double> values = whitened_[output];
     // A value that is as predicted holds no surprise.
     std::ranges::fill(values.subspan(known), 0);
-    const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 1e-12);
+    const double squares = dot(values, values) + 1e-12;
     scales_.push_back(std::sqrt(squares / static_cast<double>(known)));
   }
   return true;
@@ -145,8 +145,7 @@ GaussianProcess::Prediction GaussianProcess::predict(std::span<const Vector> poi
   multiply_rows(cross.view(), whitened_.view(), made.means.view());
   for (std::size_t row = 0; row < points.size(); ++row) {
     std::ranges::transform(made.means[row], offsets_, made.means[row].begin(), std::plus());
-    const double explained =
-        std::inner_product(cross[row].begin(), cross[row].end(), cross[row].begin(), 0.0);
+    const double explained = dot(cross[row], cross[row]);
     made.deviations.push_back(std::sqrt(std::max(1 - explained, 1e-14)));
   }
   return made;

@@ -1,8 +1,10 @@
 // The factor A and its products are doubles, since A may be very ill-conditioned. M is near the
 // identity and the samples' own noise is far above any rounding, so its sums of outer products go
-// to the tensor cores as TF32, and its Cholesky factor is made in floats.
+// to the tensor cores in 16 bits, and its Cholesky factor is made in floats.
 //
 // cuBLAS counts down the columns, so it sees each of our matrices transposed.
+#include <cuda_bf16.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -33,16 +35,19 @@ void keep_positive(Context& context, std::span<const double> weights, std::span<
   for_each(context, to.size(), [=] BROOD_HD(std::size_t i) { to[i] = std::max(weights[i], 0.0); });
 }
 
-/// Each sample in floats, as it is and times its weight.
-void narrow(Context& context, NormalSamples samples, double rate, Rows<float> plain,
-            Rows<float> weighted) {
+using Short = __nv_bfloat16;
+
+/// Each sample as it is, and times its weight. Rows are padded with zeros.
+void narrow(Context& context, NormalSamples samples, double rate, Rows<Short> plain,
+            Rows<Short> weighted) {
   for_each_team(context, plain.count, [=] BROOD_HD(Team team, std::size_t i) {
     const std::span<const double> z = samples.z[i];
     double weight = rate * samples.weights[i];
     if (weight < 0) weight *= static_cast<double>(z.size()) / (squared_length(team, z) + 1e-300);
     team.for_each(z.size(), [&](std::size_t k) {
-      plain[i][k] = static_cast<float>(z[k]);
-      weighted[i][k] = static_cast<float>(weight * z[k]);
+      const auto value = static_cast<float>(z[k]);
+      plain[i][k] = value;
+      weighted[i][k] = static_cast<float>(weight) * value;
     });
   });
 }
@@ -108,7 +113,7 @@ class GpuCovariance final : public Covariance {
 
   /// A is triangular, so each band of its rows needs only the z up to its end.
   void transform(Rows<const double> z, Rows<double> steps) override {
-    const int band = std::max(256, ceil_div(n_, 8 * 128) * 128);
+    const int band = ceil_div(n_, 8 * 128) * 128;
     for (int first = 0; first < n_; first += band) {
       const int end = std::min(first + band, n_);
       libraries_.blas(libraries_.dgemm, CUBLAS_OP_T, CUBLAS_OP_N, end - first,
@@ -133,16 +138,19 @@ class GpuCovariance final : public Covariance {
 
   void adapt(const NormalSamples& samples, std::span<const double> path, Rates rates) override {
     const std::size_t count = samples.z.count;
-    if (narrowed_.size() != 2 * count * size_)
-      narrowed_ = Buffer<float>(*context_, 2 * count * size_);
+    // Tensor cores want rows that start on a multiple of 16 bytes.
+    const int pitch = ceil_div(n_, 8) * 8;
+    if (narrowed_.size() != 2 * count * pitch)
+      narrowed_ = Buffer<Short>(*context_, 2 * count * pitch);
     const std::span<const double> placed = upload(path);
-    const Rows<float> plain = matrix(narrowed_).slice(0, count);
-    const Rows<float> weighted = matrix(narrowed_).slice(count, count);
+    const Rows<Short> plain = rows(narrowed_.span(), pitch).slice(0, count);
+    const Rows<Short> weighted = rows(narrowed_.span(), pitch).slice(count, count);
     narrow(*context_, samples, rates.rank_mu, plain, weighted);
     const float one = 1;
     const float zero = 0;
     libraries_.blas(libraries_.sgemm, CUBLAS_OP_N, CUBLAS_OP_T, n_, n_, static_cast<int>(count),
-                    &one, plain.data, n_, weighted.data, n_, &zero, floats_.span().data(), n_);
+                    &one, plain.data, CUDA_R_16BF, pitch, weighted.data, CUDA_R_16BF, pitch, &zero,
+                    floats_.span().data(), CUDA_R_32F, n_);
     add_update(*context_, matrix(learnt_), floats_.span(), placed, rates);
   }
 
@@ -191,9 +199,9 @@ class GpuCovariance final : public Covariance {
     return rows(buffer.span(), size_);
   }
 
-  /// The copy lasts until the next.
+  /// The copy lasts until the next. CUDA has read `values` when this returns, without waiting.
   std::span<double> upload(std::span<const double> values) {
-    copy(*context_, matrix(vectors_)[0], values);
+    Engine::backend(*context_).copy(matrix(vectors_)[0].data(), values.data(), values.size_bytes());
     return matrix(vectors_)[0];
   }
 
@@ -210,7 +218,7 @@ class GpuCovariance final : public Covariance {
   Buffer<int> status_;
   Buffer<float> workspace_;
   Buffer<double> positive_;
-  Buffer<float> narrowed_;
+  Buffer<Short> narrowed_;
 };
 
 }  // namespace gpu_cma

@@ -20,8 +20,6 @@ class GpuLibraries {
     check(find<decltype(cusolverDnCreate)>(solver_, "cusolverDnCreate")(&solver_handle_));
     blas(find<decltype(cublasSetStream_v2)>(blas_, "cublasSetStream_v2"), stream);
     solver(find<decltype(cusolverDnSetStream)>(solver_, "cusolverDnSetStream"), stream);
-    // Only products of floats heed this.
-    blas(find<decltype(cublasSetMathMode)>(blas_, "cublasSetMathMode"), CUBLAS_TF32_TENSOR_OP_MATH);
   }
   GpuLibraries(const GpuLibraries&) = delete;
   GpuLibraries& operator=(const GpuLibraries&) = delete;
@@ -76,7 +74,7 @@ class GpuLibraries {
 
  public:
   decltype(cublasDgemm_v2)* dgemm = find<decltype(cublasDgemm_v2)>(blas_, "cublasDgemm_v2");
-  decltype(cublasSgemm_v2)* sgemm = find<decltype(cublasSgemm_v2)>(blas_, "cublasSgemm_v2");
+  decltype(cublasSgemmEx)* sgemm = find<decltype(cublasSgemmEx)>(blas_, "cublasSgemmEx");
   decltype(cublasDgemv_v2)* dgemv = find<decltype(cublasDgemv_v2)>(blas_, "cublasDgemv_v2");
   decltype(cublasDtrsv_v2)* dtrsv = find<decltype(cublasDtrsv_v2)>(blas_, "cublasDtrsv_v2");
   decltype(cusolverDnSpotrf)* potrf = find<decltype(cusolverDnSpotrf)>(solver_, "cusolverDnSpotrf");

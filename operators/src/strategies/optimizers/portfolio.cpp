@@ -62,23 +62,24 @@ Portfolio::Stage Portfolio::restart(Rng& rng) {
   const double lot = rng.uniform();
   const auto least = static_cast<double>(settings_.population);
   const double growth = math::log(std::max(static_cast<double>(large_) / least / 2, 1.0));
-  return {Stage::kCma, kSmall, static_cast<std::uint64_t>(least * math::exp(growth * lot * lot)),
-          settings_.sigma * math::exp(-math::log(100.0) * rng.uniform()), large_run_ / 2};
+  const Stage small{Stage::kCma, kSmall,
+                    static_cast<std::uint64_t>(least * math::exp(growth * lot * lot)),
+                    settings_.sigma * math::exp(-math::log(100.0) * rng.uniform()), large_run_ / 2};
+  return neighbour(rng).value_or(small);
 }
 
-bool Portfolio::hold_a_neighbour(Rng& rng) {
+std::optional<Portfolio::Stage> Portfolio::neighbour(Rng& rng) const {
   constexpr double kNeighbourSigma = 0.02;
   std::vector<std::size_t> whole;
   for (std::size_t i = 0; i < domain_->size(); ++i) {
     if (domain_->levels[i] > 0) whole.push_back(i);
   }
-  if (stage_.regime != kSmall || whole.empty() || !best_) return false;
+  if (!settings_.returns_to_best || whole.empty() || !best_) return std::nullopt;
   const std::size_t i = whole[moves_ % whole.size()];
   const double step = (moves_ / whole.size() % 2 == 0 ? -1 : 1) / domain_->levels[i];
   const double level =
       domain_->snapped(i, domain_->categorical[i] ? rng.uniform() : best_->x[i] + step);
-  stage_ = {Stage::kCma, kSmall, settings_.population, kNeighbourSigma, 0, 0, i, level};
-  return true;
+  return Stage{Stage::kCma, kSmall, settings_.population, kNeighbourSigma, 0, 0, i, level};
 }
 
 void Portfolio::begin_stage(Rng& rng) {
@@ -100,8 +101,8 @@ void Portfolio::begin_stage(Rng& rng) {
     if (stage_.held != Stage::kNoneHeld && !leads_) ++moves_;
     stage_ = restart(rng);
     from.clear();
-    if (settings_.returns_to_best && (stage_.regime == kLarge || hold_a_neighbour(rng)) && best_)
-      from = {*best_};
+    const bool returns = stage_.regime == kLarge || stage_.held != Stage::kNoneHeld;
+    if (settings_.returns_to_best && returns && best_) from = {*best_};
   }
   if (stage_.method == Stage::kCma) {
     if (spent() < settings_.surrogate) stage_.method = Stage::kSurrogateCma;

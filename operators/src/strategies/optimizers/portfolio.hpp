@@ -70,9 +70,9 @@ class Portfolio final : public Optimizer {
   [[nodiscard]] std::optional<std::uint64_t> left() const;
   [[nodiscard]] std::size_t largest_population() const;
   [[nodiscard]] Stage restart(Rng& rng);
-  /// May make a small run one that holds a whole variable next to its best value, while the others
-  /// adapt. Alone, such a move mostly breaks a constraint or leaves a valley.
-  bool hold_a_neighbour(Rng& rng);
+  /// A small run that holds a whole variable next to its best value, while the others adapt. Alone,
+  /// such a move mostly breaks a constraint or leaves a valley.
+  [[nodiscard]] std::optional<Stage> neighbour(Rng& rng) const;
   void begin_stage(Rng& rng);
   void make_optimizer();
 

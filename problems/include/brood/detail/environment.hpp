@@ -82,8 +82,8 @@ class Environment : public Component {
     /// The mean return that counts as solved.
     std::optional<double> threshold{};
     Settings defaults{};
-    /// Whether any step may throw Interrupted.
-    bool interrupts = false;
+    /// Whether a Simulator takes its steps: each is dear, and may throw Interrupted.
+    bool simulated = false;
 
     /// A learner takes only the defaults with its name in front, such as "dqn.gamma".
     [[nodiscard]] Settings defaults_for(const std::string& learner) const {

@@ -110,10 +110,12 @@ def summary(runs: list[tuple[float, float]], threshold: float) -> str:
     )
 
 
-def trained(train: Callable[..., Any], name: str, seed: int) -> tuple[float, float]:
+def trained(seed: int) -> tuple[float, float]:
+    import brood
+
     start = time.perf_counter()
-    run = train(f"gymnasium:{name}", seed=seed, quiet=True)
-    return time.perf_counter() - start, fresh_return(name, run.act)
+    run = brood.dqn("gymnasium:CartPole-v1", seed=seed, quiet=True)
+    return time.perf_counter() - start, fresh_return("CartPole-v1", run.act)
 
 
 def baselines3(seed: int) -> tuple[float, float]:
@@ -159,9 +161,7 @@ def baselines3(seed: int) -> tuple[float, float]:
 
 
 def cartpole(command: Brood) -> Iterator[Row]:
-    import brood
-
-    ours = [trained(brood.dqn, "CartPole-v1", seed) for seed in SEEDS]
+    ours = [trained(seed) for seed in SEEDS]
     yield "`dqn` on Gymnasium's CartPole-v1, with its validation", summary(ours, 475)
     yield "Stable-Baselines3's DQN, without any", summary([baselines3(s) for s in SEEDS], 475)
 
@@ -169,8 +169,11 @@ def cartpole(command: Brood) -> Iterator[Row]:
 def lunar_lander(command: Brood) -> Iterator[Row]:
     import brood
 
-    runs = [trained(brood.control, "LunarLander-v3", seed) for seed in THREE_SEEDS]
-    yield "`control` on LunarLander-v3", summary(runs, 200)
+    for seed in THREE_SEEDS:
+        run = brood.control("LunarLander-v3", seed=seed, quiet=True)
+        steps = run.result.throughput["env_steps"] * run.result.seconds
+        score = fresh_return("LunarLander-v3", run.act)
+        yield f"`control` on LunarLander-v3, seed {seed}", f"{score:.0f}, after {steps:.2g} steps"
 
 
 def ask_and_tell(command: Brood) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 if(BROOD_SANITIZE)
   # These repeat whole runs, which sanitizers make up to fifty times as long.
   set(briefly ENVIRONMENT BROOD_TEST_BRIEFLY=1)
-  # An index that wraps at 2^32 is a wrong result, which the plain build sees as well.
+  # The plain build sees as well an index that wraps at 2^32, and what other programs make of ours.
   set(unless_sanitized DISABLED ON)
 endif()
 
@@ -12,8 +12,8 @@ foreach(area framework operators evaluators problems experiment)
 endforeach()
 brood_add_cases(cli.cpu cpu "[cli]~[large]" ${briefly})
 brood_add_cases(cli.cuda cuda "[cli][device]")
-brood_add_cases(project cpu "[project]")
-brood_add_cases(tools cpu "[tools]")
+brood_add_cases(project cpu "[project]" ${unless_sanitized})
+brood_add_cases(tools cpu "[tools]" ${unless_sanitized})
 brood_add_cases(data cpu "[data]")
 brood_add_cases(disk cpu "[disk]")
 # The longest start first, so that no core waits for them at the end.

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import to_host
 
 # What a run's config calls a problem or an environment that only its caller has.
 CUSTOM = "custom"
@@ -44,7 +43,7 @@ class Environment:
 
         if not self._observed.is_np_flattenable:
             raise ValueError(f"observations must be numbers of a fixed size, not {self._observed}")
-        self._flatten = spaces.flatten
+        self._flatten = None if isinstance(self._observed, spaces.Box) else spaces.flatten
         flat: Any = spaces.flatten_space(self._observed)
         self.observation_lows, self.observation_highs = flat.low, flat.high
         self.action_lows = self.action_highs = np.zeros(0)
@@ -67,8 +66,9 @@ class Environment:
     def join(self, host: _core.Host) -> None:
         _core.add_simulator(host, CUSTOM, functools.partial(Simulator, self))
 
-    def flatten(self, observation: Any) -> NDArray[Any]:
-        return to_host(self._flatten(self._observed, observation), "an observation")
+    def flatten(self, observation: Any) -> NDArray[np.float32]:
+        flat = observation if self._flatten is None else self._flatten(self._observed, observation)
+        return np.asarray(flat, np.float32)
 
     def action_of(self, action: int | list[float]) -> Any:
         space: Any = self._acted
@@ -89,7 +89,7 @@ class Simulator:
         self._copies: dict[int, Any] = {}
         self._steps: dict[int, int] = {}
 
-    def reset(self, number: int, seed: int) -> NDArray[Any]:
+    def reset(self, number: int, seed: int) -> bytes:
         if number not in self._copies:
             made = self.environment.make()
             if any(made.unwrapped is other.unwrapped for other in self._copies.values()):
@@ -97,16 +97,18 @@ class Simulator:
             self._copies[number] = made
         self._steps[number] = 0
         observation, _ = self._copies[number].reset(seed=seed)
-        return self.environment.flatten(observation)
+        return self.environment.flatten(observation).tobytes()
 
     def step(
         self, numbers: list[int], actions: list[int | list[float]]
-    ) -> list[tuple[NDArray[Any], float, bool, bool]]:
+    ) -> list[tuple[bytes, float, bool, bool]]:
         environment = self.environment
         steps = []
         for number, action in zip(numbers, actions, strict=True):
             seen, reward, ended, cut, _ = self._copies[number].step(environment.action_of(action))
-            steps.append((environment.flatten(seen), float(reward), bool(ended), bool(cut)))
+            steps.append(
+                (environment.flatten(seen).tobytes(), float(reward), bool(ended), bool(cut))
+            )
             self._steps[number] += 1
             if self._steps[number] > _MAX_EPISODE_STEPS:
                 raise ValueError(

@@ -9,7 +9,7 @@
 namespace brood::python {
 namespace {
 
-void raise_as(const char* kind, const std::string_view message) {
+void raise_as(const char* kind, const std::string& message) {
   // A message may quote bytes of a file that are no UTF-8.
   const nb::object text =
       nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace"));

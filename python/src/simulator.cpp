@@ -1,5 +1,5 @@
 // The Simulator of brood/_environments.py, as the library sees it.
-#include <algorithm>
+#include <cstring>
 
 #include <brood/simulator.hpp>
 
@@ -9,11 +9,12 @@
 namespace brood::python {
 namespace {
 
+/// As bytes, since DLPack would take as long as a step.
 void read_observation(nb::handle given, std::span<float> observation) {
-  const std::vector<float> values = host_values<float>(nb::cast<AnyArray>(given));
-  detail::require(values.size() == observation.size(),
+  const auto bytes = nb::cast<nb::bytes>(given);
+  detail::require(bytes.size() == observation.size_bytes(),
                   "an observation has another size than the environment's observation_space");
-  std::ranges::copy(values, observation.begin());
+  std::memcpy(observation.data(), bytes.data(), bytes.size());
 }
 
 class PythonSimulator final : public Simulator {

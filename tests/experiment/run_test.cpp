@@ -64,7 +64,8 @@ TEST_CASE("A run without a folder shows its trials to its observer", "[experimen
           {.limits = {.max_evaluations = 100},
            .settings = {{"max-trials", "1000"}},
            .observer = {.trial = trial}});
-  CHECK(run.finish().progress.evaluations == numbers.size());
+  run.finish();
+  CHECK(numbers.size() == 100);
   for (std::size_t i = 0; i < numbers.size(); ++i) CHECK(numbers[i] == i + 1);
 }
 

@@ -23,14 +23,13 @@ def test_a_pages_listings_run_in_turn(page):
 
 
 @pytest.mark.parametrize(
-    ("name", "needs", "printed"),
+    ("name", "needs", "holds"),
     [
-        ("kepler", "sympy", "Ceres: 4.6 years"),
-        ("own_environment", "gymnasium", "0.0 from comfort"),
-        ("tune_forest", "sklearn", "best: {'n_estimators': "),
+        ("kepler", "sympy", lambda names: names["model"].result_.r2 > 0.9999),
+        ("own_environment", "gymnasium", lambda names: names["run"].result.validation > -6),
+        ("tune_forest", "sklearn", lambda names: names["result"].fun < 0.3),
     ],
 )
-def test_an_example_runs(name, needs, printed, capsys):
+def test_an_example_runs(name, needs, holds):
     pytest.importorskip(needs)
-    runpy.run_path(str(ROOT / "examples/python" / f"{name}.py"))
-    assert printed in capsys.readouterr().out
+    assert holds(runpy.run_path(str(ROOT / "examples/python" / f"{name}.py")))

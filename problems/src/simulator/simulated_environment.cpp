@@ -137,7 +137,10 @@ class SimulatedEnvironment final : public Environment {
             "each observation needs both of its bounds");
     const std::size_t actions =
         described.actions > 0 ? described.actions : described.action_lows.size();
-    const Settings defaults{{"population", "32"}, {"episodes", "3"}};
+    const Settings defaults{{"population", "32"},
+                            {"episodes", "3"},
+                            {"dqn.episodes", "3"},
+                            {"dqn.validation-episodes", "100"}};
     return traits_ = {.observations = static_cast<std::uint32_t>(described.observation_lows.size()),
                       .actions = static_cast<std::uint32_t>(actions),
                       .scales = scales_of(described),

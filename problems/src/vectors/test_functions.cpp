@@ -67,9 +67,6 @@ struct Rosenbrock : Cube {
 
   [[nodiscard]] BROOD_HD double fitness(std::span<const double> x) const {
     double sum = 0;
-#ifdef __CUDA_ARCH__
-#pragma unroll 32  // A thread reads its genome alone, and so must have many loads under way.
-#endif
     for (std::size_t i = 0; i + 1 < x.size(); ++i) {
       const double value = x[i];
       const double valley = x[i + 1] - value * value;

@@ -74,7 +74,7 @@ inline constexpr unsigned kWarpThreads = 32;
 template <class Body>
 __global__ void __launch_bounds__(kBlockThreads)
     item_kernel(std::size_t count, const __grid_constant__ Body body) {
-  const std::size_t item = std::size_t{blockIdx.x} * kBlockThreads + threadIdx.x;
+  const std::size_t item = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (item < count) body(item);
 }
 
@@ -92,11 +92,14 @@ template <bool kTeams, class Body>
 void launch_on_gpu(Context& context, std::size_t count, const Body& body) {
   if (count == 0) return;
   const std::size_t threads = kTeams ? count * kWarpThreads : count;
-  const auto blocks = static_cast<unsigned>(ceil_div<std::size_t>(threads, kBlockThreads));
+  // Few items go in small blocks, which reach more of the processors and their caches.
+  constexpr std::size_t kFewItems = 1U << 15U;
+  const unsigned block = !kTeams && count < kFewItems ? 2 * kWarpThreads : kBlockThreads;
+  const auto blocks = static_cast<unsigned>(ceil_div<std::size_t>(threads, block));
   if constexpr (kTeams) {
-    team_kernel<<<blocks, kBlockThreads, 0, stream_of(context)>>>(count, body);
+    team_kernel<<<blocks, block, 0, stream_of(context)>>>(count, body);
   } else {
-    item_kernel<<<blocks, kBlockThreads, 0, stream_of(context)>>>(count, body);
+    item_kernel<<<blocks, block, 0, stream_of(context)>>>(count, body);
   }
   check(cudaGetLastError(), "launching a kernel");
 }

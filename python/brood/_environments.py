@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from . import _core
 
-# What a run's config calls a problem or an environment that only its caller has.
-CUSTOM = "custom"
+# What a run's config calls an environment that only its caller has.
+_CUSTOM = "custom"
 
 _MAX_EPISODE_STEPS = 100_000
 _MAX_ACTIONS = 4096
@@ -64,7 +64,7 @@ class Environment:
             raise ValueError(f"there may be {_MAX_ACTIONS} discrete actions, not {self.actions}")
 
     def join(self, host: _core.Host) -> None:
-        _core.add_simulator(host, CUSTOM, functools.partial(Simulator, self))
+        _core.add_simulator(host, _CUSTOM, functools.partial(Simulator, self))
 
     def flatten(self, observation: Any) -> NDArray[np.float32]:
         flat = observation if self._flatten is None else self._flatten(self._observed, observation)
@@ -132,7 +132,7 @@ def environment_of(options: dict[str, Any], host: _core.Host) -> Environment | N
         return None
     environment = Environment(source)
     environment.join(host)
-    options["env"] = CUSTOM
+    options["env"] = _CUSTOM
     return environment
 
 

@@ -23,6 +23,5 @@ def as_keywords(text: str) -> str:
 
 
 def input_error(message: str) -> InputError:
-    # Lines after the first are a compiler's.
-    line, newline, rest = message.partition("\n")
-    return InputError(as_keywords(line) + newline + rest)
+    own, joint, compilers = message.partition(" does not compile:")
+    return InputError(as_keywords(own) + joint + compilers)

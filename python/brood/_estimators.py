@@ -31,8 +31,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     verbose: bool
 
     def _fit(self, problem: str, X: Doubles, y: NDArray[Any]) -> Result:
-        names = [str(n) for n in getattr(self, "feature_names_in_", ())]
-        if len(set(names)) != X.shape[1]:
+        names = [name.strip() for name in getattr(self, "feature_names_in_", ())]
+        if len(set(names) - {""}) != X.shape[1]:
             names = [f"x{i}" for i in range(X.shape[1])]
         target = "y"
         while target in names:
@@ -178,7 +178,10 @@ class NetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Doubles:
         """A column for each of classes_."""
-        return self._compute(X)
+        probabilities = self._compute(X)
+        if (rows := np.isnan(probabilities[:, 0])).any():
+            raise ValueError(f"row {rows.argmax()} of X is too large for the network's floats")
+        return probabilities
 
     def predict(self, X: Any) -> NDArray[Any]:
         places = self.predict_proba(X).argmax(axis=1)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Doubles, for_core, on_gpu, to_host
-from ._options import host_for
+from ._options import count_of, host_for
 
 
 class _ProgramEvaluator:
@@ -83,9 +83,9 @@ class BooleanEvaluator(_ProgramEvaluator):
             given,
             wanted,
             _names_of(names, inputs, given),
-            max_size,
-            adfs,
-            adf_arguments,
+            count_of("max_size", max_size, 1, 65_535),
+            count_of("adfs", adfs, 0, 16),
+            count_of("adf_arguments", adf_arguments, 1, 6),
         )
 
     def errors(self, programs: Any) -> Any:
@@ -126,7 +126,12 @@ class RealEvaluator(_ProgramEvaluator):
         self._on_gpu = self._in_place(X)
         self._scaled = bool(linear_scaling)
         self._evaluator = _core.RealEvaluator(
-            self._host, table, _names_of(names, X, given), max_size, loss == "mae", self._scaled
+            self._host,
+            table,
+            _names_of(names, X, given),
+            count_of("max_size", max_size, 1, 60_000),
+            loss == "mae",
+            self._scaled,
         )
 
     def losses(self, formulas: Any) -> Doubles:
@@ -135,8 +140,7 @@ class RealEvaluator(_ProgramEvaluator):
 
     def fit(self, formulas: Any, steps: int = 10) -> tuple[list[str], Doubles]:
         """The formulas with their constants fitted and any scaling written out, and the losses."""
-        if not 1 <= steps <= 1000:
-            raise ValueError(f"steps must be from 1 to 1000, not {steps}")
+        steps = count_of("steps", steps, 1, 1000)
         genomes, scores = self._evaluator.score(self._genomes(formulas), steps)
         texts = self.decode(genomes)
         if self._scaled:
@@ -176,7 +180,7 @@ class NetworkEvaluator:
             if len(shape) != 2 or shape[1] != width:
                 raise ValueError(f"{what} must have the shape ({rows}, {width}), not {shape}")
             arrays.append(values)
-        return self._evaluator.run(arrays[0], arrays[1], steps)
+        return self._evaluator.run(arrays[0], arrays[1], count_of("steps", steps, 1, 2**31))
 
 
 def _cases_of(inputs: Any, targets: Any) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -1,7 +1,6 @@
 import contextlib
 import inspect
 import math
-import numbers
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Doubles
-from ._options import documented, host_for, settings_of
+from ._options import count_of, documented, host_for, settings_of
 from ._progress import Display
 from ._records import Records, read_columns, records_of
 from ._result import Result, keep_with, result_of
@@ -78,7 +77,7 @@ def minimize(
         raise ValueError("minimize needs its bounds, once: a (lower, upper) for each variable")
     searched = Space(bounds if space is None else space, x0)
     maximize = directions_of(objectives)
-    workers = _count_of(workers, vectorized, executor)
+    workers = _workers_of(workers, vectorized, executor)
     folder = None if out is None else Path(out).absolute()
     resumes = folder is not None and not overwrite and (folder / "config.toml").exists()
 
@@ -154,7 +153,8 @@ class _Outcome:
             message += "; no point had a value"
         elif not facts.feasible:
             message += f"; no point met the constraints, the best by {facts.violation}"
-        success = facts.feasible and facts.stop_reason != "interrupted"
+        finite = bool(np.isfinite(result.fun).any())
+        success = finite and facts.feasible and facts.stop_reason != "interrupted"
         result.update(feasible=facts.feasible, success=success, status=int(not success))
         result.update(message=message, trials=self._trials(run))
         shown = ("violation", "hypervolume", "seconds", "notes", "population_digest")
@@ -206,9 +206,9 @@ def _numbered(letter: str, count: int) -> list[str]:
     return [f"{letter}{k}" for k in range(count)]
 
 
-def _count_of(workers: int, vectorized: bool, executor: object) -> int:
-    if not isinstance(workers, numbers.Integral) or not (workers == -1 or 1 <= workers <= 256):
-        raise ValueError(f"workers must be a whole number from 1 to 256, or -1, not {workers!r}")
+def _workers_of(workers: int, vectorized: bool, executor: object) -> int:
+    if workers != -1:
+        count_of("workers", workers, 1, 256)
     if vectorized and workers != 1:
         raise ValueError("a vectorized function takes all points at once, so it has no workers")
     if executor is not None and workers == 1:

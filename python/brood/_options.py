@@ -20,14 +20,17 @@ Documented = TypeVar("Documented", bound=Callable[..., Any])
 _NOT_KEYWORDS = {"config", "dry-run", "json", "jobs", "vary", "arm", "out", "overwrite", "quiet"}
 
 
+def count_of(keyword: str, value: object, least: int, most: int) -> int:
+    if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        raise ValueError(f"{keyword} must be a whole number from {least} to {most}, not {value!r}")
+    return int(value)
+
+
 def host_for(options: dict[str, Any]) -> _core.Host:
     """On the device that they name, and with their plugins, which it takes from them."""
     device, threads = options.get("device"), options.get("threads")
-    if threads is not None and not (
-        isinstance(threads, numbers.Integral) and 0 <= int(threads) <= 4096
-    ):
-        raise ValueError(f"threads must be a whole number from 0 to 4096, not {threads!r}")
-    host = _core.Host("auto" if device is None else str(device), int(threads or 0))
+    threads = 0 if threads is None else count_of("threads", threads, 0, 4096)
+    host = _core.Host("auto" if device is None else str(device), threads)
     if device is not None:
         options["device"] = str(device)
     plugins = options.pop("plugin", None) or []
@@ -87,9 +90,11 @@ def table_of(data: Any) -> _core.Table:
         if cells.ndim != 1:
             raise ValueError(f"the column {name!r} must have one dimension, and a name of its own")
         if cells.dtype.kind in "iuf":
-            columns.append((str(name), cells.astype(np.float64)))
+            columns.append((str(name).strip(), cells.astype(np.float64)))
         else:
-            columns.append((str(name), ["" if _is_gap(cell) else str(cell) for cell in cells]))
+            columns.append(
+                (str(name).strip(), ["" if _is_gap(cell) else str(cell) for cell in cells])
+            )
     return _core.Table(columns)
 
 

@@ -46,7 +46,7 @@ def records_of(columns: Iterable[tuple[str, ArrayLike]]) -> Records:
 def read_columns(file: Path) -> list[tuple[str, list[str]]]:
     """Of one of Brood's own CSV files, whose last line a running search may not have finished."""
     with file.open(encoding="utf-8", newline="\n") as lines:
-        header, *rows = csv.reader(line for line in lines if line.endswith("\n"))
+        header, *rows = list(csv.reader(line for line in lines if line.endswith("\n"))) or [[]]
     return [(name, [row[k] for row in rows]) for k, name in enumerate(header)]
 
 

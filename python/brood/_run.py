@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import to_host
-from ._environments import CUSTOM, Environment
+from ._environments import Environment
 from ._folders import Folder, Stored
 from ._options import is_table, settings_of, table_of
 from ._progress import Display
@@ -107,8 +107,6 @@ class Run(Stored):
         options.setdefault("device", None)
         host = self._host(**options)
         problem = _core.open_run(host, self.folder)
-        if problem == CUSTOM:
-            raise ValueError("a run of your own function resumes by the same call, with this out=")
         options.pop("plugin", None)
         return self._carry_out(host, problem, options, _core.IfExists.resume, quiet)
 

@@ -7,8 +7,10 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import for_core
-from ._options import host_for, settings_of
+from ._options import count_of, host_for, settings_of
 from ._space import Space, directions_of
+
+_MAX_FULL_COVARIANCE = 200
 
 
 class Search:
@@ -40,13 +42,15 @@ class Search:
     ) -> None:
         if np.dtype(dtype) not in (np.float32, np.float64):
             raise ValueError(f"dtype must be float64 or float32, not {dtype!r}")
-        for count in (constraints, equalities):
-            if not isinstance(count, int | np.integer) or not 0 <= count <= 10_000:
-                raise ValueError(
-                    f"constraints and equalities are counts up to 10,000 here, not {count!r}"
-                )
+        constraints = count_of("constraints", constraints, 0, 10_000)
+        equalities = count_of("equalities", equalities, 0, 10_000)
         shape = (directions_of(objectives), constraints, equalities, equality_tolerance, noisy)
-        self._start(Space(bounds, x0), shape, dtype, {**options, "device": device})
+        space = Space(bounds, x0)
+        # The library's default batch is for a device that scores it.
+        if device == "cpu" and options.keys() <= {"seed", "threads"} and len(shape[0]) == 1:
+            small = len(space.variables) <= _MAX_FULL_COVARIANCE and np.dtype(dtype) == np.float64
+            options["strategy"] = "cma-es" if small else None
+        self._start(space, shape, dtype, {**options, "device": device})
 
     def _start(
         self, space: Space, shape: tuple[Any, ...], dtype: DTypeLike, options: dict[str, Any]

@@ -68,7 +68,7 @@ class _Pool:
 
 @contextlib.contextmanager
 def pool_of(score: Score, width: int, workers: int, executor: Executor | None) -> Iterator[_Pool]:
-    """For points of `width` variables, in the caller's `executor`, or else in forks of this process."""
+    """For points of `width` variables: in the `executor`, or else in forks of this process."""
     with contextlib.ExitStack() as stack:
         if executor is None:
             yield _Pool(stack.enter_context(_forks(score, workers)), _score_inherited, width)

@@ -26,7 +26,7 @@ def test_scikit_learns_checks(estimator, check):
 
 def test_a_formula_speaks_of_the_columns():
     X = pd.DataFrame(RANDOM.uniform(1, 2, (60, 3)), columns=["y", "speed (m/s)", "E"])
-    X["still"] = 1.0
+    X[" still"] = 1.0
     y = 0.5 * X["y"] * X["speed (m/s)"] ** 2
     model = brood.SymbolicRegressor(population=512, random_state=0).fit(X, y)
     mass, speed = sympy.Symbol("y"), sympy.Symbol("speed (m/s)")
@@ -45,3 +45,5 @@ def test_probabilities_follow_the_classes_in_a_grid_search():
     grid = GridSearchCV(pipeline, {"networkclassifier__generations": [1, 100]}, cv=2).fit(X, y)
     assert grid.best_params_ == {"networkclassifier__generations": 100}
     assert np.array_equal(grid.classes_[grid.predict_proba(X).argmax(axis=1)], y)
+    with pytest.raises(ValueError, match="too large"):
+        grid.predict(X * 1e100)

@@ -131,6 +131,7 @@ def test_a_search_that_finds_nothing_says_so():
     assert result.violation == pytest.approx(1, abs=0.01)
     result = brood.minimize(lambda x: math.nan, BOX, budget=100)
     assert result.x is None and not result.success
+    assert not brood.minimize(lambda x: math.inf, BOX, budget=10).success
 
 
 def test_a_noisy_answer_is_validated_within_the_budget():

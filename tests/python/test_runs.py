@@ -105,6 +105,7 @@ def test_a_study_is_that_of_the_command():
     assert len(study.runs) == len(theirs["runs"]) == 8
     assert study.runs["best_fitness"].tolist() == brood.load("study").runs["best_fitness"].tolist()
     assert "Rank-sum" in repr(study)
+    assert len(brood.study("sphere", seeds=1, generations=1).comparisons) == 0
     with pytest.raises(TypeError, match="strategi"):
         brood.study("sphere", arms={"de": {"strategi": "de"}})
 

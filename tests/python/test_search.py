@@ -28,6 +28,10 @@ def test_ask_and_tell_converges(device):
     assert search.nfev == 9 * search.nit
 
 
+def test_the_default_batch_suits_a_function_in_python():
+    assert brood.Search(BOX).ask().shape == (9, 6)
+
+
 def unaligned(values):
     memory = np.zeros(values.nbytes + 1, np.uint8)[1:].view(np.float64)
     memory[:] = values

@@ -125,10 +125,7 @@ class Simulator:
 def environment_of(options: dict[str, Any], host: _core.Host) -> Environment | None:
     """Unless the `options` name one of the host's own, it takes the place of their env."""
     source = options.get("env")
-    known = [name for kind, name, _, _ in _core.components(host) if kind == "environment"]
-    if source is None or (
-        isinstance(source, str) and (source in known or not _in_gymnasium(source))
-    ):
+    if source is None or (isinstance(source, str) and not _only_in_gymnasium(source, host)):
         return None
     environment = Environment(source)
     environment.join(host)
@@ -136,7 +133,9 @@ def environment_of(options: dict[str, Any], host: _core.Host) -> Environment | N
     return environment
 
 
-def _in_gymnasium(name: str) -> bool:
+def _only_in_gymnasium(name: str, host: _core.Host) -> bool:
+    if any(component[:2] == ("environment", name) for component in _core.components(host)):
+        return False
     try:
         import gymnasium
     except ImportError:

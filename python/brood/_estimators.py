@@ -18,7 +18,7 @@ from ._folders import folder_with
 from ._options import documented
 from ._records import records_of
 from ._result import Result
-from ._run import row_number
+from ._run import exported, row_number
 from ._running import run
 
 
@@ -59,10 +59,6 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _compute(self, X: Any, pick: int | None = None) -> Doubles:
         champion = self._champion(pick)
         return champion.compute(validate_data(self, X, dtype=np.float64, reset=False))
-
-    def _export(self, format: str, pick: int | None = None) -> Any:
-        content = self._champion(pick).export_as(format)
-        return content if format == "onnx" else content.decode()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -129,11 +125,11 @@ class SymbolicRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     def sympy(self, pick: int | None = None) -> Any:
         import sympy
 
-        return sympy.sympify(self._export("sympy", pick))
+        return sympy.sympify(self.export("sympy", pick=pick))
 
     def export(self, format: str = "text", *, pick: int | None = None) -> Any:
         """As text, latex, dot, c or python."""
-        return self._export(format, pick)
+        return exported(self._champion(pick), format)
 
 
 @documented("classify")
@@ -189,4 +185,4 @@ class NetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     def export(self, format: str = "c") -> Any:
         """In a format of `brood export`. Its classes are the places in classes_."""
-        return self._export(format)
+        return exported(self._champion(), format)

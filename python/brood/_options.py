@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._errors import as_keywords
@@ -84,18 +85,19 @@ def is_table(value: object) -> bool:
 
 def table_of(data: Any) -> _core.Table:
     """Of a DataFrame, or a dict of columns."""
-    columns: list[tuple[str, Any]] = []
+    columns = []
     for name in data if isinstance(data, Mapping) else data.columns:
         cells = np.asarray(data[name])
         if cells.ndim != 1:
             raise ValueError(f"the column {name!r} must have one dimension, and a name of its own")
-        if cells.dtype.kind in "iuf":
-            columns.append((str(name).strip(), cells.astype(np.float64)))
-        else:
-            columns.append(
-                (str(name).strip(), ["" if _is_gap(cell) else str(cell) for cell in cells])
-            )
+        columns.append((str(name).strip(), _cells_of(cells)))
     return _core.Table(columns)
+
+
+def _cells_of(column: NDArray[Any]) -> NDArray[np.float64] | list[str]:
+    if column.dtype.kind in "iuf":
+        return column.astype(np.float64)
+    return ["" if _is_gap(cell) else str(cell) for cell in column]
 
 
 def _is_gap(cell: object) -> bool:

@@ -15,8 +15,6 @@ from ._progress import Display
 from ._records import Records, read_records
 from ._result import Result, keep_with, result_of
 
-_BINARY_FORMATS = ("onnx",)
-
 
 class Run(Stored):
     """A run and its champion. run(), control(), dqn() and load() give one.
@@ -75,8 +73,7 @@ class Run(Stored):
         champion = self._champion(pick)
         if output is not None:
             champion.export_to(output, format or "")
-        content = champion.export_as(format or "")
-        return content if (format or self.formats[0]) in _BINARY_FORMATS else content.decode()
+        return exported(champion, format)
 
     def predict(self, data: Any, *, pick: int | None = None) -> NDArray[Any]:
         """The answer for each row of a DataFrame, a dict of columns or a file. A formula gives
@@ -158,6 +155,11 @@ class Run(Stored):
         if not (self.folder / name).exists():
             raise AttributeError(f"the run in {self.folder} {fault}")
         return self.folder / name
+
+
+def exported(champion: _core.Champion, format: str | None) -> str | bytes:
+    content = champion.export_as(format or "")
+    return content if (format or champion.formats()[0]) == "onnx" else content.decode()
 
 
 def row_number(pick: int | None, result: Result) -> int | None:

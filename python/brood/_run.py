@@ -107,6 +107,11 @@ class Run(Stored):
         options.pop("plugin", None)
         return self._carry_out(host, problem, options, _core.IfExists.resume, quiet)
 
+    def save(self, folder: str | os.PathLike[str]) -> Self:
+        """Copies it to a new folder, and is kept there from now on."""
+        self._champions.clear()  # They read from the old one.
+        return super().save(folder)
+
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_champions": {}}
 

@@ -51,6 +51,13 @@ def test_a_temporary_folder_goes_with_its_run_unless_it_is_saved():
         assert again.resume(generations=6).result.population_digest == whole
 
 
+def test_a_saved_run_reads_its_inputs_from_the_new_folder():
+    run = brood.run("regression", data={"x": [1, 2, 3], "y": [2, 4, 6]}, target="y", generations=2)
+    formula = run.export()
+    assert run.save("kept").evaluate().best_fitness == 0
+    assert run.export() == formula
+
+
 def test_a_folder_is_never_replaced_unasked():
     brood.run("onemax", generations=3, out="run")
     with pytest.raises(ValueError, match="overwrite"):

@@ -17,9 +17,9 @@ brood_add_library(evaluators STATIC
   src/real/notation.cpp
   src/real/parse.cpp
   src/real/programs.cpp
-  src/real/table.cpp
-  src/simd.cpp)
-brood_portable_batch(brood_evaluators scorers src/neural/evaluator.cpp src/real/scorer.cpp)
+  src/real/table.cpp)
+brood_portable_batch(brood_evaluators scorers
+  src/circuit/evaluator.cpp src/neural/evaluator.cpp src/real/scorer.cpp)
 # Wide vectors pass only between functions that are inlined, so their ABI does not matter.
 set_source_files_properties(src/neural/cpu_networks.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 # With errno to set, square roots would stay out of vectors.

@@ -1,6 +1,7 @@
 # Shared, so that a program and its plugins have one engine between them.
 brood_add_library(framework SHARED
   src/archive.cpp
+  src/circuits.cpp
   src/command.cpp
   src/context.cpp
   src/cpu_backend.cpp
@@ -8,6 +9,7 @@ brood_add_library(framework SHARED
   src/energy_meter.cpp
   src/error.cpp
   src/files.cpp
+  src/netlist.cpp
   src/networks.cpp
   src/options.cpp
   src/pareto_front.cpp
@@ -19,6 +21,7 @@ brood_add_library(framework SHARED
   src/search.cpp
   src/search_setup.cpp
   src/sheet_text.cpp
+  src/simd.cpp
   src/source.cpp
   src/strategy.cpp
   src/strategy_choice.cpp

@@ -1,5 +1,10 @@
 brood_add_library(operators STATIC
   src/operators.cpp
+  src/circuits/circuit_operators.cpp
+  src/circuits/cpu_walks.cpp
+  src/circuits/merge.cpp
+  src/circuits/window_annealer.cpp
+  src/circuits/windows.cpp
   src/selection/hypervolume_selection.cpp
   src/strategies/optimizer_strategies.cpp
   src/strategies/optimizers/augmented_lagrangian.cpp
@@ -25,7 +30,9 @@ brood_add_library(operators STATIC
   src/variation/three_opt.cpp
   src/variation/tour_operators.cpp)
 if(BROOD_HAS_CUDA)
-  brood_portable_sources(brood_operators src/strategies/optimizers/gpu_covariance.cu)
+  brood_portable_sources(brood_operators
+    src/circuits/gpu_walks.cu src/strategies/optimizers/gpu_covariance.cu)
+  target_compile_definitions(brood_operators PRIVATE BROOD_HAS_CUDA)
   set_property(SOURCE src/strategies/optimizers/gpu_covariance.cu APPEND PROPERTY
     COMPILE_DEFINITIONS BROOD_CUDA_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 else()
@@ -33,6 +40,7 @@ else()
 endif()
 brood_portable_batch(brood_operators strategies
   src/strategies/breeder.cpp
+  src/strategies/demes.cpp
   src/strategies/differential_evolution.cpp
   src/strategies/gaussian_search.cpp
   src/strategies/genetic_algorithm.cpp
@@ -48,12 +56,15 @@ brood_portable_batch(brood_operators selection
   src/selection/selection.cpp
   src/selection/size_ranking.cpp)
 brood_portable_batch(brood_operators variation
+  src/circuits/annealer.cpp
   src/variation/bit_operators.cpp
   src/variation/network_crossovers.cpp
   src/variation/network_mutations.cpp
   src/variation/number_operators.cpp
   src/variation/permutation_operators.cpp
   src/variation/tree_operators.cpp)
+# Wide vectors pass only between functions that are inlined, so their ABI does not matter.
+set_source_files_properties(src/circuits/cpu_walks.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 # Operators are edited most often, so a unity build recompiles few others with one.
 set_target_properties(brood_operators PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
 target_link_libraries(brood_operators PUBLIC brood::framework PRIVATE ${CMAKE_DL_LIBS})

@@ -9,12 +9,13 @@ brood_add_library(problems STATIC
   src/boolean/error_counts.cpp
   src/boolean/circuit_model.cpp
   src/boolean/expand_cover.cpp
+  src/boolean/export_aiger.cpp
   src/boolean/export_circuit.cpp
   src/boolean/export_trees.cpp
   src/boolean/gate_list.cpp
   src/boolean/verifier.cpp
   src/boolean/listed_cases.cpp
-  src/boolean/netlist.cpp
+  src/boolean/to_netlist.cpp
   src/boolean/pla_conflicts.cpp
   src/boolean/pla_reader.cpp
   src/boolean/ports.cpp
@@ -23,6 +24,22 @@ brood_add_library(problems STATIC
   src/boolean/simplify.cpp
   src/boolean/truth_reader.cpp
   src/boolean/truth_table.cpp
+  src/circuit/aiger_reader.cpp
+  src/circuit/blif_reader.cpp
+  src/circuit/case_set.cpp
+  src/circuit/circuit_problem.cpp
+  src/circuit/covers.cpp
+  src/circuit/equivalence.cpp
+  src/circuit/expansions.cpp
+  src/circuit/export_graph.cpp
+  src/circuit/graph_model.cpp
+  src/circuit/graph_problem.cpp
+  src/circuit/netlist_file.cpp
+  src/circuit/nets.cpp
+  src/circuit/prover.cpp
+  src/circuit/specification.cpp
+  src/circuit/starts.cpp
+  src/circuit/wide_covers.cpp
   src/classify/classifier.cpp
   src/classify/classify.cpp
   src/classify/examples.cpp
@@ -88,6 +105,7 @@ brood_portable_batch(brood_problems problems
   src/boolean/hard_cases.cpp
   src/boolean/labeller.cpp
   src/boolean/sampler.cpp
+  src/circuit/graph_fitness.cpp
   src/classify/trainer.cpp
   src/control/average_returns.cpp
   src/dqn/learners.cpp

@@ -95,13 +95,15 @@ std::vector<std::string> Context::devices() {
 }
 
 void Context::fall_back(const std::string& reason) {
-  if (!state_->automatic || state_->held_bytes > 0)
+  if (!may_fall_back())
     throw InputError(fmt::format("--device {}: {}; use --device cpu", device(), reason));
   state_->backend = detail::make_cpu_backend();
   state_->device = "cpu";
   state_->why_not_gpu = reason;
   state_->peak_bytes = 0;
 }
+
+bool Context::may_fall_back() const { return state_->automatic && state_->held_bytes == 0; }
 
 bool Context::on_gpu() const { return state_->device != "cpu"; }
 

@@ -194,6 +194,15 @@ Declaration& Options::declare(std::string name, std::string help, OptionValue ty
   return declaration;
 }
 
+void Options::add_mode(const std::function<bool()>& in_mode, const std::function<void()>& declare) {
+  const std::size_t first = declarations_.size();
+  declare();
+  for (std::size_t i = first; i < declarations_.size(); ++i) {
+    auto& get = declarations_[i].get;
+    get = [in_mode, own = std::move(get)] { return in_mode() ? own() : std::nullopt; };
+  }
+}
+
 void Options::apply(const Settings& settings, const std::string& component) const {
   for (const Declaration& option : declarations_) {
     auto found = settings.find(detail::qualified(component, option.name));

@@ -338,7 +338,7 @@ struct Search::State {
 
   [[nodiscard]] std::optional<StopReason> stop_reason(const Limits& limits) const {
     if (review_wanted(limits)) return out_of_time(limits).value_or(StopReason::interrupted);
-    if (progress.solved && limits.stop_when_solved) return StopReason::solved;
+    if (progress.solved && limits.stop_when_solved && !task.starts_solved) return StopReason::solved;
     if (limits.target_fitness &&
         progress.quality.merit >= champion.ordering().feasible(*limits.target_fitness)) {
       return StopReason::target_fitness;
@@ -498,6 +498,16 @@ const Population* Search::champion() const {
 const Options& Search::options() const { return state_->options; }
 
 const Assembly& Search::assembly() const { return state_->assembly; }
+
+Counters Search::counters() const {
+  Counters all;
+  for (const Assembly::Part& part : assembly().parts()) {
+    const Counters own = part.component->counters();
+    for (const auto& [name, done] : own.work) all.work[name] += done;
+    for (const auto& [name, total] : own.totals) all.totals[name] += total;
+  }
+  return all;
+}
 
 void Search::save(Archive& archive) const {
   state_->numbers([&](std::string_view name, auto value) { archive.put(name, value); });

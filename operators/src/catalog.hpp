@@ -18,6 +18,7 @@ void register_optimizer_strategies(Registry& registry);
 void register_openai_es(Registry& registry);
 void register_separable_cma(Registry& registry);
 void register_training_strategies(Registry& registry);
+void register_demes(Registry& registry);
 void register_selection(Registry& registry);
 void register_lexicase(Registry& registry);
 void register_tree_operators(Registry& registry);
@@ -25,6 +26,7 @@ void register_bit_operators(Registry& registry);
 void register_number_operators(Registry& registry);
 void register_permutation_operators(Registry& registry);
 void register_tour_operators(Registry& registry);
+void register_circuit_operators(Registry& registry);
 void register_network_crossovers(Registry& registry);
 void register_network_mutations(Registry& registry);
 

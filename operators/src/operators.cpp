@@ -13,6 +13,7 @@ void register_operators(Registry& registry) {
   detail::register_openai_es(registry);
   detail::register_separable_cma(registry);
   detail::register_training_strategies(registry);
+  detail::register_demes(registry);
   detail::register_selection(registry);
   detail::register_lexicase(registry);
   detail::register_tree_operators(registry);
@@ -20,6 +21,7 @@ void register_operators(Registry& registry) {
   detail::register_number_operators(registry);
   detail::register_permutation_operators(registry);
   detail::register_tour_operators(registry);
+  detail::register_circuit_operators(registry);
   detail::register_network_mutations(registry);
   detail::register_network_crossovers(registry);
 }

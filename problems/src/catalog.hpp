@@ -6,6 +6,7 @@
 namespace brood::detail {
 
 void register_boolean_problems(Registry& registry);
+void register_circuit(Registry& registry);
 void register_test_functions(Registry& registry);
 void register_tsp(Registry& registry);
 void register_external(Registry& registry);

@@ -6,6 +6,7 @@ namespace brood {
 
 void register_problems(Registry& registry) {
   detail::register_boolean_problems(registry);
+  detail::register_circuit(registry);
   detail::register_regression(registry);
   detail::register_test_functions(registry);
   detail::register_tsp(registry);

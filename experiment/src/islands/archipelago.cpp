@@ -150,7 +150,7 @@ std::optional<Standing> Archipelago::gather(std::size_t best, Archive* checkpoin
     own_states.put(name_of(number_of(k)), state.to_bytes());
     Archive summary;
     summary.put("digest", island.population().digest());
-    const Counters counters = island.problem().counters();
+    const Counters counters = island.counters();
     for (const auto& [name, done] : counters.work) summary.put("work." + name, done);
     for (const auto& [name, count] : counters.totals) summary.put("count." + name, count);
     if (has_fronts && island.champion() != nullptr) island.front().save(summary, "front");
@@ -162,7 +162,7 @@ std::optional<Standing> Archipelago::gather(std::size_t best, Archive* checkpoin
   if (!ranks_->leads()) return std::nullopt;
 
   Standing standing{&island_or_copy(best, all_states[best % ranks_->size()])};
-  standing.counters = any().problem().counters();
+  standing.counters = any().counters();
   for (auto& [name, done] : standing.counters.work) done = 0;
   for (auto& [name, count] : standing.counters.totals) count = 0;
   std::vector<Archive> fronts;

@@ -23,6 +23,7 @@ constexpr std::array kPlots{
     Plot{"Fitness against evaluations", "evaluations", "best_fitness", "fitness", "mean_fitness"},
     Plot{"Fitness against time", "seconds", "best_fitness", "fitness", "mean_fitness"},
     Plot{"Size", "evaluations", "best_size", "nodes", "mean_size"},
+    Plot{"Size against time", "seconds", "best_size", "nodes", "mean_size"},
     Plot{"Diversity", "evaluations", "diversity", "share of distinct genomes", ""},
 };
 

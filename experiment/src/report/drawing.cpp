@@ -60,13 +60,13 @@ std::string draw(const Diagram& diagram) {
   const auto y = [&](std::size_t box) { return (diagram.boxes.at(box).row + 0.5) * kRow; };
 
   std::string svg;
-  for (const auto& [from, to, label] : diagram.lines) {
+  for (const auto& [from, to, label, dashed] : diagram.lines) {
     // A line that does not lead to the next row bends around the boxes.
     const double bend = y(to) - y(from) == kRow ? 0 : (y(to) > y(from) ? -1 : 1) * (pitch / 2 + 30);
     const double spread = from == to ? kRow / 2 : 0;
     svg += fmt::format(
-        R"(<path class="link" d="M{},{}C{},{} {},{} {},{}"/><text class="note {}" x="{}" y="{}">{}</text>)",
-        x(from), y(from), x(from) + bend, y(from) - spread, x(to) + bend, y(to) + spread, x(to),
+        R"(<path class="link{}" d="M{},{}C{},{} {},{} {},{}"/><text class="note {}" x="{}" y="{}">{}</text>)",
+        dashed ? " dashed" : "", x(from), y(from), x(from) + bend, y(from) - spread, x(to) + bend, y(to) + spread, x(to),
         y(to), bend > 0 ? "start" : (bend < 0 ? "end" : ""), (x(from) + x(to)) / 2 + 0.8 * bend,
         (y(from) + y(to)) / 2, escaped(label));
   }

@@ -34,6 +34,7 @@ text.note { fill: #566070; stroke: #fff; stroke-width: 4; paint-order: stroke; }
 .dots { stroke-width: 5; stroke-linecap: round; opacity: .7; }
 .band { opacity: .18; }
 .link { fill: none; stroke: #8b95a3; }
+.dashed { stroke-dasharray: 4 3; }
 .box { fill: #eaf3fa; stroke: #0072b2; }
 .map { shape-rendering: crispEdges; }
 .legend { margin: 0; font-size: .85em; }

@@ -23,7 +23,7 @@ class OneSearch final : public Evolution {
     if (checkpoint != nullptr) search_->save(*checkpoint);
     const bool has_front = search_->task().objectives.size() > 1 && search_->champion() != nullptr;
     return Standing{search_.get(), has_front ? search_->front() : Population(),
-                    search_->population().digest(), search_->problem().counters()};
+                    search_->population().digest(), search_->counters()};
   }
 
   void load(const Archive& checkpoint) override { search_->load(checkpoint); }

@@ -25,7 +25,7 @@ void Recorder::restore(const RunFolder& folder) {
   const Json result = finished_result(folder.path());
   if (!result.is_null() && result.value("generations", Json()) == evolution_->progress().generation)
     ended_at_ = evolution_->progress().evaluations;
-  for (const auto& [name, done] : evolution_->search().problem().counters().work) {
+  for (const auto& [name, done] : evolution_->search().counters().work) {
     if (archive.has("work." + name)) earlier_work_[name] = archive.get<double>("work." + name);
   }
   if (archive.has("joules")) earlier_joules_ = archive.get<double>("joules");

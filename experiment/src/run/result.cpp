@@ -32,6 +32,7 @@ void add_verdict(Json& json, const std::optional<Verdict>& verdict) {
   for (const auto& [name, value] : verdict->best)
     std::visit([&json, &name = name](const auto& typed) { json["best"][name] = typed; }, value);
   for (const auto& [name, figure] : verdict->figures) json[name] = json_of(figure);
+  for (const auto& [name, count] : verdict->counts) json[name] = count;
   for (const Verdict::Alternative& answer : verdict->front) {
     Json row{{"text", answer.text}, {"size", answer.size}, {"chosen", answer.chosen}};
     for (const auto& [name, score] : answer.scores) row[name] = json_of(score);

@@ -32,6 +32,7 @@ class Context {
   /// Moves to the CPU, for work that has no GPU code. Throws InputError with `reason` unless the
   /// device was "auto" and holds no buffer.
   void fall_back(const std::string& reason);
+  [[nodiscard]] bool may_fall_back() const;
 
   [[nodiscard]] bool on_gpu() const;
   /// "cpu" or "cuda:N".

@@ -44,6 +44,7 @@ struct Diagram {
     std::size_t from;
     std::size_t to;
     std::string label{};
+    bool dashed = false;
   };
 
   std::vector<Box> boxes;

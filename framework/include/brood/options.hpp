@@ -144,6 +144,10 @@ class Options {
     return add(std::move(name), files_.back(), std::move(help));
   }
 
+  /// Calls `declare`, whose options belong to one of a component's modes. Unless `in_mode()`, they
+  /// have no value for a config.
+  void add_mode(const std::function<bool()>& in_mode, const std::function<void()>& declare);
+
   /// Sets each variable that `settings` names. Throws InputError for a value that does not fit.
   void apply(const Settings& settings, const std::string& component = {}) const;
 

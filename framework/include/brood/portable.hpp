@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #ifdef __CUDACC__
 /// Marks a function or lambda that runs on either device.
@@ -24,6 +25,10 @@ __device__ inline std::uint64_t atomic_add(std::uint64_t& total, std::uint64_t a
   return atomicAdd(reinterpret_cast<unsigned long long*>(&total), amount);
 }
 
+__device__ inline std::uint32_t atomic_add(std::uint32_t& total, std::uint32_t amount) {
+  return atomicAdd(&total, amount);
+}
+
 __device__ inline void atomic_min(std::uint64_t& least, std::uint64_t value) {
   if (value < least) atomicMin(reinterpret_cast<unsigned long long*>(&least), value);
 }
@@ -42,7 +47,8 @@ inline constexpr bool kOnGpu = false;
 
 BROOD_HD inline int popcount(std::uint32_t word) { return std::popcount(word); }
 
-BROOD_HD inline std::uint64_t atomic_add(std::uint64_t& total, std::uint64_t amount) {
+template <class Whole>
+BROOD_HD Whole atomic_add(Whole& total, std::type_identity_t<Whole> amount) {
   return __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
 }
 

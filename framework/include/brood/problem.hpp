@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -38,6 +37,8 @@ struct Task {
   /// Whether a review is a proof. Then only a better individual that passes one replaces a
   /// solution.
   bool proves = false;
+  /// Whether the search starts from solutions, so that having one ends no run.
+  bool starts_solved = false;
   /// The evaluations that assessing the champion takes at the end of a run, out of its budget.
   std::uint64_t validations = 0;
   /// Whether Problem::evaluate_rest() can stop in the middle of a batch.
@@ -121,14 +122,6 @@ struct Assessment {
   std::function<void(std::span<const double>)> scored{};
 };
 
-/// What a problem has counted, for a run's result.
-struct Counters {
-  /// Work that this object has really done, such as "gp_ops". It is shown as a rate.
-  std::map<std::string, double> work{};
-  /// Totals over the whole run, such as "failures".
-  std::map<std::string, std::uint64_t> totals{};
-};
-
 /// What a search needs of a problem: fitness for whole batches, and a judge for its champions.
 class Objective : public Component {
  public:
@@ -170,7 +163,6 @@ class Problem : public Objective {
   virtual void confirm(bool /*last*/, const ShouldStop& /*interrupted*/) {}
   /// Scores a champion afresh. By default, the verdict is the fitness that it has.
   virtual Verdict assess(const Population& champion, const Assessment& assessment);
-  virtual Counters counters() { return {}; }
   /// A CSV table with a row for each individual, where each is a result in itself.
   virtual std::string tabulate(const Population& /*population*/) { return {}; }
 

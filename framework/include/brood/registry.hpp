@@ -230,6 +230,7 @@ class Assembly {
   void note(std::string line);
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
+  [[nodiscard]] const Registry& registry() const { return *registry_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::deque<Part>& parts() const { return parts_; }
 

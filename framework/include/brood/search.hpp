@@ -133,6 +133,8 @@ class Search {
   /// The search's own options, and the components with theirs.
   [[nodiscard]] const Options& options() const;
   [[nodiscard]] const Assembly& assembly() const;
+  /// What they have counted, together.
+  [[nodiscard]] Counters counters() const;
 
   /// A search with the same settings, on any device, continues from the archive bit for bit.
   void save(Archive& archive) const;

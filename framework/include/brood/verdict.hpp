@@ -39,6 +39,8 @@ struct Verdict {
   std::vector<Alternative> front{};
   /// By how much it misses its constraints in all, if there are any.
   std::optional<double> violation{};
+  /// As `figures`, for whole numbers such as "gates".
+  std::map<std::string, std::uint64_t> counts{};
 
   [[nodiscard]] bool feasible() const { return violation.value_or(0) == 0; }
 };

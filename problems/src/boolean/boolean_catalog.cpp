@@ -40,38 +40,11 @@ class Parity final : public BooleanProblem {
   std::uint32_t bits_ = 5;
 };
 
-class TableCircuit final : public BooleanProblem {
- public:
-  TableCircuit() : BooleanProblem("circuit") {}
-
-  void options(Options& options) override {
-    options.add("table", file_, "the truth table, an Espresso .pla or IWLS .truth file").required();
-    BooleanProblem::options(options);
-  }
-
-  /// On a small table, or several outputs, tournaments stall a few bits short and lexicase does
-  /// not.
-  Task setup(Context& context, Assembly& assembly) override {
-    Task task = BooleanProblem::setup(context, assembly);
-    const auto& space = task.space.as<Programs>();
-    if (!task.noisy && (space.inputs <= 10 || space.outputs > 1)) {
-      task.defaults.insert({{"selection", "lexicase"}, {"lexicase-pool", "64"}});
-    }
-    return task;
-  }
-
- private:
-  [[nodiscard]] Cover make_table() const override { return read_truth_table(file_); }
-
-  Source file_;
-};
-
 }  // namespace
 
 void register_boolean_problems(Registry& registry) {
   registry.problem<Multiplexer>("multiplexer", "a circuit that outputs the addressed data bit");
   registry.problem<Parity>("parity", "a circuit that is true when an even number of inputs is");
-  registry.problem<TableCircuit>("circuit", "a circuit for your own truth table");
 }
 
 }  // namespace brood::detail

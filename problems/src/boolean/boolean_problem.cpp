@@ -128,7 +128,7 @@ Task BooleanProblem::setup(Context& context, Assembly& assembly) {
   ports_ = Ports::of(*table_);
   Task task = describe_search();
   sampler_ = Sampler(context, *table_);
-  verifier_ = std::make_unique<Verifier>(context, space_, *table_, sampler_);
+  verifier_ = std::make_unique<Verifier<Programs>>(context, space_, *table_, sampler_);
   return task;
 }
 

@@ -69,7 +69,7 @@ class BooleanProblem : public Problem {
   std::vector<Node> proved_;
   std::unique_ptr<Cover> table_;
   Sampler sampler_;
-  std::unique_ptr<Verifier> verifier_;
+  std::unique_ptr<Verifier<Programs>> verifier_;
   std::unique_ptr<BooleanFitness> fitness_;
 };
 

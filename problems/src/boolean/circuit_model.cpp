@@ -2,28 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "simplify.hpp"
+#include "to_netlist.hpp"
 #include "verifier.hpp"
 
 namespace brood::detail {
-namespace {
-
-struct CircuitFormat {
-  std::string_view name;
-  std::string_view comment;
-  std::string (*write)(const NamedProgram&);
-};
-constexpr std::array<CircuitFormat, 5> kCircuitFormats{{{"text", "#", to_text},
-                                                        {"dot", "//", to_dot},
-                                                        {"c", "//", to_c},
-                                                        {"verilog", "//", to_verilog},
-                                                        {"blif", "#", to_blif}}};
-
-}  // namespace
 
 CircuitModel::CircuitModel(Context& context, std::string name, Ports ports, const Programs& space,
                            std::vector<Node> genome, ErrorCounts counts)
@@ -37,41 +22,36 @@ CircuitModel::CircuitModel(Context& context, std::string name, Ports ports, cons
 }
 
 std::vector<std::string> CircuitModel::formats() const {
-  std::vector<std::string> names;
-  names.reserve(kCircuitFormats.size());
-  for (const CircuitFormat& format : kCircuitFormats) names.emplace_back(format.name);
-  return names;
+  return {"text", "dot", "c", "verilog", "blif", "aiger"};
 }
 
 NamedProgram CircuitModel::simplified() const {
   return {name_, ports_.inputs.names, ports_.outputs.names, space_, simplify(space_, genome_)};
 }
 
+Netlist CircuitModel::netlist() const {
+  Netlist circuit(space_.inputs, false);
+  circuit.outputs = add_program(circuit, space_, simplify(space_, genome_));
+  return circuit;
+}
+
 std::string CircuitModel::export_as(std::string_view format) {
-  const auto* const found = std::ranges::find(kCircuitFormats, format, &CircuitFormat::name);
-  if (found == kCircuitFormats.end())
-    throw InputError(fmt::format("there is no format {}", format));
-  std::string head;
-  if (!counts_.solved()) {
-    notes_.push_back("This circuit is " + counts_.shortfall() + ".");
-    head = fmt::format("{} {}\n", found->comment, notes_.back());
-  }
-  return head + found->write(simplified());
+  const std::string caveat = counts_.solved() ? "" : "This circuit is " + counts_.shortfall() + ".";
+  if (!caveat.empty()) notes_.push_back(caveat);
+  const auto head = [&](const char* comment) {
+    return caveat.empty() ? "" : fmt::format("{} {}\n", comment, caveat);
+  };
+  if (format == "text") return head("#") + to_text(simplified());
+  if (format == "dot") return head("//") + to_dot(simplified());
+  if (format == "c") return head("//") + to_c(simplified().gates());
+  if (format == "verilog") return head("//") + to_verilog(simplified().gates());
+  if (format == "blif") return head("#") + to_blif(simplified().gates());
+  if (format == "aiger") return to_aiger(netlist(), ports_.inputs.names, ports_.outputs.names, caveat);
+  throw InputError(fmt::format("there is no format {}", format));
 }
 
 Verdict CircuitModel::score(const Source& data, Step step) {
-  Cover table = read_truth_table(data);
-  notes_.insert(notes_.end(), table.notes.begin(), table.notes.end());
-  ports_.align(table, data.path().string());
-  const Sampler sampler(*context_, table);
-  Verifier verifier(*context_, space_, table, sampler);
-  verifier.require_a_case(data.path().string());
-
-  const Buffer<Node> genome(*context_, genome_);
-  const ShouldStop never = [] { return false; };
-  ErrorCounts counts = verifier.count(genome.span(), step.streams("validation"), never);
-  verifier.settle(counts, genome.span(), never);
-  return verifier.verdict(counts, true);
+  return score_on_table<Programs>(*context_, space_, genome_, ports_, data, step, notes_);
 }
 
 void CircuitModel::save(Archive& archive) const {

@@ -19,6 +19,9 @@ class CircuitModel final : public Model {
   CircuitModel(Context& context, std::string name, Ports ports, const Programs& space,
                std::vector<Node> genome, ErrorCounts counts);
 
+  /// Simplified, in and gates.
+  [[nodiscard]] Netlist netlist() const;
+
   [[nodiscard]] std::vector<std::string> formats() const override;
   std::string export_as(std::string_view format) override;
   std::vector<Figure> figures() override { return to_figures(simplified()); }

@@ -5,25 +5,27 @@
 #include <span>
 #include <vector>
 
+#include <brood/netlist.hpp>
 #include <brood/programs.hpp>
 
 namespace brood::detail {
 
-/// A program as a circuit of its own kinds of gate. The first wires are the inputs, and each gate
-/// adds one.
+/// A circuit of any of the Boolean functions. Its wires are numbered as a Netlist's. Only a result
+/// may be constant.
 struct GateList {
   struct Gate {
     Node function;
-    /// Past the function's arity, 0.
-    std::array<std::uint32_t, 3> operands;
+    /// Past the function's arity, false.
+    std::array<Signal, 3> operands;
   };
 
   std::vector<Gate> gates;
-  /// The wire of each output.
-  std::vector<std::uint32_t> results;
+  std::vector<Signal> results;
 };
 
 /// Expands calls, shares equal gates, and leaves out those that reach no output.
 GateList list_gates(const Programs& space, std::span<const Node> genome);
+/// Each gate of `circuit`, in its order.
+GateList list_gates(const Netlist& circuit);
 
 }  // namespace brood::detail

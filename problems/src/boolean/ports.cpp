@@ -12,9 +12,7 @@
 #include <brood/internal/text.hpp>
 
 namespace brood::detail {
-namespace {
 
-/// For each of a file's ports, its place among the champion's. Equal names pair up in order.
 std::vector<std::size_t> match_ports(const Ports::Side& theirs, const Ports::Side& ours,
                                      std::string_view kind, const std::string& file) {
   std::vector<std::size_t> places(theirs.names.size());
@@ -44,6 +42,8 @@ std::vector<std::size_t> match_ports(const Ports::Side& theirs, const Ports::Sid
     throw InputError(fmt::format("{} and the champion name other {}s{}", file, kind, faults));
   return places;
 }
+
+namespace {
 
 void save_side(Archive& archive, const std::string& section, const Ports::Side& side) {
   archive.put_texts(section, side.names);

@@ -29,4 +29,8 @@ struct Ports {
   void align(Cover& table, const std::string& file) const;
 };
 
+/// For each of a file's ports, its place among the champion's. Equal names pair up in order.
+std::vector<std::size_t> match_ports(const Ports::Side& theirs, const Ports::Side& ours,
+                                     std::string_view kind, const std::string& file);
+
 }  // namespace brood::detail

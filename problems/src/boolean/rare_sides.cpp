@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "netlist.hpp"
+#include "to_netlist.hpp"
 #include "sat.hpp"
 
 namespace brood::detail {
@@ -35,14 +35,14 @@ std::vector<std::uint32_t> find_off_cubes(Cover& table, std::uint32_t output,
   constexpr std::size_t kMaxCubes = 16;
   constexpr int kMaxConflicts = 10'000;
   Netlist netlist(table.input_count());
-  const auto [target, care] = netlist.add_output(table, output);
+  const auto [target, care] = add_output(netlist, table, output);
   Signal unseen = netlist.both(care, table.inverted ? target : !target);
   std::vector<std::uint32_t> cubes;
   while (cubes.size() < kMaxCubes) {
     const Answer answer = satisfy(netlist, unseen, {kMaxConflicts, [&spent] { return spent(); }});
     if (!answer.example) break;
     cubes.push_back(table.add_cube(widen(table, table.outputs[output], *answer.example)));
-    unseen = netlist.both(unseen, !netlist.add_cube(table.cube(cubes.back())));
+    unseen = netlist.both(unseen, !add_cube(netlist, table.cube(cubes.back())));
   }
   return cubes;
 }

@@ -109,8 +109,8 @@ class GateSimplifier {
     encoded_ += evaluator_.executed_nodes() - executed;
 
     Netlist netlist(space_.inputs);
-    const std::vector<Signal> before = netlist.add_program(space_, genome_);
-    const std::vector<Signal> after = netlist.add_program(space_, candidate);
+    const std::vector<Signal> before = add_program(netlist, space_, genome_);
+    const std::vector<Signal> after = add_program(netlist, space_, candidate);
     Signal differs = Netlist::kFalse;
     for (std::size_t i = 0; i < before.size(); ++i) {
       differs = netlist.either(differs, netlist.differ(before[i], after[i]));

@@ -33,6 +33,11 @@ void cover(std::string_view digits, std::vector<Literal>& cube, Cover& table,
 
 }  // namespace
 
+void cover_digits(std::string_view digits, Cover& table, std::uint32_t output) {
+  std::vector<Literal> cube;
+  cover(digits, cube, table, table.outputs[output].on);
+}
+
 Cover parse_truth(std::string_view text, const std::string& file) {
   std::vector<std::string_view> outputs;
   Lines lines(text);
@@ -62,9 +67,7 @@ Cover parse_truth(std::string_view text, const std::string& file) {
   if (outputs.empty()) throw InputError(fmt::format("{}: the table is empty", file));
 
   Cover table(std::countr_zero(outputs.front().size()), outputs.size());
-  std::vector<Literal> cube;
-  for (std::size_t i = 0; i < outputs.size(); ++i)
-    cover(outputs[i], cube, table, table.outputs[i].on);
+  for (std::uint32_t i = 0; i < outputs.size(); ++i) cover_digits(outputs[i], table, i);
   return table;
 }
 

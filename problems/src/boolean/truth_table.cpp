@@ -70,6 +70,8 @@ Cover read_truth_table(const Source& source) {
   std::string extension = file.extension().string();
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char letter) { return std::tolower(letter); });
+  if (extension == ".aig" || extension == ".aag" || extension == ".blif")
+    throw InputError(file.string() + " is a netlist, not a table; circuit takes one as --start");
   return extension == ".truth" ? parse_truth(text, file.string()) : parse_pla(text, file.string());
 }
 

@@ -68,6 +68,9 @@ Cover multiplexer_table(std::uint32_t address_bits);
 /// True where an even number of inputs is.
 Cover even_parity_table(std::uint32_t bits);
 
+/// Makes `output` ON where `digits`, from the all-ones case down to case 0, has a '1'.
+void cover_digits(std::string_view digits, Cover& table, std::uint32_t output);
+
 // Each reader throws InputError for a bad table, naming `file` and the line.
 
 Cover parse_pla(std::string_view text, const std::string& file);

@@ -7,7 +7,7 @@
 
 #include "expand_cover.hpp"
 #include "listed_cases.hpp"
-#include "netlist.hpp"
+#include "to_netlist.hpp"
 #include "sat.hpp"
 
 namespace brood::detail {
@@ -18,11 +18,25 @@ constexpr std::uint32_t kLogCasesAtOnce = 17;
 /// Tests of a cube that take a CPU about a second. So much work is always done.
 constexpr double kQuickWork = 5e7;
 
-/// What running a program on so many cases may cost, in tests of a cube.
+BooleanEvaluator evaluator_for(Context& context, const Programs& space) { return {context, space, 1}; }
+CircuitEvaluator evaluator_for(Context& context, const Circuits& space) { return {context, space}; }
+
+std::vector<Signal> add_genome(Netlist& netlist, const Programs& space, std::span<const Node> genome) {
+  return add_program(netlist, space, genome);
+}
+std::vector<Signal> add_genome(Netlist& netlist, const Circuits& space, std::span<const Circuits::Gene> genome) {
+  return netlist.add(space.decode(genome));
+}
+
+constexpr double kNodesPerTest = 100;
+
+/// What running a genome on so many cases may cost, in tests of a cube.
 double program_work(const Programs& space, std::uint32_t cases) {
-  constexpr double kNodesPerTest = 100;
   const double nodes = space.adfs > 0 ? space.max_cost : space.max_size;
   return nodes / kNodesPerTest * space.outputs * ceil_div(cases, 32U);
+}
+double program_work(const Circuits& space, std::uint32_t cases) {
+  return space.max_gates / kNodesPerTest * ceil_div(cases, 32U);
 }
 
 /// Adds the set bits of rows of `stride` words to `bits`, and the columns with any to `cases`.
@@ -45,31 +59,35 @@ bool has_a_bit(std::uint32_t word) { return word != 0; }
 
 }  // namespace
 
-Verifier::Verifier(Context& context, const Programs& space, const Cover& table,
+template <class Space>
+Verifier<Space>::Verifier(Context& context, const Space& space, const Cover& table,
                    const Sampler& sampler)
     : context_(&context),
       space_(space),
       table_(&table),
       sampler_(&sampler),
-      evaluator_(context, space, 1),
+      evaluator_(evaluator_for(context, space)),
       cases_(context, space.inputs, space.outputs, 1U << std::min(space.inputs, kLogCasesAtOnce)),
       count_(context, 1),
       misses_(context, std::size_t{space.outputs} * cases_.view().used_words()) {
   if (space.inputs > kLogCasesAtOnce) listed_ = listed_cases(table, cases_.view().count);
 }
 
-std::size_t Verifier::batches() const {
+template <class Space>
+std::size_t Verifier<Space>::batches() const {
   if (!listed_.empty()) return listed_.size();
   return space_.inputs > kMaxExhaustiveInputs ? 0 : (1U << space_.inputs) / cases_.view().count;
 }
 
-std::string Verifier::method() const {
+template <class Space>
+std::string Verifier<Space>::method() const {
   if (!listed_.empty()) return "proved right on every case that the table lists, by trying each";
   return fmt::format("proved right on all 2^{} inputs, {}", space_.inputs,
                      batches() > 0 ? "by trying each" : "by CaDiCaL");
 }
 
-void Verifier::load_batch(std::size_t batch) {
+template <class Space>
+void Verifier<Space>::load_batch(std::size_t batch) {
   const BooleanCases& cases = cases_.view();
   if (listed_.empty()) {
     const std::uint32_t first = static_cast<std::uint32_t>(batch) * cases.count;
@@ -82,18 +100,21 @@ void Verifier::load_batch(std::size_t batch) {
   }
 }
 
-std::vector<std::uint32_t> Verifier::misses(std::span<const Node> genome,
+template <class Space>
+std::vector<std::uint32_t> Verifier<Space>::misses(Genome genome,
                                             const BooleanCases& cases) {
   const std::span bits = misses_.span().first(std::size_t{cases.outputs} * cases.used_words());
   evaluator_.evaluate(genome, cases, {count_.span(), bits});
   return count_.download().front() == 0 ? std::vector<std::uint32_t>() : download(*context_, bits);
 }
 
-std::optional<Case> Verifier::refute(std::span<const Node> genome, const ShouldStop& stop) {
+template <class Space>
+std::optional<Case> Verifier<Space>::refute(Genome genome, const ShouldStop& stop) {
   return batches() > 0 ? refute_by_trying(genome, stop) : refute_by_solver(genome, stop);
 }
 
-std::optional<Case> Verifier::refute_by_trying(std::span<const Node> genome,
+template <class Space>
+std::optional<Case> Verifier<Space>::refute_by_trying(Genome genome,
                                                const ShouldStop& stop) {
   const BooleanCases& cases = cases_.view();
   for (std::size_t batch = 0; batch < batches(); ++batch) {
@@ -113,13 +134,14 @@ std::optional<Case> Verifier::refute_by_trying(std::span<const Node> genome,
   return std::nullopt;
 }
 
-std::optional<Case> Verifier::refute_by_solver(std::span<const Node> genome,
+template <class Space>
+std::optional<Case> Verifier<Space>::refute_by_solver(Genome genome,
                                                const ShouldStop& stop) {
   Netlist netlist(space_.inputs);
-  const std::vector<Signal> outputs = netlist.add_program(space_, download(*context_, genome));
+  const std::vector<Signal> outputs = add_genome(netlist, space_, download(*context_, genome));
   Signal wrong = Netlist::kFalse;
   for (std::uint32_t output = 0; output < space_.outputs; ++output) {
-    const auto [target, care] = netlist.add_output(*table_, output, stop);
+    const auto [target, care] = add_output(netlist, *table_, output, stop);
     wrong = netlist.either(wrong, netlist.both(care, netlist.differ(outputs[output], target)));
   }
   const Answer answer = satisfy(netlist, wrong, {.stop = [&stop] { return stop && stop(); }});
@@ -127,12 +149,14 @@ std::optional<Case> Verifier::refute_by_solver(std::span<const Node> genome,
   return answer.example;
 }
 
-void Verifier::tally(std::span<const Node> genome, const BooleanCases& cases, ErrorCounts& counts) {
+template <class Space>
+void Verifier<Space>::tally(Genome genome, const BooleanCases& cases, ErrorCounts& counts) {
   add_counts(misses(genome, cases), cases.used_words(), counts.wrong_bits, counts.wrong_cases);
   add_counts(cares_of(*context_, cases), cases.row_words(), counts.bits, counts.cases);
 }
 
-ErrorCounts Verifier::count(std::span<const Node> genome, Streams streams,
+template <class Space>
+ErrorCounts Verifier<Space>::count(Genome genome, Streams streams,
                             const ShouldStop& hurry) {
   const BooleanCases& cases = cases_.view();
   if (batches() == 0) return estimate(genome, streams, hurry);
@@ -149,7 +173,8 @@ ErrorCounts Verifier::count(std::span<const Node> genome, Streams streams,
   return counts;
 }
 
-ErrorCounts Verifier::estimate(std::span<const Node> genome, Streams streams,
+template <class Space>
+ErrorCounts Verifier<Space>::estimate(Genome genome, Streams streams,
                                const ShouldStop& hurry) {
   const auto work_on = [&](std::uint32_t cases) {
     const auto cube_tests = static_cast<double>(sampler_->labeller().cube_tests());
@@ -169,7 +194,8 @@ ErrorCounts Verifier::estimate(std::span<const Node> genome, Streams streams,
   return counts;
 }
 
-void Verifier::settle(ErrorCounts& counts, std::span<const Node> genome, const ShouldStop& stop) {
+template <class Space>
+void Verifier<Space>::settle(ErrorCounts& counts, Genome genome, const ShouldStop& stop) {
   if (counts.basis != ErrorCounts::Basis::sample || counts.wrong_cases > 0) return;
   try {
     counts.basis =
@@ -178,29 +204,55 @@ void Verifier::settle(ErrorCounts& counts, std::span<const Node> genome, const S
   }
 }
 
-Verdict Verifier::verdict(const ErrorCounts& counts, bool held_out) const {
+template <class Space>
+Verdict Verifier<Space>::verdict(const ErrorCounts& counts, bool held_out) const {
   return {.fitness = counts.accuracy(),
           .held_out = held_out,
           .solved = counts.solved(),
           .evidence = counts.solved() ? method() : counts.shortfall()};
 }
 
-void Verifier::require_a_case(const std::string& table) {
+template <class Space>
+void Verifier<Space>::require_a_case(const std::string& table) {
   if (any_case_matters()) return;
   throw InputError(table + " makes no output 0 or 1 on any case, so there is nothing to get right");
 }
 
-bool Verifier::any_case_matters() {
+template <class Space>
+bool Verifier<Space>::any_case_matters() {
   constexpr std::uint32_t kGlance = 256;
   const CaseTables glance(*context_, space_.inputs, space_.outputs, kGlance);
   sampler_->draw(glance.view(), Step{}.streams("glance"));
   if (std::ranges::any_of(cares_of(*context_, glance.view()), has_a_bit)) return true;
   for (std::uint32_t output = 0; output < space_.outputs; ++output) {
     Netlist netlist(space_.inputs);
-    const Signal care = netlist.add_output(*table_, output).care;
+    const Signal care = add_output(netlist, *table_, output).care;
     if (satisfy(netlist, care, {}).example) return true;
   }
   return false;
 }
+
+template <class Space>
+Verdict score_on_table(Context& context, const Space& space,
+                       std::span<const typename Space::Gene> genome, const Ports& ports,
+                       const Source& data, Step step, std::vector<std::string>& notes) {
+  Cover table = read_truth_table(data);
+  notes.insert(notes.end(), table.notes.begin(), table.notes.end());
+  ports.align(table, data.path().string());
+  const Sampler sampler(context, table);
+  Verifier verifier(context, space, table, sampler);
+  verifier.require_a_case(data.path().string());
+
+  const Buffer<typename Space::Gene> placed(context, genome);
+  const ShouldStop never = [] { return false; };
+  ErrorCounts counts = verifier.count(placed.span(), step.streams("validation"), never);
+  verifier.settle(counts, placed.span(), never);
+  return verifier.verdict(counts, true);
+}
+
+template class Verifier<Programs>;
+template class Verifier<Circuits>;
+template Verdict score_on_table(Context&, const Programs&, std::span<const Node>, const Ports&, const Source&, Step, std::vector<std::string>&);
+template Verdict score_on_table(Context&, const Circuits&, std::span<const Circuits::Gene>, const Ports&, const Source&, Step, std::vector<std::string>&);
 
 }  // namespace brood::detail

@@ -6,7 +6,7 @@
 
 namespace brood::detail {
 
-/// The vector instructions that the CPU's evaluators may use.
+/// The vector instructions that the CPU's inner loops may use.
 enum class Simd : std::uint8_t { baseline, avx2, avx512 };
 
 /// The widest that this processor has, or less if the variable BROOD_SIMD says so.

@@ -6,6 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(brood_python NB_SUPPRESS_WARNINGS NOMINSIZE
   src/arrays.cpp
   src/champion.cpp
+  src/circuit_evaluator.cpp
   src/evaluators.cpp
   src/function.cpp
   src/host.cpp

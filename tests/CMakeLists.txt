@@ -2,7 +2,8 @@ find_package(Catch2 REQUIRED)
 
 function(brood_test_target target level)
   # Tests name private headers by their path from the top, such as "problems/src/escape.hpp".
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE
+    ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/problems/src)
   target_link_libraries(${target} PRIVATE brood::operators brood::problems)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${level}>)
   brood_warnings(${target})
@@ -42,6 +43,7 @@ file(GLOB library_tests CONFIGURE_DEPENDS */*_test.cpp)
 list(REMOVE_ITEM library_tests ${command_tests})
 add_executable(brood_tests
   ${library_tests}
+  support/circuits.cpp
   support/environment.cpp
   support/formulas.cpp
   support/networks.cpp

@@ -42,7 +42,8 @@ std::vector<Circuits::Gene> Circuits::encode(const Netlist& circuit) const {
   const Netlist compact = circuit.compacted(xors);
   const std::uint32_t gates = compact.wires() - 1 - inputs;
   if (gates > max_gates)
-    throw InputError(fmt::format("a circuit has {} gates, and its space allows {}", gates, max_gates));
+    throw InputError(
+        fmt::format("a circuit has {} gates, and its space allows {}", gates, max_gates));
   std::vector<Gene> genome(genes());
   const CircuitGenes written = view(std::span(genome));
   written.size() = gates;

@@ -338,7 +338,8 @@ struct Search::State {
 
   [[nodiscard]] std::optional<StopReason> stop_reason(const Limits& limits) const {
     if (review_wanted(limits)) return out_of_time(limits).value_or(StopReason::interrupted);
-    if (progress.solved && limits.stop_when_solved && !task.starts_solved) return StopReason::solved;
+    if (progress.solved && limits.stop_when_solved && !task.starts_solved)
+      return StopReason::solved;
     if (limits.target_fitness &&
         progress.quality.merit >= champion.ordering().feasible(*limits.target_fitness)) {
       return StopReason::target_fitness;

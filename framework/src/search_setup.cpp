@@ -72,8 +72,9 @@ void fit_population(const Options& options, const Task& task, const Limits& limi
   if (population == options.declarations().end()) return;
   std::optional<OptionValue> usual = population->get();
   if (!usual || !std::holds_alternative<std::int64_t>(*usual)) return;
-  if (task.population && !settings.contains("population"))
-    population->set(*(usual = std::int64_t{*task.population}));
+  const auto wanted =
+      limits.time_limit && task.timed_population ? task.timed_population : task.population;
+  if (wanted && !settings.contains("population")) population->set(*(usual = std::int64_t{*wanted}));
   if (!limits.max_evaluations) return;
   const auto budget = static_cast<std::int64_t>(std::min<std::uint64_t>(
       *limits.max_evaluations - std::min(limits.validations(task), *limits.max_evaluations),

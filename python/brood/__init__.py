@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from ._core import DeviceArray, Map, TruthTable, devices
 from ._core import version as __version__
 from ._errors import Error, InputError
-from ._evaluators import BooleanEvaluator, NetworkEvaluator, RealEvaluator
+from ._evaluators import BooleanEvaluator, CircuitEvaluator, NetworkEvaluator, RealEvaluator
 from ._minimize import minimize
 from ._options import describe
 from ._plugins import Plugin, compile
@@ -33,6 +33,7 @@ else:
 
 __all__ = [
     "BooleanEvaluator",
+    "CircuitEvaluator",
     "Choice",
     "DeviceArray",
     "Error",

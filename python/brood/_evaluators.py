@@ -1,4 +1,4 @@
-"""The three evaluators alone, for searches of your own.
+"""The evaluators alone, for searches of your own.
 
 Arrays are NumPy's, or any that DLPack carries. A result is a DeviceArray if the programs, weights
 or cases that it is made from came from a GPU, and otherwise a NumPy array.
@@ -36,17 +36,7 @@ class _ProgramEvaluator:
             programs = list(programs)
             if all(isinstance(program, str) for program in programs):
                 return self._evaluator.encode([str(program) for program in programs])
-        given = to_host(programs, "the genomes")
-        if given.ndim != 2 or given.shape[1] != self._evaluator.genes:
-            raise ValueError(
-                f"genomes must have the shape (programs, {self._evaluator.genes}), "
-                f"not {given.shape}"
-            )
-        with np.errstate(invalid="ignore"):
-            genomes = np.ascontiguousarray(given, np.uint16)
-        if given.dtype != np.uint16 and not np.array_equal(genomes, given):
-            raise ValueError("a gene must be a whole number from 0 to 65535")
-        return genomes
+        return _genomes_of(programs, "programs", self._evaluator.genes, np.uint16)
 
     def _in_place(self, *arrays: Any) -> bool:
         return self._host.device != "cpu" and any(on_gpu(array) for array in arrays)
@@ -73,9 +63,7 @@ class BooleanEvaluator(_ProgramEvaluator):
         device: str = "auto",
         threads: int = 0,
     ) -> None:
-        given, wanted = _cases_of(inputs, targets)
-        if not np.isin(given, (0, 1)).all() or not np.isin(wanted[wanted == wanted], (0, 1)).all():
-            raise ValueError("inputs and targets must be 0 or 1")
+        given, wanted = _bits_of(inputs, targets)
         self._host = host_for({"device": device, "threads": threads})
         self._on_gpu = self._in_place(inputs)
         self._evaluator = _core.BooleanEvaluator(
@@ -92,6 +80,65 @@ class BooleanEvaluator(_ProgramEvaluator):
         """For each program, the output bits that matter and are wrong."""
         in_place = self._on_gpu or self._in_place(programs)
         return self._evaluator.errors(self._genomes(programs), in_place)
+
+
+class CircuitEvaluator:
+    """Scores circuits of and and xor gates on a table of cases, as BooleanEvaluator has it.
+
+    A circuit is a pair of its gates and its outputs, or a row of the array that encode() gives. A
+    gate is ("and", a, b) or ("xor", a, b). Signals are AIGER's: 0 is false, 2 the first input, the
+    gates follow the inputs, and adding 1 inverts.
+    """
+
+    def __init__(
+        self,
+        inputs: Any,
+        targets: Any,
+        *,
+        max_gates: int = 1023,
+        device: str = "auto",
+        threads: int = 0,
+    ) -> None:
+        given, wanted = _bits_of(inputs, targets)
+        self._outputs = int(wanted.shape[1])
+        self._max_gates = count_of("max_gates", max_gates, 0, 1_000_000)
+        self._host = host_for({"device": device, "threads": threads})
+        self._on_gpu = on_gpu(inputs)
+        self._evaluator = _core.CircuitEvaluator(self._host, given, wanted, self._max_gates)
+
+    def encode(self, circuits: Any) -> NDArray[np.uint32]:
+        """Their genomes, which spare each call the conversion."""
+        genes = 1 + self._outputs + 2 * self._max_gates
+        if not hasattr(circuits, "shape"):
+            rows = [self._genes(gates, outputs) for gates, outputs in circuits]
+            circuits = np.array([row + [0] * (genes - len(row)) for row in rows]).reshape(-1, genes)
+        return _genomes_of(circuits, "circuits", genes, np.uint32)
+
+    def errors(self, circuits: Any) -> Any:
+        """For each circuit, the output bits that matter and are wrong."""
+        return self._score(circuits, depth=False)
+
+    def depths(self, circuits: Any) -> Any:
+        """For each circuit, the most gates on a path from an input to an output."""
+        return self._score(circuits, depth=True)
+
+    def _score(self, circuits: Any, *, depth: bool) -> Any:
+        in_place = self._host.device != "cpu" and (self._on_gpu or on_gpu(circuits))
+        return self._evaluator.score(self.encode(circuits), depth, in_place)
+
+    def _genes(self, gates: Sequence[tuple[str, int, int]], outputs: Sequence[int]) -> list[int]:
+        if len(gates) > self._max_gates or len(outputs) != self._outputs:
+            raise ValueError(
+                f"a circuit has up to {self._max_gates} gates and {self._outputs} outputs, "
+                f"not {len(gates)} and {len(outputs)}"
+            )
+        xor_bit = 1 << 31
+        genes = [len(gates), *outputs]
+        for kind, a, b in gates:
+            if kind not in ("and", "xor") or not 0 <= a < xor_bit:
+                raise ValueError(f'a gate is "and" or "xor" and two signals, not {(kind, a, b)}')
+            genes += [int(a) + xor_bit if kind == "xor" else a, b]
+        return genes
 
 
 class RealEvaluator(_ProgramEvaluator):
@@ -193,6 +240,24 @@ def _cases_of(inputs: Any, targets: Any) -> tuple[NDArray[Any], NDArray[Any]]:
             f"not the shapes {given.shape} and {wanted.shape}"
         )
     return given, wanted
+
+
+def _bits_of(inputs: Any, targets: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    given, wanted = _cases_of(inputs, targets)
+    if not np.isin(given, (0, 1)).all() or not np.isin(wanted[wanted == wanted], (0, 1)).all():
+        raise ValueError("inputs and targets must be 0 or 1")
+    return given, wanted
+
+
+def _genomes_of(array: Any, kind: str, genes: int, gene: type[np.unsignedinteger]) -> NDArray[Any]:
+    given = to_host(array, "the genomes")
+    if given.ndim != 2 or given.shape[1] != genes:
+        raise ValueError(f"genomes must have the shape ({kind}, {genes}), not {given.shape}")
+    with np.errstate(invalid="ignore"):
+        genomes = np.ascontiguousarray(given, gene)
+    if given.dtype != gene and not np.array_equal(genomes, given):
+        raise ValueError(f"a gene must be a whole number from 0 to {np.iinfo(gene).max}")
+    return genomes
 
 
 def _names_of(names: Sequence[str] | None, table: Any, given: NDArray[Any]) -> list[str]:

@@ -164,14 +164,14 @@ class Run(Stored):
 
 def exported(champion: _core.Champion, format: str | None) -> str | bytes:
     content = champion.export_as(format or "")
-    return content if (format or champion.formats()[0]) == "onnx" else content.decode()
+    return content if (format or champion.formats()[0]) in ("onnx", "aiger") else content.decode()
 
 
 def row_number(pick: int | None, result: Result) -> int | None:
     """The library counts a front's rows from 1."""
     rows = len(result.get("front", ()))
     if pick is not None and not -rows <= pick < rows:
-        raise ValueError(f"pick must be an index into a front of {rows} formulas, not {pick}")
+        raise ValueError(f"pick must be an index into a front of {rows} answers, not {pick}")
     return None if pick is None else pick % rows + 1
 
 

@@ -28,6 +28,7 @@ void bind_search(nb::module_& module);
 void bind_runs(nb::module_& module);
 void bind_champion(nb::module_& module);
 void bind_evaluators(nb::module_& module);
+void bind_circuit_evaluator(nb::module_& module);
 
 using Given = std::map<std::string, std::variant<std::vector<std::string>, Table, TruthTable, Map>>;
 Settings settings_of(Given given);

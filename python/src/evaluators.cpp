@@ -1,4 +1,5 @@
-// The three evaluators alone. brood/_evaluators.py has checked the arrays' shapes.
+// The evaluators of programs and networks alone. brood/_evaluators.py has checked the arrays'
+// shapes.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "boolean_cases.hpp"
 
 namespace brood::python {
 namespace {
@@ -104,7 +106,6 @@ Programs sized(Programs space, std::uint32_t max_size, std::uint32_t adfs,
 
 class BooleanPrograms final : public ProgramEvaluator {
  public:
-  /// A target that is NaN does not matter.
   BooleanPrograms(HostPointer host, const AnyArray& inputs, const AnyArray& targets, Texts names,
                   std::uint32_t max_size, std::uint32_t adfs, std::uint32_t adf_arguments)
       : ProgramEvaluator(
@@ -113,22 +114,8 @@ class BooleanPrograms final : public ProgramEvaluator {
                   adfs, adf_arguments),
             std::move(names)) {
     constexpr std::size_t kUsualBatch = 4096;
-    const auto count = static_cast<std::uint32_t>(inputs.shape(0));
     host_->work([&] {
-      const std::vector<float> given = host_values<float>(inputs);
-      const std::vector<float> wanted = host_values<float>(targets);
-      BooleanTable table(space_.inputs, space_.outputs, count);
-      for (std::uint32_t row = 0; row < count; ++row) {
-        for (std::uint32_t k = 0; k < space_.inputs; ++k)
-          table.set_input(row, k, rows(std::span(given), space_.inputs)[row][k] != 0);
-        for (std::uint32_t k = 0; k < space_.outputs; ++k) {
-          const float target = rows(std::span(wanted), space_.outputs)[row][k];
-          if (!std::isnan(target)) table.set_target(row, k, target != 0);
-        }
-      }
-      cases_ = table.cases();
-      words_ = Buffer<std::uint32_t>(host_->context(), std::span(cases_.data, cases_.words()));
-      cases_.data = words_.span().data();
+      cases_ = DeviceCases(host_->context(), inputs, targets);
       evaluator_ = std::make_unique<BooleanEvaluator>(host_->context(), space_, kUsualBatch);
     });
   }
@@ -137,7 +124,7 @@ class BooleanPrograms final : public ProgramEvaluator {
     Buffer<std::uint32_t> errors = host_->work([&] {
       Buffer<std::uint32_t> counts(host_->context(), genomes.shape(0));
       const std::vector<Node> nodes = checked(genomes);
-      evaluator_->evaluate(nodes, cases_, {counts.span()});
+      evaluator_->evaluate(nodes, cases_.view(), {counts.span()});
       host_->context().synchronize();
       return counts;
     });
@@ -145,9 +132,6 @@ class BooleanPrograms final : public ProgramEvaluator {
   }
 
  private:
-  static std::uint32_t width_of(const AnyArray& table) {
-    return static_cast<std::uint32_t>(strided(table).columns);
-  }
   [[nodiscard]] std::vector<Node> parse(const std::string& text) const override {
     return parse_program(space_, text, {names_});
   }
@@ -155,8 +139,7 @@ class BooleanPrograms final : public ProgramEvaluator {
     return format_program(space_, genome, {names_});
   }
 
-  BooleanCases cases_;
-  Buffer<std::uint32_t> words_;
+  DeviceCases cases_;
   std::unique_ptr<BooleanEvaluator> evaluator_;
 };
 

@@ -78,4 +78,5 @@ NB_MODULE(_core, module) {
   bind_runs(module);
   bind_champion(module);
   bind_evaluators(module);
+  bind_circuit_evaluator(module);
 }

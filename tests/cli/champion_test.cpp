@@ -8,8 +8,8 @@ namespace {
 struct SolvedRun : CommandLine {
   SolvedRun() {
     write("adder.pla", ".i 2\n.o 2\n.ilb a b\n.ob sum carry\n01 10\n10 10\n11 01\n.e\n");
-    const Json result =
-        json("brood run circuit --table adder.pla --population 500 --out a" + on_device);
+    const Json result = json(
+        "brood run circuit --table adder.pla --genome tree --population 500 --out a" + on_device);
     REQUIRE(result.at("solved").get<bool>());
     REQUIRE(result.at("stop_reason").get<std::string>() == "solved");
   }

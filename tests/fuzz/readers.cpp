@@ -13,7 +13,9 @@
 #include <brood/evaluators/real_text.hpp>
 #include <brood/space.hpp>
 
+#include "problems/src/boolean/export.hpp"
 #include "problems/src/boolean/truth_table.hpp"
+#include "problems/src/circuit/netlist_file.hpp"
 #include "problems/src/external/space_file.hpp"
 #include "problems/src/monte_carlo/grid_map.hpp"
 #include "problems/src/tables/table_file.hpp"
@@ -53,6 +55,20 @@ auto round_trip(Programs space, Parse parse, Format format) {
   };
 }
 
+/// What was read can be written as AIGER, and read again as the same.
+void read_circuit(std::string_view bytes) {
+  const auto written = [](const detail::NetlistFile& file) {
+    return detail::to_aiger(file.circuit, file.ports.inputs.names, file.ports.outputs.names);
+  };
+  const detail::NetlistFile first = detail::parse_netlist(std::string(bytes), "t");
+  try {
+    const Netlist second = detail::parse_netlist(written(first), "t").circuit;
+    require(second.outputs == first.circuit.compacted(false).outputs, "read back as another");
+  } catch (const InputError& error) {
+    throw std::logic_error("read, and then refused: "s + error.what());
+  }
+}
+
 Programs circuits() {
   Programs space = boolean_programs(4, 2);
   space.adfs = 1;
@@ -83,6 +99,14 @@ std::map<std::string, Reader> readers() {
         [](string_view text) { detail::parse_pla(text, "t.pla"); }}},
       {"truth",
        {{"10010110\n11101000\n"}, [](string_view text) { detail::parse_truth(text, "t.truth"); }}},
+      {"aiger",
+       {{"aag 7 2 0 2 3\n2\n4\n6\n12\n6 13 15\n12 2 4\n14 3 5\ni0 x\no1 carry\nc\nnote\n",
+         "aig 5 2 0 2 3\n10\n6\n\x02\x02\x03\x02\x01\x02i1 y\n"},
+        read_circuit}},
+      {"blif",
+       {{".model m\n.inputs a b \\\n c\n.outputs y z\n.names n c y # or\n1- 1\n-1 1\n"
+         ".names a b n\n11 0\n.names z\n1\n.end\n"},
+        read_circuit}},
       {"table",
        {{"a,b,kind\n1,2.5,cat\n-3e2,4,\"do\"\"g\"\n", "Title\r\n\r\nx;y\r\n1,5;2\r\n1.000,25;3\r\n",
          "\xFF\xFEx\0\t\0y\0\n\0001\0\t\0002\0\n\0"s},

@@ -90,7 +90,8 @@ TEST_CASE("A constant table gets a constant circuit, and no NaN", "[problems][de
   const Sandbox sandbox;
   const std::string value = GENERATE("0", "1");
   const auto file = sandbox.write("t.pla", ".i 2\n.o 1\n-- " + value);
-  Search search(device(), registry(), "circuit", {{"table", file.string()}, {"population", "200"}});
+  Search search(device(), registry(), "circuit",
+                {{"table", file.string()}, {"genome", "tree"}, {"population", "200"}});
   CHECK(search.run({.generations = 1000}) == StopReason::solved);
   CHECK(search.progress().latest.invalid == 0);
 }

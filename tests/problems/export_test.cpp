@@ -80,7 +80,7 @@ TEST_CASE("The C export compiles cleanly, computes the program and keeps its nam
   const Sandbox sandbox;
   if (!sandbox.can_run("cc")) return;
   const NamedProgram program = any_program();
-  sandbox.write("circuit.c", detail::to_c(program));
+  sandbox.write("circuit.c", detail::to_c(program.gates()));
   sandbox.write("main.c", R"(
     #include <stdio.h>
     #include "circuit.c"
@@ -106,7 +106,7 @@ TEST_CASE("The Verilog export simulates as the program", "[tools]") {
   const Sandbox sandbox;
   if (!sandbox.can_run("iverilog")) return;
   const NamedProgram program = any_program();
-  sandbox.write("circuit.v", detail::to_verilog(program));
+  sandbox.write("circuit.v", detail::to_verilog(program.gates()));
   sandbox.write("bench.v", R"(
     module bench;
       integer n;
@@ -123,8 +123,8 @@ TEST_CASE("ABC finds the BLIF and Verilog exports equivalent to the program's ta
   const Sandbox sandbox;
   if (!sandbox.can_run("berkeley-abc")) return;
   const NamedProgram program = any_program();
-  sandbox.write("circuit.blif", detail::to_blif(program));
-  sandbox.write("circuit.v", detail::to_verilog(program));
+  sandbox.write("circuit.blif", detail::to_blif(program.gates()));
+  sandbox.write("circuit.v", detail::to_verilog(program.gates()));
   const std::string file = GENERATE("circuit.blif", "circuit.v");
   const auto compare = [&](const std::vector<std::string>& truth) {
     std::string table = fmt::format(".i {}\n.o {}\n", kExportInputs, kExportOutputs);
@@ -145,8 +145,8 @@ TEST_CASE("Yosys makes of the Verilog export a circuit that computes the program
   const Sandbox sandbox;
   if (!sandbox.can_run("yosys") || !sandbox.can_run("berkeley-abc")) return;
   const NamedProgram program = any_program();
-  sandbox.write("circuit.blif", detail::to_blif(program));
-  sandbox.write("circuit.v", detail::to_verilog(program));
+  sandbox.write("circuit.blif", detail::to_blif(program.gates()));
+  sandbox.write("circuit.v", detail::to_verilog(program.gates()));
   sandbox.run("yosys -q -p 'read_verilog circuit.v; check -assert; aigmap; write_blif yosys.blif'");
   CHECK_THAT(sandbox.run("berkeley-abc -c 'cec -n yosys.blif circuit.blif'"),
              mentions("Networks are equivalent"));
@@ -161,7 +161,7 @@ TEST_CASE("A circuit has the program's own gates, each once, and none that leads
   const Genome genome = assemble(space, {join(kNand, {argument(0), argument(0)}),
                                          join(kNand, {call, join(kNand, {input(1), input(0)})})});
   const NamedProgram program{"circuit", {"a", "b", "c"}, {"y"}, space, genome};
-  CHECK_THAT(detail::to_verilog(program),
+  CHECK_THAT(detail::to_verilog(program.gates()),
              mentions("  wire n2;\n  assign n0 = ~(a & b);\n  assign n1 = ~(n0 & n0);\n"
                       "  assign n2 = ~(n0 & n1);\n  assign y = n2;\n"));
 }

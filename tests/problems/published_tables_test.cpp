@@ -28,10 +28,12 @@ TEST_CASE("Every published table loads and evolves", "[data]") {
     if (file.extension() != ".pla" && file.extension() != ".truth") continue;
     INFO(file);
     ++tables;
-    Search search(device(), registry(), "circuit",
-                  {{"table", file.string()}, {"population", "64"}});
-    search.run(generations(2));
-    CHECK(search.progress().latest.invalid == 0);
+    for (const char* genome : {"tree", "graph"}) {
+      Search search(device(), registry(), "circuit",
+                    {{"table", file.string()}, {"genome", genome}, {"population", "4"}});
+      search.run(generations(2));
+      CHECK(search.progress().latest.invalid == 0);
+    }
   }
   CHECK(tables > 0);
 }

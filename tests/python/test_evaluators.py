@@ -22,6 +22,25 @@ def test_boolean_programs_count_their_wrong_bits(device):
     assert evaluator.errors([]).shape == (0,)
 
 
+def test_circuits_count_their_wrong_bits_and_their_depth(device):
+    targets = (BITS[:, 0] ^ BITS[:, 1]).astype(float)
+    targets[BITS[:, 5] == 1] = np.nan
+    evaluator = brood.CircuitEvaluator(BITS, targets, max_gates=3, device=device)
+    of_ands = [("and", 2, 4), ("and", 3, 5), ("and", 15, 17)]
+    circuits = [([("xor", 2, 4)], [14]), (of_ands, [18]), (of_ands, [17]), ([], [1])]
+    assert evaluator.errors(circuits).tolist() == [0, 0, 8, 16]
+    assert evaluator.depths(evaluator.encode(circuits)).tolist() == [1, 2, 1, 0]
+    assert evaluator.errors([]).shape == (0,)
+    for circuit, cause in [
+        (([("and", 2, 14)], [14]), "circuit 0: a gate must come after its operands"),
+        (([("or", 2, 4)], [14]), '"and" or "xor"'),
+        (([], [2, 2]), "1 outputs"),
+        (([], [-1]), "whole number"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            evaluator.errors([circuit])
+
+
 def test_formulas_agree_with_numpy_and_fit_their_constants(device):
     X = pd.DataFrame(RANDOM.uniform(1, 2, (500, 2)), columns=["mass", "speed"])
     y = 0.5 * X.mass * X.speed**2 + 3

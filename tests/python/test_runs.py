@@ -88,7 +88,9 @@ def test_data_in_memory_stands_for_files():
     assert sides.predict(table.iloc[[0, -1]]).tolist() == ["low", "high"]
 
     truth = brood.TruthTable(["a", "b"], ["y"]).add("11", "1").add("0-", "0").add("10", "0")
-    assert brood.run("circuit", table=truth).result.solved
+    circuit = brood.run("circuit", table=truth)
+    assert circuit.result.solved
+    assert circuit.export("aiger").split(b"\n")[0].endswith(b" %d" % circuit.result.gates)
     assert brood.run("monte-carlo", map=brood.Map(["SF", "HG"]), generations=5).result.best_fitness
 
 

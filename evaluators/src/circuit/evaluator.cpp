@@ -107,10 +107,11 @@ struct CircuitEvaluator::State {
   Rows<std::uint32_t> scratch_for(std::size_t jobs) {
     constexpr std::size_t kMaxWords = std::size_t{1} << 27U;
     constexpr std::size_t kGpuTeams = 8192;
-    const std::size_t width = (space.max_gates + std::size_t{1}) * detail::CircuitSimulation::kTileWords;
-    const std::size_t teams =
-        std::min({jobs, context->on_gpu() ? kGpuTeams : static_cast<std::size_t>(context->threads()),
-                  kMaxWords / width});
+    const std::size_t width =
+        (space.max_gates + std::size_t{1}) * detail::CircuitSimulation::kTileWords;
+    const std::size_t teams = std::min(
+        {jobs, context->on_gpu() ? kGpuTeams : static_cast<std::size_t>(context->threads()),
+         kMaxWords / width});
     if (scratch.size() < teams * width) scratch = Buffer<std::uint32_t>(*context, teams * width);
     return rows(scratch.span().first(teams * width), width);
   }

@@ -66,9 +66,9 @@ std::string draw(const Diagram& diagram) {
     const double spread = from == to ? kRow / 2 : 0;
     svg += fmt::format(
         R"(<path class="link{}" d="M{},{}C{},{} {},{} {},{}"/><text class="note {}" x="{}" y="{}">{}</text>)",
-        dashed ? " dashed" : "", x(from), y(from), x(from) + bend, y(from) - spread, x(to) + bend, y(to) + spread, x(to),
-        y(to), bend > 0 ? "start" : (bend < 0 ? "end" : ""), (x(from) + x(to)) / 2 + 0.8 * bend,
-        (y(from) + y(to)) / 2, escaped(label));
+        dashed ? " dashed" : "", x(from), y(from), x(from) + bend, y(from) - spread, x(to) + bend,
+        y(to) + spread, x(to), y(to), bend > 0 ? "start" : (bend < 0 ? "end" : ""),
+        (x(from) + x(to)) / 2 + 0.8 * bend, (y(from) + y(to)) / 2, escaped(label));
   }
   for (std::size_t i = 0; i < diagram.boxes.size(); ++i) {
     const std::string& label = diagram.boxes[i].label;

@@ -34,6 +34,8 @@ struct Task {
   bool overlaps = false;
   /// In place of any strategy's default.
   std::optional<std::uint32_t> population{};
+  /// In place of that under a time limit, where the hardware decides the result in any case.
+  std::optional<std::uint32_t> timed_population{};
   /// Whether a review is a proof. Then only a better individual that passes one replaces a
   /// solution.
   bool proves = false;

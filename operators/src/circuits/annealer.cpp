@@ -7,7 +7,7 @@
 #include <brood/launch.hpp>
 
 namespace brood::detail {
-inline double knob(const char* name, double usual) {  // KNOB
+inline double knob(const char* name, double usual) {                           // KNOB
   return std::getenv(name) != nullptr ? std::atof(std::getenv(name)) : usual;  // KNOB
 }  // KNOB
 
@@ -59,11 +59,14 @@ std::optional<Walk> Annealer::plan(std::uint32_t inputs, std::uint32_t outputs, 
       std::min<double>(static_cast<double>(cooling_.sweeps) * gates,
                        std::max(cooling_.sweeps * kWorkOfASweep / work_of_a_move, kMinMoves));
   walk.moves = static_cast<std::uint32_t>(moves);
+  static const double kHot = knob("HOT", 0);
+  walk.hot_moves = static_cast<std::uint32_t>(moves * kHot);
   // A short walk has no time to shed the gates that much heat adds.
   static const double kSweepsForFullHeat = knob("FULL", 4);
   static const double kSpread = knob("SPREAD", 0);
   const double share = std::min(std::sqrt(moves / std::max(gates, 1U) / kSweepsForFullHeat), 1.0);
-  walk.heat = static_cast<std::uint32_t>(cooling_.heat * share * (1 - kSpread * rng.uniform()) * ~0U);
+  walk.heat =
+      static_cast<std::uint32_t>(cooling_.heat * share * (1 - kSpread * rng.uniform()) * ~0U);
   return walk;
 }
 

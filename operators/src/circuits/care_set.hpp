@@ -1,5 +1,5 @@
-// The cases on which a move has yet to get its pivot right, in two sides: where the pivot must be 0,
-// and where it must be 1. A divisor's signal is unate for a side if it is 0 on all of that.
+// The cases on which a move has yet to get its pivot right, in two sides: where the pivot must be
+// 0, and where it must be 1. A divisor's signal is unate for a side if it is 0 on all of that.
 #pragma once
 
 #include <algorithm>
@@ -185,7 +185,8 @@ class CareSet {
       for (std::uint32_t k = 0; k < signals; ++k) {
         const Signal signal{list[base + k]};
         Chunk met = Lanes::flip(false);
-        values.each_in_run(run, [&](std::uint32_t c) { met = met | (values.value(signal, c) & cases[c]); });
+        values.each_in_run(
+            run, [&](std::uint32_t c) { met = met | (values.value(signal, c) & cases[c]); });
         hit |= (Lanes::any(met) ? 1U : 0U) << k;
       }
       const bool missed = (Lanes::unite(hit) >> Lanes::rank() & 1U) == 0;

@@ -61,7 +61,8 @@ class Merge final : public OnCircuits<Crossover> {
     Context& context = children.context();
     const std::size_t count = matings.mothers.size();
     RowCopies copies(context, count, {}, matings.mothers);
-    copies.add(children.genomes<std::byte>().slice(first, count), matings.parents->genomes<std::byte>());
+    copies.add(children.genomes<std::byte>().slice(first, count),
+               matings.parents->genomes<std::byte>());
     copies.launch();
     const std::vector<std::uint32_t> fathers = download(context, matings.fathers);
     for (const std::uint32_t i : flagged(context, matings.crossed)) {
@@ -99,7 +100,8 @@ class Resubstitution final : public OnCircuits<Mutation> {
   }
 
   Counters counters() override {
-    return {.work = {{"moves", (whole_ ? whole_->moves() : 0) + (windows_ ? windows_->moves() : 0)}}};
+    return {
+        .work = {{"moves", (whole_ ? whole_->moves() : 0) + (windows_ ? windows_->moves() : 0)}}};
   }
 
  private:

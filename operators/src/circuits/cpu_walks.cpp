@@ -52,7 +52,9 @@ struct OneLane {
   BROOD_LANES static void simulate_run(const std::uint16_t* order, std::uint32_t count,
                                        const PackedGate* gates, std::byte* first,
                                        std::size_t stride) {
-    const auto row = [&](std::size_t slot) { return reinterpret_cast<Chunk*>(first + slot * stride); };
+    const auto row = [&](std::size_t slot) {
+      return reinterpret_cast<Chunk*>(first + slot * stride);
+    };
     for (const std::uint32_t slot : std::span(order, count)) {
       const PackedGate gate = gates[slot];
       const Chunk* a = row(gate.a().wire());

@@ -14,9 +14,15 @@ struct alignas(16) WarpChunk {
   std::uint64_t low;
   std::uint64_t high;
 
-  constexpr WarpChunk operator&(WarpChunk other) const { return {low & other.low, high & other.high}; }
-  constexpr WarpChunk operator|(WarpChunk other) const { return {low | other.low, high | other.high}; }
-  constexpr WarpChunk operator^(WarpChunk other) const { return {low ^ other.low, high ^ other.high}; }
+  constexpr WarpChunk operator&(WarpChunk other) const {
+    return {low & other.low, high & other.high};
+  }
+  constexpr WarpChunk operator|(WarpChunk other) const {
+    return {low | other.low, high | other.high};
+  }
+  constexpr WarpChunk operator^(WarpChunk other) const {
+    return {low ^ other.low, high ^ other.high};
+  }
 };
 
 struct WarpLanes {
@@ -38,7 +44,8 @@ struct WarpLanes {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(~0U, value);
 #else
-    return Team().from(kSize - 1, Team().scan(value, [](auto a, auto b) { return std::max(a, b); }));
+    return Team().from(kSize - 1,
+                       Team().scan(value, [](auto a, auto b) { return std::max(a, b); }));
 #endif
   }
   BROOD_LANES static std::uint32_t unite(std::uint32_t bits) {
@@ -52,7 +59,8 @@ struct WarpLanes {
                                  bool wanted) {
     const std::uint32_t all = ballot(wanted);
     sync();
-    if (wanted) list[count + __popc(all & ((1U << rank()) - 1))] = static_cast<std::uint16_t>(value);
+    if (wanted)
+      list[count + __popc(all & ((1U << rank()) - 1))] = static_cast<std::uint16_t>(value);
     count += __popc(all);
   }
   BROOD_LANES static std::uint32_t ones(std::uint64_t word) { return __popcll(word); }
@@ -115,19 +123,23 @@ struct WarpLanes {
   }
 };
 
-template <int kMode>
+/// What a walk has in shared memory. The rest is in its row of the global `memory`.
+enum class Shared : std::uint8_t { nothing, lists, everything };
+
+template <Shared kShared>
 __global__ void __launch_bounds__(kWarpThreads, 16)
-    walk_kernel(std::span<const Walk> walks, WalkCases cases, Rows<std::byte> memory,
-                std::uint32_t* taken) {
-  extern __shared__ __align__(32) std::byte shared[];
-  Arena lists{shared};
-  Arena rows{memory[blockIdx.x].data()};
-  Walker<WarpLanes>(walks[blockIdx.x], cases, lists, kMode == 2 ? lists : rows).run();
+    walk_kernel(const Walk* walks, WalkCases cases, Rows<std::byte> memory) {
+  extern __shared__ __align__(ArenaSize::kAlignment) std::byte block[];
+  Arena near{block};
+  Arena far{memory[blockIdx.x].data()};
+  Walker<WarpLanes>(walks[blockIdx.x], cases, kShared == Shared::nothing ? far : near,
+                    kShared == Shared::everything ? near : far)
+      .run();
 }
 
 class GpuWalks final : public WalkRunner {
  public:
-  explicit GpuWalks(Context& context) : context_(&context), taken_(context, 1) {}
+  explicit GpuWalks(Context& context) : context_(&context) {}
 
   void run(std::span<const Walk> walks, const WalkCases& cases) override {
     WalkBytes most;
@@ -135,27 +147,60 @@ class GpuWalks final : public WalkRunner {
       const WalkBytes own = bytes_of<WarpLanes>(walk, cases);
       most = {std::max(most.lists, own.lists), std::max(most.rows, own.rows)};
     }
-    int mode = std::getenv("MODE") ? std::atoi(std::getenv("MODE")) : 0;
-    if (mode == 2 && most.lists + most.rows > 226 * 1024) mode = 0;
-    const auto kernel = mode == 0 ? walk_kernel<0> : walk_kernel<2>;
-    open_shared_memory(*context_, kernel);
-    const std::size_t shared = most.lists + (mode == 2 ? most.rows : 0);
-    const std::size_t blocks = walks.size();
-    if (mode != 2) cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, int(std::min<std::size_t>(100, (shared + 2048) * ((blocks + 131) / 132) * 100 / (228 * 1024) + 1)));
-    if (memory_.size() < blocks * most.rows) memory_ = Buffer<std::byte>(*context_, blocks * most.rows);
     if (walks_.size() < walks.size()) walks_ = Buffer<Walk>(*context_, walks.size());
-    copy(*context_, walks_.span().first(walks.size()), walks);
-    taken_.zero();
-    kernel<<<blocks, kWarpThreads, shared, stream_of(*context_)>>>(
-        walks_.span().first(walks.size()), cases, {memory_.span().data(), blocks, most.rows},
-        taken_.span().data());
-    check(cudaGetLastError(), "launching the walks");
-    if (mode != 2) cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, -1);
+    const std::span placed = walks_.span().first(walks.size());
+    copy(*context_, placed, walks);
+
+    const std::size_t room = open_shared_memory(*context_, walk_kernel<Shared::lists>);
+    const std::size_t all = most.lists + most.rows;
+    open_shared_memory(*context_, walk_kernel<Shared::everything>);
+    const int mode = std::getenv("MODE") ? std::atoi(std::getenv("MODE")) : 1;  // KNOB
+    if (all <= room && mode > 0 &&
+        (mode == 2 || walks.size() <= resident_blocks(*context_, walk_kernel<Shared::everything>,
+                                                      kWarpThreads, all))) {
+      launch<Shared::everything>(placed, cases, all, 0);
+    } else if (most.lists <= room) {
+      launch<Shared::lists>(placed, cases, most.lists, most.rows);
+    } else {
+      launch<Shared::nothing>(placed, cases, 0, all);
+    }
   }
 
  private:
+  template <Shared kShared>
+  void launch(std::span<const Walk> walks, const WalkCases& cases, std::size_t shared_bytes,
+              std::size_t global_bytes) {
+    constexpr std::size_t kMaxBytes = std::size_t{1} << 31U;
+    const std::size_t at_once =
+        std::clamp<std::size_t>(kMaxBytes / (global_bytes + 1), 1, walks.size());
+    if (memory_.size() < at_once * global_bytes) {
+      memory_ = {};
+      memory_ = Buffer<std::byte>(*context_, at_once * global_bytes * 5 / 4);
+    }
+    for (std::size_t first = 0; first < walks.size(); first += at_once) {
+      const auto blocks = static_cast<unsigned>(std::min(at_once, walks.size() - first));
+      if (kShared == Shared::lists) leave_the_rest_to_the_cache(blocks, shared_bytes);
+      walk_kernel<kShared><<<blocks, kWarpThreads, shared_bytes, stream_of(*context_)>>>(
+          &walks[first], cases, {memory_.span().data(), blocks, global_bytes});
+      check(cudaGetLastError(), "launching the walks");
+    }
+  }
+
+  /// A processor's L1 cache is what its shared memory leaves, and the rows are read through it.
+  void leave_the_rest_to_the_cache(std::size_t blocks, std::size_t shared_bytes) {
+    constexpr std::size_t kOverhead = 2048;
+    const std::size_t each =
+        ceil_div<std::size_t>(blocks, attribute_of(*context_, cudaDevAttrMultiProcessorCount));
+    const std::size_t percent =
+        ceil_div<std::size_t>(100 * each * (shared_bytes + kOverhead),
+                              attribute_of(*context_, cudaDevAttrMaxSharedMemoryPerMultiprocessor));
+    check(cudaFuncSetAttribute(walk_kernel<Shared::lists>,
+                               cudaFuncAttributePreferredSharedMemoryCarveout,
+                               static_cast<int>(std::min<std::size_t>(percent, 100))),
+          "sizing a kernel's cache");
+  }
+
   Context* context_;
-  Buffer<std::uint32_t> taken_;
   Buffer<Walk> walks_;
   Buffer<std::byte> memory_;
 };

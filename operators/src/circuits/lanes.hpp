@@ -1,5 +1,5 @@
-// What a walk's code asks of a device. A `Lanes` type stands for the threads of one walk: a warp, or
-// a single thread. All lanes hold the same scalars, and share out lists and the chunks of a row.
+// What a walk's code asks of a device. A `Lanes` type stands for the threads of one walk: a warp,
+// or a single thread. All lanes hold the same scalars, and share out lists and the chunks of a row.
 //
 //   kSize, rank(), sync()   as in Team
 //   Chunk, kChunkWords      the part of a row that a lane takes at once, with &, | and ^

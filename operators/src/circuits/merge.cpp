@@ -69,7 +69,8 @@ Netlist merge_circuits(const Circuits& space, const Netlist& mother, const Netli
                       : child.both(signal_for(a), signal_for(b));
     }
     made[own.wire()] = signal ^ own.inverted();
-    flows[own.wire()] = flow / static_cast<double>(std::max<std::size_t>(readers[own.wire()].size(), 1));
+    flows[own.wire()] =
+        flow / static_cast<double>(std::max<std::size_t>(readers[own.wire()].size(), 1));
     for (const std::uint32_t reader : readers[own.wire()]) {
       const std::optional<double>& a = flows[class_of(pool.gate(reader).a)];
       const std::optional<double>& b = flows[class_of(pool.gate(reader).b)];

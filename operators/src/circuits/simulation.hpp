@@ -94,12 +94,13 @@ class Simulation {
     return reinterpret_cast<const Chunk*>(table) + index * chunks_;
   }
 
-  BROOD_LANES void add_errors(const Wiring<Lanes>& wiring, std::uint32_t index, Chunk* errors) const {
+  BROOD_LANES void add_errors(const Wiring<Lanes>& wiring, std::uint32_t index,
+                              Chunk* errors) const {
     const Signal output = wiring.output(index);
     each_chunk([&](std::uint32_t c) {
       const Chunk wrong = value(output, c) ^ targets_[index * chunks_ + c];
-      errors[c] = errors[c] |
-                  (cases_.cares == nullptr ? wrong : wrong & table_row(cases_.cares, index)[c]);
+      errors[c] =
+          errors[c] | (cases_.cares == nullptr ? wrong : wrong & table_row(cases_.cares, index)[c]);
     });
   }
 

@@ -1,7 +1,8 @@
 // Simulated annealing by resubstitution. A move takes the next gate, the pivot, and builds a chain
 // such as a & (b | (c & d)) that equals it on its care set, from signals that do not depend on it.
 // The chain may not end in one of the pivot's operands, so that something changes. Each signal of
-// the chain settles as many cases as it can. Metropolis's draw comes first, and so bounds the search.
+// the chain settles as many cases as it can. Metropolis's draw comes first, and so bounds the
+// search.
 #pragma once
 
 #include <algorithm>
@@ -28,14 +29,14 @@ class Walker {
     const CircuitGenes genes(walk_.genes, walk_.outputs);
     wiring_.load(genes);
     values_.start(wiring_);
-    // The last sixth of the walk is cold.
-    const std::uint32_t cooling = walk_.heat / (walk_.moves - walk_.moves / 6 + 1);
+    // The last sixth of the cooling is cold.
+    const std::uint32_t cooling = walk_.heat / ((walk_.moves - walk_.hot_moves) * 5 / 6 + 1);
     std::uint32_t heat = walk_.heat;
     pivot_ = wiring_.first_gate() + below(wiring_.size());
     for (std::uint32_t i = 0; i < walk_.moves && wiring_.size() > 0; ++i) {
       pivot_ = wiring_.next_gate(pivot_);
       move(heat);
-      heat -= std::min(heat, cooling);
+      if (i >= walk_.hot_moves) heat -= std::min(heat, cooling);
     }
     wiring_.store(genes);
   }
@@ -154,14 +155,16 @@ class Walker {
   BROOD_LANES Signal best_step(bool side) {
     const auto unates = care_.unates(wiring_, values_, side);
     const auto sample = care_.probe(!side, below(care_.occupied(!side)));
+    // Greed alone would never balance some trees.
+    const std::uint32_t enough = wiring_.timed() && below(4) == 0 ? 1 : ~0U;
     return best_of(unates, 1, [&](Signal signal) {
-      const std::uint32_t hits = sample.hits(values_, signal);
+      const std::uint32_t hits = std::min(sample.hits(values_, signal), enough);
       return signal.wire() == dropped_ ? 0 : hits - (signal.wire() == other_ ? hits / 4 : 0);
     });
   }
 
-  /// Of the signals that can take `gates` more on their way to the pivot, the one whose score, below
-  /// 512, is highest and not 0. Ties go by chance.
+  /// Of the signals that can take `gates` more on their way to the pivot, the one whose score,
+  /// below 512, is highest and not 0. Ties go by chance.
   template <class Score>
   BROOD_LANES Signal best_of(typename CareSet<Lanes>::Signals signals, std::uint32_t gates,
                              Score score) {
@@ -169,7 +172,8 @@ class Walker {
     std::uint32_t best = 0;
     share<Lanes>(0, signals.count, [&](std::uint32_t i) {
       const Signal signal{signals.codes[i]};
-      const std::uint32_t key = score(signal) << 23U | signal.code * salt >> 24U << 15U | signal.code;
+      const std::uint32_t key =
+          score(signal) << 23U | signal.code * salt >> 24U << 15U | signal.code;
       best = std::max(best, in_time(signal, gates) ? key : 0);
     });
     best = Lanes::max(best);

@@ -70,8 +70,9 @@ void WindowAnnealer::prepare(Job& job, Rng rng) const {
   for (std::size_t i = 0; i < job.windows.size(); ++i) {
     const Window& window = job.windows[i];
     if (!rng.chance(share)) continue;
-    const auto walk = annealer_.plan(window.part.inputs(), static_cast<std::uint32_t>(window.roots.size()),
-                                     window.part.size(), Circuits::kMaxGates, rng);
+    const auto walk =
+        annealer_.plan(window.part.inputs(), static_cast<std::uint32_t>(window.roots.size()),
+                       window.part.size(), Circuits::kMaxGates, rng);
     if (!walk) continue;
     const Job::Part& part = job.parts.emplace_back(
         Job::Part{i, *walk, job.words.size(), bound.value_or(depth) < depth});
@@ -120,7 +121,7 @@ void WindowAnnealer::anneal(Rows<Circuits::Gene> genomes, std::span<const std::u
   annealer_.run(walks);
 
   copy(*context_, std::span(words), placed);
-  for (std::size_t first = 0; Job& job : jobs) {
+  for (std::size_t first = 0; Job & job : jobs) {
     std::ranges::copy(std::span(words).subspan(first, job.words.size()), job.words.begin());
     first += job.words.size();
   }

@@ -14,7 +14,8 @@ class WindowAnnealer {
   WindowAnnealer(Context& context, const Circuits& space, std::uint32_t window_inputs,
                  Cooling cooling);
 
-  /// Changes the `chosen` rows of `genomes`, which are on the device. Row i draws from `streams[i]`.
+  /// Changes the `chosen` rows of `genomes`, which are on the device. Row i draws from
+  /// `streams[i]`.
   void anneal(Rows<Circuits::Gene> genomes, std::span<const std::uint32_t> chosen, Streams streams);
   [[nodiscard]] double moves() const { return annealer_.moves(); }
 

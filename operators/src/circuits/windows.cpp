@@ -63,7 +63,9 @@ class WindowCutter {
   static constexpr std::uint32_t kNowhere = ~0U;
   static constexpr std::size_t kMaxGates = 512;
 
-  [[nodiscard]] std::uint32_t current() const { return static_cast<std::uint32_t>(windows_.size()); }
+  [[nodiscard]] std::uint32_t current() const {
+    return static_cast<std::uint32_t>(windows_.size());
+  }
   [[nodiscard]] bool inside(Signal signal) const { return seen_in_[signal.wire()] == current(); }
   [[nodiscard]] std::size_t new_leaves(std::uint32_t wire) const {
     return (inside(circuit_->gate(wire).a) ? 0 : 1) + (inside(circuit_->gate(wire).b) ? 0 : 1);

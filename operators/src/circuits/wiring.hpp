@@ -99,7 +99,8 @@ class Wiring {
       const PackedGate held = i < size_ ? gates_[spare_[first_ - 1 + i]] : PackedGate{};
       genes.set_gate(i, {stored(held.a()), stored(held.b()), held.is_xor()});
     });
-    share<Lanes>(0, output_count_, [&](std::uint32_t i) { genes.set_output(i, stored(output(i))); });
+    share<Lanes>(0, output_count_,
+                 [&](std::uint32_t i) { genes.set_output(i, stored(output(i))); });
     write<Lanes>(genes.size(), size_);
   }
 

@@ -71,7 +71,8 @@ class Demes final : public Strategy {
       Record& record = records_[i / deme_size_];
       if (i % deme_size_ == 0 && stalled[i / deme_size_])
         record = {kNoMerit, step.generation, step.generation};
-      if (qualities[i].merit > record.merit) record = {qualities[i].merit, record.founded, step.generation};
+      if (qualities[i].merit > record.merit)
+        record = {qualities[i].merit, record.founded, step.generation};
       if (qualities[i].merit <= best_merit_) continue;
       best_merit_ = qualities[i].merit;
       best = i;
@@ -122,7 +123,8 @@ class Demes final : public Strategy {
     bool founds = false;
     for (std::uint32_t deme = 0; deme < count(); ++deme) {
       const std::uint32_t first = deme * deme_size_;
-      const std::span mothers = std::span(picks).subspan(first, std::min(deme_size_, size_ - first));
+      const std::span mothers =
+          std::span(picks).subspan(first, std::min(deme_size_, size_ - first));
       Rng rng = step.streams("demes")[deme];
       choose(mothers, first, qualities, rng);
       if (!stalled[deme]) continue;
@@ -152,7 +154,8 @@ class Demes final : public Strategy {
       mothers[i] = first + i;
       std::swap(mothers[i], mothers[rng.below(i + 1)]);
     }
-    std::ranges::stable_sort(mothers, [&](auto a, auto b) { return qualities[a].beats(qualities[b]); });
+    std::ranges::stable_sort(mothers,
+                             [&](auto a, auto b) { return qualities[a].beats(qualities[b]); });
     const auto kept = std::max<std::size_t>(
         static_cast<std::size_t>(std::lround(survivors_ * static_cast<double>(mothers.size()))), 1);
     for (std::size_t i = kept; i < mothers.size(); ++i) mothers[i] = mothers[i % kept];
@@ -178,7 +181,8 @@ class Demes final : public Strategy {
 }  // namespace demes
 
 void register_demes(Registry& registry) {
-  registry.strategy<demes::Demes>("demes", "small groups with no elite, which restart when they stall");
+  registry.strategy<demes::Demes>("demes",
+                                  "small groups with no elite, which restart when they stall");
 }
 
 }  // namespace brood::detail

@@ -46,7 +46,8 @@ std::string CircuitModel::export_as(std::string_view format) {
   if (format == "c") return head("//") + to_c(simplified().gates());
   if (format == "verilog") return head("//") + to_verilog(simplified().gates());
   if (format == "blif") return head("#") + to_blif(simplified().gates());
-  if (format == "aiger") return to_aiger(netlist(), ports_.inputs.names, ports_.outputs.names, caveat);
+  if (format == "aiger")
+    return to_aiger(netlist(), ports_.inputs.names, ports_.outputs.names, caveat);
   throw InputError(fmt::format("there is no format {}", format));
 }
 

@@ -30,7 +30,9 @@ struct NamedProgram {
   std::vector<Node> genome;
 
   /// Of its own kinds, with calls expanded and equal gates shared.
-  [[nodiscard]] NamedGates gates() const { return {name, inputs, outputs, list_gates(space, genome)}; }
+  [[nodiscard]] NamedGates gates() const {
+    return {name, inputs, outputs, list_gates(space, genome)};
+  }
 };
 
 // The trees, with the ADFs that they call.

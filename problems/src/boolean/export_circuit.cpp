@@ -38,7 +38,8 @@ class Circuit : public GateList {
     UniqueNames taken;
     for (const std::string& name : named.inputs) inputs.push_back(taken.claim(spell(name)));
     for (const std::string& name : named.outputs) outputs.push_back(taken.claim(spell(name)));
-    for (std::size_t i = 0; i < gates.size(); ++i) wires.push_back(taken.claim(fmt::format("n{}", i)));
+    for (std::size_t i = 0; i < gates.size(); ++i)
+      wires.push_back(taken.claim(fmt::format("n{}", i)));
   }
 
   [[nodiscard]] const std::string& name(std::uint32_t wire) const {
@@ -59,7 +60,6 @@ class Circuit : public GateList {
   Names inputs;
   Names outputs;
   Names wires;
-
 };
 
 std::string c_names(const std::string& array, const Names& names) {
@@ -146,8 +146,7 @@ std::string to_verilog(const NamedGates& named) {
     for (std::string& name : *names) ports.push_back(name = verilog_identifier(name));
   }
   // ABC reads directions only after the list of ports.
-  std::string text =
-      fmt::format("module {} (\n  {}\n);\n", named.name, fmt::join(ports, ",\n  "));
+  std::string text = fmt::format("module {} (\n  {}\n);\n", named.name, fmt::join(ports, ",\n  "));
   for (const std::string& name : circuit.inputs) text += fmt::format("  input {};\n", name);
   for (const std::string& name : circuit.outputs) text += fmt::format("  output {};\n", name);
   for (const std::string& wire : circuit.wires) text += fmt::format("  wire {};\n", wire);
@@ -155,15 +154,14 @@ std::string to_verilog(const NamedGates& named) {
     text += fmt::format("  assign {} = {};\n", circuit.wires[i], circuit.expression(i));
   }
   for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
-    text +=
-        fmt::format("  assign {} = {};\n", circuit.outputs[i], circuit.operand(circuit.results[i], "1'b0"));
+    text += fmt::format("  assign {} = {};\n", circuit.outputs[i],
+                        circuit.operand(circuit.results[i], "1'b0"));
   }
   return text + "endmodule\n";
 }
 
 std::string to_blif(const NamedGates& named) {
-  const Circuit circuit(named,
-                        [](std::string_view name) { return percent_escaped(name, "#\\"); });
+  const Circuit circuit(named, [](std::string_view name) { return percent_escaped(name, "#\\"); });
   std::string text = fmt::format(".model {}\n.inputs {}\n.outputs {}\n", named.name,
                                  fmt::join(circuit.inputs, " "), fmt::join(circuit.outputs, " "));
   for (std::size_t i = 0; i < circuit.wires.size(); ++i) text += blif_gate(circuit, i);
@@ -171,7 +169,8 @@ std::string to_blif(const NamedGates& named) {
     const Signal result = circuit.results[i];
     text += result.wire() == 0
                 ? fmt::format(".names {}\n{}", circuit.outputs[i], result.inverted() ? "1\n" : "")
-                : fmt::format(".names {} {}\n{} 1\n", circuit.name(result.wire()), circuit.outputs[i], result.inverted() ? 0 : 1);
+                : fmt::format(".names {} {}\n{} 1\n", circuit.name(result.wire()),
+                              circuit.outputs[i], result.inverted() ? 0 : 1);
   }
   return text + ".end\n";
 }

@@ -38,16 +38,19 @@ GateList without_unused(const GateList& all, std::uint32_t inputs) {
 GateList list_gates(const Programs& space, std::span<const Node> genome) {
   GateList all;
   std::map<std::pair<std::uint32_t, std::array<Signal, 3>>, Signal> wires;
-  all.results = expand_calls<Signal>(space, genome, [&](Node node, std::span<const Signal> operands) {
-    if (node.arity() == 0) return Netlist::input(node.index());
-    GateList::Gate gate{node, {operands[0], operands[1], operands[2]}};
-    // Every gate of two operands is symmetric.
-    if (node.arity() == 2 && operands[1] < operands[0]) std::swap(gate.operands[0], gate.operands[1]);
-    const auto [found, added] = wires.try_emplace(
-        {node.index(), gate.operands}, Signal::of(1 + space.inputs + static_cast<std::uint32_t>(all.gates.size())));
-    if (added) all.gates.push_back(gate);
-    return found->second;
-  });
+  all.results =
+      expand_calls<Signal>(space, genome, [&](Node node, std::span<const Signal> operands) {
+        if (node.arity() == 0) return Netlist::input(node.index());
+        GateList::Gate gate{node, {operands[0], operands[1], operands[2]}};
+        // Every gate of two operands is symmetric.
+        if (node.arity() == 2 && operands[1] < operands[0])
+          std::swap(gate.operands[0], gate.operands[1]);
+        const auto [found, added] = wires.try_emplace(
+            {node.index(), gate.operands},
+            Signal::of(1 + space.inputs + static_cast<std::uint32_t>(all.gates.size())));
+        if (added) all.gates.push_back(gate);
+        return found->second;
+      });
   return without_unused(all, space.inputs);
 }
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <utility>
 
-#include "to_netlist.hpp"
 #include "sat.hpp"
+#include "to_netlist.hpp"
 
 namespace brood::detail {
 namespace {

@@ -8,15 +8,6 @@
 namespace brood::detail {
 namespace {
 
-class StopTerminator final : public CaDiCaL::Terminator {
- public:
-  explicit StopTerminator(const ShouldStop& stop) : stop_(&stop) {}
-  bool terminate() override { return *stop_ && (*stop_)(); }
-
- private:
-  const ShouldStop* stop_;
-};
-
 int literal_of(Signal signal) {
   const int variable = static_cast<int>(signal.wire()) + 1;
   return signal.inverted() ? -variable : variable;
@@ -38,12 +29,15 @@ ShouldStop after_asking(std::uint64_t times) {
   return [times, asked = std::uint64_t{0}]() mutable { return ++asked > times; };
 }
 
-struct Solver::State {
+struct Solver::State final : CaDiCaL::Terminator {
+  State(const Netlist& asked, ShouldStop should_stop)
+      : netlist(&asked), stop(std::move(should_stop)) {}
+  bool terminate() override { return says_stop(stop); }
+
   const Netlist* netlist;
   ShouldStop stop;
-  StopTerminator watch{stop};
-  CaDiCaL::Solver solver{};
-  std::vector<bool> encoded{};
+  CaDiCaL::Solver solver;
+  std::vector<bool> encoded;
   /// Whether a stop cut an encoding short, which leaves every question open.
   bool stopped = false;
 
@@ -69,7 +63,7 @@ struct Solver::State {
     std::ranges::sort(missing);
     constexpr std::size_t kGatesPerQuestion = 64;
     for (std::size_t i = 0; i < missing.size() && !stopped; ++i) {
-      stopped = (i + 1) % kGatesPerQuestion == 0 && watch.terminate();
+      stopped = (i + 1) % kGatesPerQuestion == 0 && terminate();
       encode_gate(Signal::of(missing[i]), netlist->gate(missing[i]));
     }
   }
@@ -90,13 +84,13 @@ struct Solver::State {
 };
 
 Solver::Solver(const Netlist& netlist, ShouldStop stop)
-    : state_(new State{&netlist, std::move(stop)}) {
+    : state_(std::make_unique<State>(netlist, std::move(stop))) {
   CaDiCaL::Solver& solver = state_->solver;
   solver.set("quiet", 1);
   // Turns off bounded variable addition, whose new variables would clash with ours.
   solver.set("factor", 0);
   declare_variables(solver, literal_of(Netlist::input(netlist.inputs() - 1)));
-  solver.connect_terminator(&state_->watch);
+  solver.connect_terminator(state_.get());
   state_->clause({Netlist::kTrue});
 }
 
@@ -131,7 +125,8 @@ Answer satisfy(const Netlist& netlist, Signal goal, const SolverLimits& effort) 
   Solver solver(netlist, [&effort] { return says_stop(effort.stop); });
   solver.require(goal);
   const Solver::Outcome outcome = solver.solve({}, effort.conflicts);
-  if (outcome != Solver::Outcome::possible) return {.decided = outcome == Solver::Outcome::impossible};
+  if (outcome != Solver::Outcome::possible)
+    return {.decided = outcome == Solver::Outcome::impossible};
   return {.decided = true, .example = solver.example()};
 }
 

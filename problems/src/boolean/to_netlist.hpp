@@ -26,6 +26,8 @@ Signal add_cube(Netlist& netlist, std::span<const Literal> cube);
 TargetAndCare add_output(Netlist& netlist, const Cover& table, std::uint32_t output,
                          const ShouldStop& stop = {});
 
-inline Signal signal_of(Literal literal) { return Netlist::input(literal.input) ^ (literal.value == 0); }
+inline Signal signal_of(Literal literal) {
+  return Netlist::input(literal.input) ^ (literal.value == 0);
+}
 
 }  // namespace brood::detail

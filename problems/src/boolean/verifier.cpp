@@ -7,8 +7,8 @@
 
 #include "expand_cover.hpp"
 #include "listed_cases.hpp"
-#include "to_netlist.hpp"
 #include "sat.hpp"
+#include "to_netlist.hpp"
 
 namespace brood::detail {
 namespace {
@@ -18,13 +18,17 @@ constexpr std::uint32_t kLogCasesAtOnce = 17;
 /// Tests of a cube that take a CPU about a second. So much work is always done.
 constexpr double kQuickWork = 5e7;
 
-BooleanEvaluator evaluator_for(Context& context, const Programs& space) { return {context, space, 1}; }
+BooleanEvaluator evaluator_for(Context& context, const Programs& space) {
+  return {context, space, 1};
+}
 CircuitEvaluator evaluator_for(Context& context, const Circuits& space) { return {context, space}; }
 
-std::vector<Signal> add_genome(Netlist& netlist, const Programs& space, std::span<const Node> genome) {
+std::vector<Signal> add_genome(Netlist& netlist, const Programs& space,
+                               std::span<const Node> genome) {
   return add_program(netlist, space, genome);
 }
-std::vector<Signal> add_genome(Netlist& netlist, const Circuits& space, std::span<const Circuits::Gene> genome) {
+std::vector<Signal> add_genome(Netlist& netlist, const Circuits& space,
+                               std::span<const Circuits::Gene> genome) {
   return netlist.add(space.decode(genome));
 }
 
@@ -61,7 +65,7 @@ bool has_a_bit(std::uint32_t word) { return word != 0; }
 
 template <class Space>
 Verifier<Space>::Verifier(Context& context, const Space& space, const Cover& table,
-                   const Sampler& sampler)
+                          const Sampler& sampler)
     : context_(&context),
       space_(space),
       table_(&table),
@@ -101,8 +105,7 @@ void Verifier<Space>::load_batch(std::size_t batch) {
 }
 
 template <class Space>
-std::vector<std::uint32_t> Verifier<Space>::misses(Genome genome,
-                                            const BooleanCases& cases) {
+std::vector<std::uint32_t> Verifier<Space>::misses(Genome genome, const BooleanCases& cases) {
   const std::span bits = misses_.span().first(std::size_t{cases.outputs} * cases.used_words());
   evaluator_.evaluate(genome, cases, {count_.span(), bits});
   return count_.download().front() == 0 ? std::vector<std::uint32_t>() : download(*context_, bits);
@@ -114,8 +117,7 @@ std::optional<Case> Verifier<Space>::refute(Genome genome, const ShouldStop& sto
 }
 
 template <class Space>
-std::optional<Case> Verifier<Space>::refute_by_trying(Genome genome,
-                                               const ShouldStop& stop) {
+std::optional<Case> Verifier<Space>::refute_by_trying(Genome genome, const ShouldStop& stop) {
   const BooleanCases& cases = cases_.view();
   for (std::size_t batch = 0; batch < batches(); ++batch) {
     if (batch > 0 && stop && stop()) throw Interrupted();
@@ -135,8 +137,7 @@ std::optional<Case> Verifier<Space>::refute_by_trying(Genome genome,
 }
 
 template <class Space>
-std::optional<Case> Verifier<Space>::refute_by_solver(Genome genome,
-                                               const ShouldStop& stop) {
+std::optional<Case> Verifier<Space>::refute_by_solver(Genome genome, const ShouldStop& stop) {
   Netlist netlist(space_.inputs);
   const std::vector<Signal> outputs = add_genome(netlist, space_, download(*context_, genome));
   Signal wrong = Netlist::kFalse;
@@ -156,8 +157,7 @@ void Verifier<Space>::tally(Genome genome, const BooleanCases& cases, ErrorCount
 }
 
 template <class Space>
-ErrorCounts Verifier<Space>::count(Genome genome, Streams streams,
-                            const ShouldStop& hurry) {
+ErrorCounts Verifier<Space>::count(Genome genome, Streams streams, const ShouldStop& hurry) {
   const BooleanCases& cases = cases_.view();
   if (batches() == 0) return estimate(genome, streams, hurry);
   const double work = program_work(space_, cases.count) +
@@ -174,8 +174,7 @@ ErrorCounts Verifier<Space>::count(Genome genome, Streams streams,
 }
 
 template <class Space>
-ErrorCounts Verifier<Space>::estimate(Genome genome, Streams streams,
-                               const ShouldStop& hurry) {
+ErrorCounts Verifier<Space>::estimate(Genome genome, Streams streams, const ShouldStop& hurry) {
   const auto work_on = [&](std::uint32_t cases) {
     const auto cube_tests = static_cast<double>(sampler_->labeller().cube_tests());
     return program_work(space_, cases) + cube_tests * ceil_div(cases, 32U);
@@ -252,7 +251,9 @@ Verdict score_on_table(Context& context, const Space& space,
 
 template class Verifier<Programs>;
 template class Verifier<Circuits>;
-template Verdict score_on_table(Context&, const Programs&, std::span<const Node>, const Ports&, const Source&, Step, std::vector<std::string>&);
-template Verdict score_on_table(Context&, const Circuits&, std::span<const Circuits::Gene>, const Ports&, const Source&, Step, std::vector<std::string>&);
+template Verdict score_on_table(Context&, const Programs&, std::span<const Node>, const Ports&,
+                                const Source&, Step, std::vector<std::string>&);
+template Verdict score_on_table(Context&, const Circuits&, std::span<const Circuits::Gene>,
+                                const Ports&, const Source&, Step, std::vector<std::string>&);
 
 }  // namespace brood::detail

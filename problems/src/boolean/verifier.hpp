@@ -17,8 +17,8 @@
 
 namespace brood::detail {
 
-/// Checks single Programs or Circuits, in device memory, against a truth table. Its answers are the same on
-/// every device, since the method depends only on the table.
+/// Checks single Programs or Circuits, in device memory, against a truth table. Its answers are the
+/// same on every device, since the method depends only on the table.
 template <class Space>
 class Verifier {
  public:
@@ -46,7 +46,8 @@ class Verifier {
   [[nodiscard]] bool tries_every_case() const { return batches() > 0; }
 
  private:
-  using Evaluator = std::conditional_t<std::same_as<Space, Programs>, BooleanEvaluator, CircuitEvaluator>;
+  using Evaluator =
+      std::conditional_t<std::same_as<Space, Programs>, BooleanEvaluator, CircuitEvaluator>;
 
   bool any_case_matters();
   /// How many batches hold every case that matters; 0 if there are too many to try.

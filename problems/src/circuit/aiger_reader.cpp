@@ -23,7 +23,8 @@ class AigerReader {
     for (std::uint32_t i = 1; i <= inputs_; ++i)
       define(binary_ ? 2 * i : literals<1>("an input")[0], {});
     std::vector<Signal> outputs;
-    for (std::uint32_t i = 0; i < outputs_; ++i) outputs.push_back(use(literals<1>("an output")[0]));
+    for (std::uint32_t i = 0; i < outputs_; ++i)
+      outputs.push_back(use(literals<1>("an output")[0]));
     if (binary_) ++line_;
     std::unordered_map<std::uint32_t, Gate> gates;
     for (std::uint32_t i = 0; i < gates_; ++i) {
@@ -72,10 +73,12 @@ class AigerReader {
     max_variable_ = number(words[1]);
     inputs_ = number(words[2]);
     if (const std::uint32_t latches = number(words[3]); latches > 0)
-      fail(fmt::format("the circuit has latches ({}), and only a combinational one will do", latches));
+      fail(fmt::format("the circuit has latches ({}), and only a combinational one will do",
+                       latches));
     outputs_ = number(words[4]);
     gates_ = number(words[5]);
-    if (std::ranges::any_of(std::span(words).subspan(6), [&](auto word) { return number(word) > 0; }))
+    if (std::ranges::any_of(std::span(words).subspan(6),
+                            [&](auto word) { return number(word) > 0; }))
       fail("the circuit has properties or constraints to check, and only outputs will do");
     nets_.check_ports(line_, inputs_, outputs_);
     nets_.check_gates(line_, gates_);

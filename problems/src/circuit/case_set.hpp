@@ -1,17 +1,17 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
+#include <vector>
 
 namespace brood::detail {
 
 /// A truth table: a bit for each case of some inputs, of which input 0 is the lowest.
 class CaseSet {
  public:
-  explicit CaseSet(std::uint32_t inputs = 0) : inputs_(inputs), words_(inputs <= 6 ? 1 : 1U << (inputs - 6)) {}
+  explicit CaseSet(std::uint32_t inputs = 0)
+      : inputs_(inputs), many_(inputs <= 6 ? 0 : 1U << (inputs - 6)) {}
   /// From a row of a table of cases.
   CaseSet(std::uint32_t inputs, std::span<const std::uint32_t> row);
   /// The cases on which `input` is 1.
@@ -20,7 +20,9 @@ class CaseSet {
   static CaseSet joined(const CaseSet& low, const CaseSet& high);
 
   [[nodiscard]] std::uint32_t inputs() const { return inputs_; }
-  [[nodiscard]] std::span<const std::uint64_t> words() const { return {words_.data(), words_.size()}; }
+  [[nodiscard]] std::span<const std::uint64_t> words() const {
+    return many_.empty() ? std::span(&one_, 1) : many_;
+  }
   [[nodiscard]] bool empty() const { return !meets(*this); }
   [[nodiscard]] bool meets(const CaseSet& other) const;
   [[nodiscard]] bool within(const CaseSet& other) const;
@@ -43,11 +45,14 @@ class CaseSet {
   [[nodiscard]] std::uint64_t used() const {
     return inputs_ >= 6 ? ~std::uint64_t{0} : (std::uint64_t{1} << (1U << inputs_)) - 1;
   }
+  std::span<std::uint64_t> own() { return many_.empty() ? std::span(&one_, 1) : many_; }
   template <class Combine>
   CaseSet combined(const CaseSet& other, Combine combine) const;
 
   std::uint32_t inputs_;
-  boost::container::small_vector<std::uint64_t, 4> words_;
+  /// Most sets fit one word, which takes no allocation.
+  std::uint64_t one_ = 0;
+  std::vector<std::uint64_t> many_;
 };
 
 /// A function that is open where it is neither on nor off.

@@ -17,7 +17,8 @@ namespace {
 
 class TableTrees final : public BooleanProblem {
  public:
-  explicit TableTrees(const std::optional<Source>& table) : BooleanProblem("circuit"), table_(&table) {}
+  explicit TableTrees(const std::optional<Source>& table)
+      : BooleanProblem("circuit"), table_(&table) {}
 
   /// On a small table, or several outputs, tournaments stall a few bits short and lexicase does
   /// not.
@@ -34,7 +35,8 @@ class TableTrees final : public BooleanProblem {
     Verdict verdict = BooleanProblem::assess(champion, assessment);
     std::unique_ptr<Model> own;
     if (verdict.solved && assessment.model == nullptr) own = model(champion, nullptr);
-    if (const auto* trees = dynamic_cast<const CircuitModel*>(own ? own.get() : assessment.model); trees != nullptr && verdict.solved)
+    if (const auto* trees = dynamic_cast<const CircuitModel*>(own ? own.get() : assessment.model);
+        trees != nullptr && verdict.solved)
       describe_size(trees->netlist(), verdict);
     return verdict;
   }
@@ -57,8 +59,10 @@ std::set<std::string> option_names(Component& component) {
 }
 
 /// The first setting that is one of `names`.
-const Settings::value_type* find_setting(const Settings& settings, const std::set<std::string>& names) {
-  const auto found = std::ranges::find_if(settings, [&](const auto& named) { return names.contains(unqualified(named.first)); });
+const Settings::value_type* find_setting(const Settings& settings,
+                                         const std::set<std::string>& names) {
+  const auto found = std::ranges::find_if(
+      settings, [&](const auto& named) { return names.contains(unqualified(named.first)); });
   return found == settings.end() ? nullptr : &*found;
 }
 
@@ -70,7 +74,8 @@ bool settings_use(const Assembly& assembly, Predicate is_meant) {
     if (!is_meant(entry)) return false;
     if (find_setting(settings, option_names(*entry.make())) != nullptr) return true;
     const auto* named = find_setting(settings, {entry.kind});
-    return named != nullptr && std::ranges::any_of(named->second.texts, [&](const std::string& text) {
+    return named != nullptr &&
+           std::ranges::any_of(named->second.texts, [&](const std::string& text) {
              return std::ranges::count(split(text, ",:"), entry.name) > 0;
            });
   });
@@ -90,15 +95,19 @@ class CircuitProblem final : public Problem {
     choose(assembly);
     Task task = chosen_->setup(context, assembly);
     // Demes select for themselves.
-    const auto is_selection = [](const Registry::Entry& entry) { return entry.kind == Selection::kKind; };
+    const auto is_selection = [](const Registry::Entry& entry) {
+      return entry.kind == Selection::kKind;
+    };
     if (chosen_ == &graph_ && task.objectives.size() == 1 &&
-        (settings_use(assembly, is_selection) || find_setting(assembly.settings(), {"elites", "parsimony"}) != nullptr))
+        (settings_use(assembly, is_selection) ||
+         find_setting(assembly.settings(), {"elites", "parsimony"}) != nullptr))
       task.defaults["strategy"] = "ga";
     return task;
   }
 
   std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
-    return GraphModel::is_in(champion) ? graph_.load_model(context, champion) : trees_.load_model(context, champion);
+    return GraphModel::is_in(champion) ? graph_.load_model(context, champion)
+                                       : trees_.load_model(context, champion);
   }
 
   void reserve(const Population& candidates) override { chosen_->reserve(candidates); }
@@ -124,13 +133,15 @@ class CircuitProblem final : public Problem {
     const auto needs_trees = [](const Registry::Entry& entry) {
       return entry.space == Programs::kName || entry.name == "lexicase";
     };
-    if (!genome_) genome_ = of_trees != nullptr || settings_use(assembly, needs_trees) ? "tree" : "graph";
+    if (!genome_)
+      genome_ = of_trees != nullptr || settings_use(assembly, needs_trees) ? "tree" : "graph";
     const bool trees = genome_ == "tree";
     chosen_ = trees ? static_cast<Problem*>(&trees_) : &graph_;
     const auto* idle = trees ? of_graphs : of_trees;
     if (idle == nullptr) return;
-    const std::string fault = fmt::format("{} is an option of --genome {}, which this run does not use",
-                                          idle->first, trees ? "graph" : "tree");
+    const std::string fault =
+        fmt::format("{} is an option of --genome {}, which this run does not use", idle->first,
+                    trees ? "graph" : "tree");
     if (idle->second.origin.empty()) throw InputError("--" + fault);
     assembly.note(fmt::format("{}: {}", idle->second.origin, fault));
   }
@@ -145,7 +156,8 @@ class CircuitProblem final : public Problem {
 }  // namespace
 
 void register_circuit(Registry& registry) {
-  registry.problem<CircuitProblem>("circuit", "a small circuit for your own truth table or netlist");
+  registry.problem<CircuitProblem>("circuit",
+                                   "a small circuit for your own truth table or netlist");
 }
 
 }  // namespace brood::detail

@@ -78,7 +78,8 @@ Signal add_factored(Netlist& circuit, Cubes cubes) {
   }
   Signal sum = Netlist::kFalse;
   while (!cubes.empty() && !passes_the_limit(circuit)) {
-    const auto [divisor, count] = *std::ranges::max_element(counts, {}, [](const auto& counted) { return counted.second; });
+    const auto [divisor, count] =
+        *std::ranges::max_element(counts, {}, [](const auto& counted) { return counted.second; });
     if (count == 1) break;
     const auto divided = std::ranges::stable_partition(
         cubes, [divisor](const Cube& cube) { return !std::ranges::binary_search(cube, divisor); });
@@ -95,7 +96,8 @@ Signal add_factored(Netlist& circuit, Cubes cubes) {
       if (times == quotient.size()) common.push_back(literal);
     }
     for (Cube& cube : quotient)
-      std::erase_if(cube, [&](Signal literal) { return std::ranges::binary_search(common, literal); });
+      std::erase_if(cube,
+                    [&](Signal literal) { return std::ranges::binary_search(common, literal); });
     const Signal rest = add_factored(circuit, std::move(quotient));
     sum = circuit.either(sum, circuit.both(all_of(circuit, common), rest));
   }

@@ -39,16 +39,19 @@ class Sweeper {
   bool equivalent() {
     draw_cases();
     for (std::size_t i = 0; i < first_.outputs.size(); ++i) {
-      if (ours_.hash(first_.outputs[i].wire()) != theirs_.hash(second_->outputs[i].wire())) return false;
+      if (ours_.hash(first_.outputs[i].wire()) != theirs_.hash(second_->outputs[i].wire()))
+        return false;
     }
     std::vector<Signal> signals;
     for (std::uint32_t wire = 0; wire < second_->wires(); ++wire) {
-      signals.push_back(second_->is_gate(wire) ? merged(wire, miter_.add(second_->gate(wire), signals))
-                                               : Signal::of(wire));
+      signals.push_back(second_->is_gate(wire)
+                            ? merged(wire, miter_.add(second_->gate(wire), signals))
+                            : Signal::of(wire));
     }
     for (std::size_t i = 0; i < first_.outputs.size(); ++i) {
       const Signal theirs = mapped(second_->outputs[i], signals);
-      if (compare(first_.outputs[i], theirs, limits_->conflicts) != Solver::Outcome::impossible) return false;
+      if (compare(first_.outputs[i], theirs, limits_->conflicts) != Solver::Outcome::impossible)
+        return false;
     }
     return true;
   }

@@ -57,7 +57,8 @@ class Expander {
       return Built{found->second ^ inverted, inverted ? ~ones : ones};
     if (wanted.on == ~wanted.off) return std::nullopt;
     constexpr std::size_t kMaxTried = 256;
-    for (const auto* known : latest_[ones.inputs()] | std::views::reverse | std::views::take(kMaxTried)) {
+    for (const auto* known :
+         latest_[ones.inputs()] | std::views::reverse | std::views::take(kMaxTried)) {
       work_ += 10;
       const auto& [cases, signal] = *known;
       if (wanted.on.within(cases) && !wanted.off.meets(cases)) return Built{signal, cases};
@@ -90,8 +91,10 @@ class Expander {
 
   Signal choice(Signal x, const Built& low, const Built& high) {
     if (low.signal == !high.signal) return circuit_.differ(x, low.signal);
-    if (low.ones.within(high.ones)) return circuit_.either(low.signal, circuit_.both(x, high.signal));
-    if (high.ones.within(low.ones)) return circuit_.either(high.signal, circuit_.both(!x, low.signal));
+    if (low.ones.within(high.ones))
+      return circuit_.either(low.signal, circuit_.both(x, high.signal));
+    if (high.ones.within(low.ones))
+      return circuit_.either(high.signal, circuit_.both(!x, low.signal));
     const Signal then = circuit_.both(x, high.signal);
     return circuit_.either(then, circuit_.both(!x, low.signal));
   }
@@ -126,7 +129,8 @@ std::optional<Netlist> climb(const std::vector<OnOff>& outputs, std::vector<Spli
     const auto from = tried.begin() + rng.below(inputs);
     Split moved = *from;
     if (kinds_vary && rng.chance(0.5)) {
-      from->kind = static_cast<Split::Kind>((static_cast<std::uint32_t>(moved.kind) + 1 + rng.below(2)) % 3);
+      from->kind =
+          static_cast<Split::Kind>((static_cast<std::uint32_t>(moved.kind) + 1 + rng.below(2)) % 3);
     } else {
       tried.erase(from);
       tried.insert(tried.begin() + rng.below(inputs), moved);
@@ -142,7 +146,8 @@ Expansion expand(std::vector<OnOff> outputs, std::span<const Split> splits, bool
   std::vector<std::uint32_t> inputs(splits.size());
   std::iota(inputs.begin(), inputs.end(), 0U);
   for (std::uint32_t place = 0; place < splits.size(); ++place) {
-    const auto from = static_cast<std::uint32_t>(std::ranges::find(inputs, splits[place].input) - inputs.begin());
+    const auto from =
+        static_cast<std::uint32_t>(std::ranges::find(inputs, splits[place].input) - inputs.begin());
     std::swap(inputs[place], inputs[from]);
     for (OnOff& output : outputs) {
       output.on.swap_inputs(place, from);
@@ -150,7 +155,8 @@ Expansion expand(std::vector<OnOff> outputs, std::span<const Split> splits, bool
     }
   }
   Expansion made = Expander(splits, xors, max_gates).expand(outputs);
-  made.work += 4.0 * static_cast<double>(outputs.size() * splits.size() * outputs[0].on.words().size());
+  made.work +=
+      4.0 * static_cast<double>(outputs.size() * splits.size() * outputs[0].on.words().size());
   return made;
 }
 
@@ -160,9 +166,10 @@ std::vector<Netlist> good_expansions(const std::vector<OnOff>& outputs, bool xor
     bool kinds_vary;
     double work;
   };
-  constexpr std::array kClimbs{Climb{Split::Kind::shannon, false, 8e7}, Climb{Split::Kind::shannon, false, 4e7},
-                               Climb{Split::Kind::shannon, false, 2e7}, Climb{Split::Kind::shannon, true, 2e7},
-                               Climb{Split::Kind::positive_davio, true, 2e7}};
+  constexpr std::array kClimbs{
+      Climb{Split::Kind::shannon, false, 8e7}, Climb{Split::Kind::shannon, false, 4e7},
+      Climb{Split::Kind::shannon, false, 2e7}, Climb{Split::Kind::shannon, true, 2e7},
+      Climb{Split::Kind::positive_davio, true, 2e7}};
   std::vector<Netlist> found;
   for (std::size_t k = 0; k < kClimbs.size(); ++k) {
     Rng rng(k);

@@ -33,25 +33,29 @@ void lay_out(Diagram& diagram) {
       return sum / static_cast<double>(std::max<std::size_t>(readers[box].size(), 1));
     });
     for (std::size_t i = 0; i < boxes.size(); ++i)
-      diagram.boxes[boxes[i]].column = 1 + width * (static_cast<double>(i) + 0.5) / static_cast<double>(boxes.size());
+      diagram.boxes[boxes[i]].column =
+          1 + width * (static_cast<double>(i) + 0.5) / static_cast<double>(boxes.size());
   }
 }
 
 }  // namespace
 
 std::string graph_text(const Netlist& circuit, const Ports& ports) {
-  const auto port = [](const std::string& name) { return is_identifier(name) ? name : json_string(name); };
+  const auto port = [](const std::string& name) {
+    return is_identifier(name) ? name : json_string(name);
+  };
   // A gate's name is no identifier, and so no port's.
   const auto name = [&](Signal signal) {
     if (signal.wire() == 0) return std::to_string(signal.code);
-    return (signal.inverted() ? "~" : "") + (circuit.is_gate(signal.wire())
-                                                 ? fmt::format("${}", signal.wire() - circuit.inputs())
-                                                 : port(ports.inputs.names[signal.wire() - 1]));
+    return (signal.inverted() ? "~" : "") +
+           (circuit.is_gate(signal.wire()) ? fmt::format("${}", signal.wire() - circuit.inputs())
+                                           : port(ports.inputs.names[signal.wire() - 1]));
   };
   std::string text;
   for (const std::uint32_t wire : circuit.cone(circuit.outputs)) {
     const auto [a, b, is_xor] = circuit.gate(wire);
-    text += fmt::format("{} = {} {} {}\n", name(Signal::of(wire)), name(a), is_xor ? '^' : '&', name(b));
+    text += fmt::format("{} = {} {} {}\n", name(Signal::of(wire)), name(a), is_xor ? '^' : '&',
+                        name(b));
   }
   for (std::size_t i = 0; i < circuit.outputs.size(); ++i)
     text += fmt::format("{} = {}\n", port(ports.outputs.names[i]), name(circuit.outputs[i]));
@@ -61,7 +65,8 @@ std::string graph_text(const Netlist& circuit, const Ports& ports) {
 std::string graph_dot(const Netlist& circuit, const Ports& ports) {
   std::string text = "digraph circuit {\n  rankdir=BT;\n";
   const auto edge = [&](Signal from, char kind, std::size_t to) {
-    text += fmt::format("  w{} -> {}{}{};\n", from.wire(), kind, to, from.inverted() ? " [style=dashed]" : "");
+    text += fmt::format("  w{} -> {}{}{};\n", from.wire(), kind, to,
+                        from.inverted() ? " [style=dashed]" : "");
   };
   const bool has_constant = std::ranges::count(circuit.outputs, 0U, &Signal::wire) > 0;
   for (std::uint32_t wire = has_constant ? 0 : 1; wire < circuit.wires(); ++wire) {
@@ -110,7 +115,8 @@ Figure graph_figure(const Netlist& circuit, const Ports& ports, std::string titl
   for (Diagram::Box& box : diagram.boxes) box.row = rows.at(box.row);
   lay_out(diagram);
   title += "; a dashed line inverts";
-  if (drawn < circuit.size() || circuit.outputs.size() > kMaxOutputs) title += "; only a part is drawn";
+  if (drawn < circuit.size() || circuit.outputs.size() > kMaxOutputs)
+    title += "; only a part is drawn";
   return {std::move(title), std::move(diagram)};
 }
 

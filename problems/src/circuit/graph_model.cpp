@@ -12,7 +12,8 @@ namespace {
 constexpr const char* kGraphMark = "circuit.is_graph";
 
 std::string size_text(const Netlist& circuit) {
-  return fmt::format("{} gate{}, depth {}", circuit.size(), circuit.size() == 1 ? "" : "s", circuit.depth());
+  return fmt::format("{} gate{}, depth {}", circuit.size(), circuit.size() == 1 ? "" : "s",
+                     circuit.depth());
 }
 
 }  // namespace
@@ -32,7 +33,10 @@ void GraphModel::save(Archive& archive) const {
 void GraphModel::describe(Verdict& verdict) const {
   for (std::size_t i = 0; is_front_ && i < circuits_.size(); ++i) {
     const Netlist& own = circuits_[i];
-    verdict.front.push_back({size_text(own), own.size(), {{"gates", own.size()}, {"depth", own.depth()}}, i == picked_});
+    verdict.front.push_back({size_text(own),
+                             own.size(),
+                             {{"gates", own.size()}, {"depth", own.depth()}},
+                             i == picked_});
     verdict.details += fmt::format("{:<11} {}\n", fmt::format("--pick {}", i + 1), size_text(own));
   }
   describe_size(circuit(), verdict);
@@ -62,7 +66,8 @@ std::string GraphModel::export_as(std::string_view format) {
   if (format == "dot") return graph_dot(circuit(), ports_);
   if (format == "aiger") return to_aiger(circuit(), ports_.inputs.names, ports_.outputs.names);
   if (format == "csv" && is_front_) return front_csv();
-  const NamedGates gates{"circuit", ports_.inputs.names, ports_.outputs.names, list_gates(circuit())};
+  const NamedGates gates{"circuit", ports_.inputs.names, ports_.outputs.names,
+                         list_gates(circuit())};
   if (format == "c") return to_c(gates);
   if (format == "verilog") return to_verilog(gates);
   if (format == "blif") return to_blif(gates);
@@ -84,8 +89,10 @@ std::vector<Figure> GraphModel::figures() {
 }
 
 Verdict GraphModel::score(const Source& data, Step step) {
-  const Circuits space{circuit().inputs(), static_cast<std::uint32_t>(circuit().outputs.size()), circuit().size(), true};
-  Verdict verdict = score_on_table<Circuits>(*context_, space, space.encode(circuit()), ports_, data, step, notes_);
+  const Circuits space{circuit().inputs(), static_cast<std::uint32_t>(circuit().outputs.size()),
+                       circuit().size(), true};
+  Verdict verdict = score_on_table<Circuits>(*context_, space, space.encode(circuit()), ports_,
+                                             data, step, notes_);
   describe_size(circuit(), verdict);
   return verdict;
 }

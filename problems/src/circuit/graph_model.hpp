@@ -14,7 +14,10 @@ namespace brood::detail {
 class GraphModel final : public Model {
  public:
   GraphModel(Context& context, Ports ports, std::vector<Netlist> circuits, bool is_front)
-      : context_(&context), ports_(std::move(ports)), circuits_(std::move(circuits)), is_front_(is_front) {}
+      : context_(&context),
+        ports_(std::move(ports)),
+        circuits_(std::move(circuits)),
+        is_front_(is_front) {}
 
   /// Whether a champion's file holds one.
   static bool is_in(const Archive& archive);

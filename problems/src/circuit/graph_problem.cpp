@@ -16,13 +16,15 @@ namespace {
 
 /// The distinct points of a champion or a front, the smallest first.
 std::vector<Netlist> circuits_in(const Circuits& space, std::span<const Circuits::Gene> genomes) {
-  require(!genomes.empty() && genomes.size() % space.genes() == 0, "the champion's circuit is damaged");
+  require(!genomes.empty() && genomes.size() % space.genes() == 0,
+          "the champion's circuit is damaged");
   std::vector<Netlist> circuits;
   for (std::size_t first = 0; first < genomes.size(); first += space.genes()) {
     space.check(genomes.subspan(first, space.genes()));
     circuits.push_back(space.decode(genomes.subspan(first, space.genes())));
   }
-  std::ranges::stable_sort(circuits, {}, [](const Netlist& c) { return std::pair(c.wires(), c.depth()); });
+  std::ranges::stable_sort(circuits, {},
+                           [](const Netlist& c) { return std::pair(c.wires(), c.depth()); });
   std::uint32_t shallowest = ~0U;
   std::erase_if(circuits, [&](const Netlist& circuit) {
     return circuit.depth() >= std::exchange(shallowest, std::min(shallowest, circuit.depth()));
@@ -33,7 +35,8 @@ std::vector<Netlist> circuits_in(const Circuits& space, std::span<const Circuits
 }  // namespace
 
 void GraphProblem::options(Options& options) {
-  options.add("start", start_, "a circuit to improve, in AIGER or BLIF; without a table, what it computes is kept");
+  options.add("start", start_,
+              "a circuit to improve, in AIGER or BLIF; without a table, what it computes is kept");
   options.add("gate-set", gate_set_, "and gates with free inverters, or xor gates as well")
       .choices({"and", "xor"});
   options.add("depth-limit", depth_limit_, "the most gates on a path from an input to an output")
@@ -64,7 +67,8 @@ Task GraphProblem::setup(Context& context, Assembly& assembly) {
   const std::uint32_t largest = starts.back().size();
   max_gates_ = max_gates_.value_or(std::min(largest + largest / 4 + 16, Circuits::kMaxGates));
   choose_space();
-  for (const Netlist& start : starts) std::ranges::copy(space_.encode(start), std::back_inserter(start_rows_));
+  for (const Netlist& start : starts)
+    std::ranges::copy(space_.encode(start), std::back_inserter(start_rows_));
   space_.starts = rows(std::span(start_rows_), space_.genes());
 
   std::optional<BooleanTable> cases;
@@ -88,46 +92,64 @@ Task GraphProblem::setup(Context& context, Assembly& assembly) {
 void GraphProblem::choose_device(Context& context, const std::vector<Netlist>& starts) const {
   constexpr std::size_t kMaxGpuWords = 200'000;
   const std::size_t words = starts.front().size() * std::max<std::size_t>(space_.cases.width, 128);
-  if (context.on_gpu() && context.may_fall_back() && (space_.cases.count == 0 || words > kMaxGpuWords))
+  if (context.on_gpu() && context.may_fall_back() &&
+      (space_.cases.count == 0 || words > kMaxGpuWords))
     context.fall_back("a CPU's few quick walks do better on so large or wide a circuit");
 }
 
 void GraphProblem::place_cases(std::optional<BooleanTable> cases) {
   constexpr std::uint32_t kSample = 2048;
-  cases_ = CaseTables(*context_, space_.inputs, space_.outputs, cases ? cases->cases().count : kSample);
+  cases_ =
+      CaseTables(*context_, space_.inputs, space_.outputs, cases ? cases->cases().count : kSample);
   const BooleanCases& placed = cases_.view();
   if (!cases) return prover_.value().draw(placed);
-  copy(*context_, std::span(placed.data, placed.words()), std::span(cases->cases().data, placed.words()));
+  copy(*context_, std::span(placed.data, placed.words()),
+       std::span(cases->cases().data, placed.words()));
 }
 
-/// A walk is a thread's or a warp's, and more than run at once would only make each slower.
-std::uint32_t GraphProblem::usual_population(std::uint32_t gates) const {
-  const auto threads = static_cast<std::uint32_t>(context_->threads());
-  if (!context_->on_gpu() || space_.cases.count == 0) return std::max(threads, front_ ? 16U : 4U);
+/// As many walks as a GPU's caches hold. More would only make each slower.
+std::uint32_t GraphProblem::gpu_population(std::uint32_t gates) const {
   constexpr std::size_t kCachedWords = 8'000'000;
-  const std::size_t fitting = kCachedWords / ((gates + space_.inputs) * std::max<std::size_t>(space_.cases.width, 32));
-  return static_cast<std::uint32_t>(std::clamp<std::size_t>(fitting / 128, 2, 16) * 128);
+  constexpr std::size_t kStep = 128;
+  const std::size_t words = (gates + space_.inputs) * std::max<std::size_t>(space_.cases.width, 32);
+  return static_cast<std::uint32_t>(std::clamp<std::size_t>(kCachedWords / words / kStep, 2, 16) *
+                                    kStep);
 }
 
-Task GraphProblem::describe_search(const std::vector<Netlist>& starts, const Settings& given) const {
-  const std::uint32_t population = usual_population(starts.front().size());
+Task GraphProblem::describe_search(const std::vector<Netlist>& starts,
+                                   const Settings& given) const {
   Task task{.space = space_,
             .objectives = std::vector(front_ ? 2 : 1, Direction::minimize),
             .constraints = {.inequalities = depth_limit_ ? 1U : 0U},
-            .population = population,
             .proves = true,
             .starts_solved = true};
-  // A larger population gets fewer generations, so that a run with no limit takes as long.
-  constexpr double kGenerations = 500;
-  double crowding = 1;
-  if (given.contains("population") && !given.at("population").texts.empty())
-    crowding = std::max(parse_number<double>(given.at("population").texts[0]).value_or(1) / population, 1.0);
+  std::uint32_t usual = front_ ? 16 : 8;
+  if (context_->on_gpu() && space_.cases.count > 0) {
+    usual = gpu_population(starts.front().size());
+  } else {
+    // One long walk finds more than several short ones.
+    task.timed_population =
+        std::max(static_cast<std::uint32_t>(context_->threads()), front_ ? usual : 1);
+  }
+  task.population = usual;
+  double population = usual;
+  if (const auto own = given.find("population");
+      own != given.end() && own->second.texts.size() == 1)
+    population = std::max(parse_number<double>(own->second.texts[0]).value_or(1), 1.0);
+  // Many walks gain most from frequent selection, and a few from slow cooling. With no limit given,
+  // a population above the usual gets fewer generations, and so takes as long.
+  constexpr double kMany = 128;
+  const double sweeps = population >= kMany || front_ ? 32 : 128;
+  const double generations = 12'800 / sweeps * std::min(usual / population, 1.0);
   task.defaults = {{"strategy", front_ ? "nsga2" : "demes"},
                    {"mutation-rate", "1"},
                    {"crossover-rate", front_ ? "0" : "0.5"},
-                   {"generations", fmt::format("{:.0f}", std::max(kGenerations / crowding, 10.0))}};
+                   {"sweeps", fmt::format("{}", sweeps)},
+                   {"generations", fmt::format("{:.0f}", std::max(generations, 10.0))}};
   // The first generation has the smallest start that is shallow enough, or else the shallowest.
-  const auto lateness = [&](const Netlist& start) { return std::max(start.depth(), depth_limit_.value_or(~0U)); };
+  const auto lateness = [&](const Netlist& start) {
+    return std::max(start.depth(), depth_limit_.value_or(~0U));
+  };
   task.start_from(space_.encode(*std::ranges::min_element(starts, {}, lateness)));
   return task;
 }
@@ -140,13 +162,15 @@ void GraphProblem::reserve(const Population& candidates) {
 void GraphProblem::evaluate(Population& candidates, Step /*step*/) {
   const std::span errors = errors_.span().first(candidates.size());
   const std::span depths = depths_.span().first(std::min(depths_.size(), errors.size()));
-  evaluator_.value().evaluate(candidates.genomes<Circuits::Gene>().flat(), cases_.view(), {errors}, depths);
+  evaluator_.value().evaluate(candidates.genomes<Circuits::Gene>().flat(), cases_.view(), {errors},
+                              depths);
   write_fitness(candidates, space_, errors, depths);
 }
 
 /// The first proof is never cut short, so that a run always has a right circuit to show.
 bool GraphProblem::review(const Population& champion, Step /*step*/, const ShouldStop& stop) {
-  const bool right = prover_.value().proves(champion.genomes<Circuits::Gene>()[0], has_proof_ ? stop : ShouldStop());
+  const bool right = prover_.value().proves(champion.genomes<Circuits::Gene>()[0],
+                                            has_proof_ ? stop : ShouldStop());
   if (!right && !has_proof_) throw Error("the first generation's best circuit is wrong");
   has_proof_ = true;
   return right;
@@ -159,16 +183,21 @@ void GraphProblem::load(const Archive& archive) {
 
 Verdict GraphProblem::assess(const Population& champion, const Assessment& assessment) {
   const auto* model = dynamic_cast<const GraphModel*>(assessment.model);
-  const Netlist circuit = model != nullptr ? model->circuit()
-                                           : space_.decode(download(*context_, champion.genomes<Circuits::Gene>()[0]));
+  const Netlist circuit =
+      model != nullptr ? model->circuit()
+                       : space_.decode(download(*context_, champion.genomes<Circuits::Gene>()[0]));
   Prover& prover = prover_.value();
-  const bool right = assessment.solved || prover.proves(Buffer<Circuits::Gene>(*context_, space_.encode(circuit)).span(), {});
-  Verdict verdict{.fitness = static_cast<double>(circuit.size()), .solved = right,
+  const bool right =
+      assessment.solved ||
+      prover.proves(Buffer<Circuits::Gene>(*context_, space_.encode(circuit)).span(), {});
+  Verdict verdict{.fitness = static_cast<double>(circuit.size()),
+                  .solved = right,
                   .evidence = right ? prover.method() : "wrong on at least one case"};
   if (depth_limit_) {
     verdict.violation = circuit.depth() - std::min(circuit.depth(), *depth_limit_);
     verdict.solved = right && verdict.feasible();
-    if (right && !verdict.solved) verdict.evidence = fmt::format("deeper than {}, though {}", *depth_limit_, verdict.evidence);
+    if (right && !verdict.solved)
+      verdict.evidence = fmt::format("deeper than {}, though {}", *depth_limit_, verdict.evidence);
   }
   if (model != nullptr) {
     model->describe(verdict);
@@ -184,15 +213,18 @@ std::unique_ptr<Model> GraphProblem::model(const Population& champion, const Arc
   for (std::size_t i = 0; stored == nullptr && (front_ || !has_proof_) && i < genomes.count; ++i) {
     if (!prover_.value().proves(genomes[i], {})) throw Error("a circuit of the front is wrong");
   }
-  return std::make_unique<GraphModel>(*context_, specification_.ports, circuits_in(space_, download(*context_, genomes.flat())), front_);
+  return std::make_unique<GraphModel>(*context_, specification_.ports,
+                                      circuits_in(space_, download(*context_, genomes.flat())),
+                                      front_);
 }
 
 std::unique_ptr<Model> GraphProblem::load_model(Context& context, const Archive& champion) {
   specification_.ports = Ports::load(champion);
   choose_space();
   space_.check();
-  return std::make_unique<GraphModel>(context, specification_.ports,
-                                      circuits_in(space_, champion.array<Circuits::Gene>("champion.genome")), front_);
+  return std::make_unique<GraphModel>(
+      context, specification_.ports,
+      circuits_in(space_, champion.array<Circuits::Gene>("champion.genome")), front_);
 }
 
 }  // namespace brood::detail

@@ -37,8 +37,9 @@ class GraphProblem final : public Problem {
   void choose_space();
   void choose_device(Context& context, const std::vector<Netlist>& starts) const;
   void place_cases(std::optional<BooleanTable> cases);
-  [[nodiscard]] Task describe_search(const std::vector<Netlist>& starts, const Settings& given) const;
-  [[nodiscard]] std::uint32_t usual_population(std::uint32_t gates) const;
+  [[nodiscard]] Task describe_search(const std::vector<Netlist>& starts,
+                                     const Settings& given) const;
+  [[nodiscard]] std::uint32_t gpu_population(std::uint32_t gates) const;
 
   const std::optional<Source>* table_;
   std::optional<Source> start_;

@@ -17,8 +17,9 @@ void Nets::check_ports(std::size_t line, std::size_t inputs, std::size_t outputs
   if (inputs >= 1 && inputs <= Circuits::kMaxInputs && outputs >= 1 &&
       outputs <= Circuits::kMaxOutputs)
     return;
-  fail(line, fmt::format("a circuit needs 1 to {} inputs and 1 to {} outputs, and this has {} and {}",
-                         Circuits::kMaxInputs, Circuits::kMaxOutputs, inputs, outputs));
+  fail(line,
+       fmt::format("a circuit needs 1 to {} inputs and 1 to {} outputs, and this has {} and {}",
+                   Circuits::kMaxInputs, Circuits::kMaxOutputs, inputs, outputs));
 }
 
 void Nets::check_gates(std::size_t line, std::size_t gates) const {
@@ -62,7 +63,8 @@ std::vector<std::uint32_t> Nets::in_order() const {
     states[number] = State::open;
     for (const std::uint32_t operand : net.operands) {
       if (states[operand] == State::open)
-        fail(net.line, fmt::format("{} depends on itself: the circuit has a cycle", quote(net.name)));
+        fail(net.line,
+             fmt::format("{} depends on itself: the circuit has a cycle", quote(net.name)));
       waiting.push_back(operand);
     }
   }

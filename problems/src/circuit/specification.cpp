@@ -59,7 +59,8 @@ Netlist with_ports(const NetlistFile& start, const Ports& ports, const std::stri
   Netlist circuit(start.circuit.inputs());
   const std::vector<Signal> outputs = circuit.add(start.circuit, operands);
   circuit.outputs.resize(outputs.size());
-  for (std::size_t i = 0; const std::size_t place : places(start.ports.outputs, ports.outputs, "output"))
+  for (std::size_t i = 0;
+       const std::size_t place : places(start.ports.outputs, ports.outputs, "output"))
     circuit.outputs[place] = outputs[i++];
   return circuit;
 }
@@ -102,7 +103,8 @@ std::vector<OnOff> tabulate(const Cover& table) {
 std::vector<OnOff> tabulate(const Netlist& circuit) {
   constexpr std::uint64_t kMaxWork = std::uint64_t{1} << 35U;
   const std::uint32_t inputs = circuit.inputs();
-  if (!is_narrow(inputs, circuit.outputs.size()) || std::uint64_t{circuit.wires()} << inputs > kMaxWork)
+  if (!is_narrow(inputs, circuit.outputs.size()) ||
+      std::uint64_t{circuit.wires()} << inputs > kMaxWork)
     return {};
   std::vector<std::vector<std::uint32_t>> rows(circuit.outputs.size());
   std::vector<std::uint64_t> operands(inputs);
@@ -112,11 +114,13 @@ std::vector<OnOff> tabulate(const Netlist& circuit) {
     const std::vector<std::uint64_t> values = circuit.simulate(operands);
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const std::uint64_t value = value_of(circuit.outputs[i], values);
-      rows[i].insert(rows[i].end(), {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(value >> 32U)});
+      rows[i].insert(rows[i].end(),
+                     {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>(value >> 32U)});
     }
   }
   std::vector<OnOff> outputs;
-  for (const std::vector<std::uint32_t>& row : rows) outputs.push_back({{inputs, row}, ~CaseSet(inputs, row)});
+  for (const std::vector<std::uint32_t>& row : rows)
+    outputs.push_back({{inputs, row}, ~CaseSet(inputs, row)});
   return outputs;
 }
 
@@ -129,16 +133,20 @@ std::optional<BooleanTable> cases_that_matter(const Cover& table) {
   }
   if (batches.size() != 1) return std::nullopt;
   const BooleanCases all = batches[0].cases();
-  const auto bit = [&](std::uint32_t row, std::uint32_t c) { return (all.input(row)[c / 32] >> c % 32 & 1U) != 0; };
+  const auto bit = [&](std::uint32_t row, std::uint32_t c) {
+    return (all.input(row)[c / 32] >> c % 32 & 1U) != 0;
+  };
   std::vector<std::uint32_t> kept;
   for (std::uint32_t c = 0; c < all.count; ++c) {
     bool matters = false;
-    for (std::uint32_t i = 0; i < all.outputs && !matters; ++i) matters = bit(all.inputs + all.outputs + i, c);
+    for (std::uint32_t i = 0; i < all.outputs && !matters; ++i)
+      matters = bit(all.inputs + all.outputs + i, c);
     if (matters) kept.push_back(c);
   }
   if (kept.empty() || kept.size() > Circuits::kMaxCases) return std::nullopt;
   // Repeats fill the last word, so that every bit of it is a case that matters.
-  BooleanTable found(all.inputs, all.outputs, ceil_div(static_cast<std::uint32_t>(kept.size()), 32U) * 32);
+  BooleanTable found(all.inputs, all.outputs,
+                     ceil_div(static_cast<std::uint32_t>(kept.size()), 32U) * 32);
   const BooleanCases cases = found.cases();
   for (std::uint32_t row = 0; row < all.inputs + 2 * all.outputs; ++row) {
     for (std::uint32_t c = 0; c < cases.count; ++c)

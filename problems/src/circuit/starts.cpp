@@ -20,12 +20,14 @@ void add_cover_starts(std::vector<Netlist>& starts, const std::vector<SumOfProdu
     if (balanced && !depth_matters) continue;
     Netlist circuit(inputs);
     for (const auto& [cubes, inverted] : covers)
-      circuit.outputs.push_back((balanced ? add_balanced(circuit, cubes) : add_factored(circuit, cubes)) ^ inverted);
+      circuit.outputs.push_back(
+          (balanced ? add_balanced(circuit, cubes) : add_factored(circuit, cubes)) ^ inverted);
     if (!passes_the_limit(circuit)) starts.push_back(std::move(circuit));
   }
 }
 
-std::vector<Netlist> narrow_starts(const std::vector<OnOff>& outputs, bool xors, bool depth_matters) {
+std::vector<Netlist> narrow_starts(const std::vector<OnOff>& outputs, bool xors,
+                                   bool depth_matters) {
   std::vector<Netlist> starts = good_expansions(outputs, xors);
   // A cover with many more cubes than an expansion has gates could not compete, but in depth.
   std::size_t cubes_left = 1U << 16U;
@@ -75,8 +77,9 @@ std::vector<Netlist> make_starts(const Specification& specification, bool xors, 
   }
   const std::uint32_t least = starts.front().size();
   if (least > max_gates) {
-    throw InputError(fmt::format("the smallest circuit to start from has {} gates, and --max-gates allows {}",
-                                 least, max_gates));
+    throw InputError(
+        fmt::format("the smallest circuit to start from has {} gates, and --max-gates allows {}",
+                    least, max_gates));
   }
   std::erase_if(starts, [&](const Netlist& start) { return start.size() > max_gates; });
   const Netlist shallowest = *std::ranges::min_element(starts, {}, &Netlist::depth);
@@ -100,7 +103,9 @@ Signal add_small_cover(Netlist& circuit, const Cubes& cubes, std::span<const Sig
     std::vector<Netlist> others;
     add_cover_starts(others, {short_cover(function, 1U << inputs).value()}, inputs, false);
     others.push_back(expand({function}, splits, true, Circuits::kMaxGates).circuit.value());
-    const auto cost = [](const Netlist& part) { return std::pair(part.compacted(false).size(), part.size()); };
+    const auto cost = [](const Netlist& part) {
+      return std::pair(part.compacted(false).size(), part.size());
+    };
     for (const Netlist& other : others) {
       if (cost(other) < cost(best)) best = other;
     }

@@ -21,7 +21,8 @@ Cube cube_at(const Cover& table, std::uint32_t index) {
 class ListedOff {
  public:
   ListedOff(const Cover& table, std::span<const std::uint32_t> off)
-      : count_(off.size()), excluded_(2 * (table.input_count() + 1), boost::dynamic_bitset<>(count_)) {
+      : count_(off.size()),
+        excluded_(2 * (table.input_count() + 1), boost::dynamic_bitset<>(count_)) {
     for (std::size_t i = 0; i < count_; ++i) {
       for (const Literal literal : table.cube(off[i])) excluded_[(!signal_of(literal)).code].set(i);
     }

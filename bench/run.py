@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import boolean
+import circuits
 import islands
 import learners
 import neural
@@ -20,6 +21,7 @@ from harness import ROOT, Brood, Row
 Groups = dict[str, Callable[[Brood], Iterator[Row]]]
 
 EITHER_DEVICE: Groups = {
+    "iwls-small": circuits.small_functions,
     "plugin": vectors.plugin,
     "control": neural.control,
     "rollouts": neural.rollouts,
@@ -54,6 +56,7 @@ BENCHMARKS: dict[str, Groups] = {
     "cpu": {
         "solving": boolean.cpu_solving,
         "tables": boolean.small_tables,
+        "iwls": circuits.all_functions,
         "rate": boolean.cpu_rate,
         "de": vectors.cpu_de,
         "bbob": optimizers.bbob,

@@ -25,7 +25,7 @@ struct GraphRuns : CommandLine {
   }
 
   static std::string circuit(const std::string& flags) {
-    return "brood run circuit --overwrite --out a --population 4 --sweeps 16" + on_device() + flags;
+    return "brood run circuit --overwrite --out a --population 4 --sweeps 64" + on_device() + flags;
   }
 };
 
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(GraphRuns, "A search of graphs is the same on any device, and a
       GENERATE("--table adder.truth --deme-size 2 --deme-patience 1", "--table adder.truth --front",
                "--start wide.aig --window-inputs 6");
   const std::string whole = digest(circuit(flags + " --generations 12"));
-  CHECK(digest("brood run circuit --out b --population 4 --sweeps 16 --generations 5 --device cpu "
+  CHECK(digest("brood run circuit --out b --population 4 --sweeps 64 --generations 5 --device cpu "
                "--threads 1 " +
                flags) != whole);
   CHECK(digest("brood resume b --generations 12" + on_device()) == whole);

@@ -2,14 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include <brood/launch.hpp>
 
 namespace brood::detail {
-inline double knob(const char* name, double usual) {                           // KNOB
-  return std::getenv(name) != nullptr ? std::atof(std::getenv(name)) : usual;  // KNOB
-}  // KNOB
 
 Annealer::Annealer(Context& context, Rows<const std::uint32_t> cases, std::uint32_t inputs,
                    bool xors, Cooling cooling)
@@ -42,31 +38,30 @@ std::vector<std::uint32_t> Annealer::sizes(Rows<const Circuits::Gene> genomes) {
 
 std::optional<Walk> Annealer::plan(std::uint32_t inputs, std::uint32_t outputs, std::uint32_t gates,
                                    std::uint32_t room, Rng& rng) const {
-  constexpr std::uint32_t kMaxGrowth = 256;
+  // Heat adds gates. Room for more would take a circuit out of a GPU's shared memory sooner.
+  constexpr std::uint32_t kMinGrowth = 16;
   Walk walk{.inputs = inputs,
             .outputs = outputs,
-            .capacity = std::min(room, gates + std::min(gates / 4 + 16, kMaxGrowth)),
+            .capacity = std::min(room, gates + kMinGrowth + std::min(gates / 4, 32 + gates / 12)),
             .seed = rng.bits()};
   if (walk.slots() > Walk::kMaxSlots) return std::nullopt;
 
   // A sweep takes each gate once. Past some 150 gates of 12 inputs a walk gets fewer, and so takes
-  // no longer: the individuals of a generation wait for each other.
+  // no longer: the individuals of a generation wait for each other. Many walks gain more from
+  // frequent selection than from slow cooling, so they are shorter still.
   constexpr double kWorkOfASweep = 150.0 * 150 * 160;
   constexpr double kWordsOfOverhead = 96;
   constexpr double kMinMoves = 64;
+  constexpr double kMaxHaste = 10;
+  const double work = cooling_.sweeps * kWorkOfASweep / std::min(std::sqrt(cooling_.population), kMaxHaste);
   const double work_of_a_move = (inputs + gates) * (kWordsOfOverhead + cases_.words);
-  const double moves =
-      std::min<double>(static_cast<double>(cooling_.sweeps) * gates,
-                       std::max(cooling_.sweeps * kWorkOfASweep / work_of_a_move, kMinMoves));
+  const double moves = std::min(static_cast<double>(cooling_.sweeps) * gates,
+                                std::max(work / work_of_a_move, kMinMoves));
   walk.moves = static_cast<std::uint32_t>(moves);
-  static const double kHot = knob("HOT", 0);
-  walk.hot_moves = static_cast<std::uint32_t>(moves * kHot);
   // A short walk has no time to shed the gates that much heat adds.
-  static const double kSweepsForFullHeat = knob("FULL", 4);
-  static const double kSpread = knob("SPREAD", 0);
+  constexpr double kSweepsForFullHeat = 8;
   const double share = std::min(std::sqrt(moves / std::max(gates, 1U) / kSweepsForFullHeat), 1.0);
-  walk.heat =
-      static_cast<std::uint32_t>(cooling_.heat * share * (1 - kSpread * rng.uniform()) * ~0U);
+  walk.heat = static_cast<std::uint32_t>(cooling_.heat * share * ~0U);
   return walk;
 }
 

@@ -14,8 +14,9 @@
 namespace brood::detail {
 
 struct Cooling {
-  double heat = 0.6;
-  std::uint32_t sweeps = 32;
+  double heat = 0.65;
+  std::uint32_t sweeps = 320;
+  double population = 1;
 };
 
 /// Plans walks on one table of cases, and takes them.

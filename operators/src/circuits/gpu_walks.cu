@@ -1,6 +1,5 @@
 // On the GPU a block of one warp takes a walk, with 128 cases to a chunk.
 #include <algorithm>
-#include <cstdlib>
 
 #include <brood/buffer.hpp>
 #include <brood/detail/cuda.cuh>
@@ -78,6 +77,10 @@ struct WarpLanes {
                          slot * rows.stride,
                          (gate.a().inverted() ? 0xFFU : 0) | (gate.b().inverted() ? 0xFF00U : 0) |
                              (gate.is_xor() ? 0xFF0000U : 0)};
+      if (__isGlobal(rows.first)) {
+        prefetch(rows.first + gate.a().wire() * rows.stride, rows.chunks);
+        prefetch(rows.first + gate.b().wire() * rows.stride, rows.chunks);
+      }
       const bool xors = ballot(gate.is_xor()) != 0;
       sync();
       share<WarpLanes>(0, rows.chunks, [&](std::uint32_t c) {
@@ -105,6 +108,14 @@ struct WarpLanes {
       return {word, word};
     }
   };
+
+  /// The first chunks of a row, which would otherwise each stall the warp in turn.
+  BROOD_LANES static void prefetch(const std::byte* row, std::uint32_t chunks) {
+    constexpr std::uint32_t kSector = 32;
+    BROOD_UNROLL(1)
+    for (std::uint32_t byte = 0; byte < std::min(chunks, +kSize) * sizeof(Chunk); byte += kSector)
+      asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(row + byte)));
+  }
 
   template <bool kXors>
   BROOD_LANES static void compute(const Decoded* gates, std::uint32_t count, std::byte* column) {
@@ -154,10 +165,8 @@ class GpuWalks final : public WalkRunner {
     const std::size_t room = open_shared_memory(*context_, walk_kernel<Shared::lists>);
     const std::size_t all = most.lists + most.rows;
     open_shared_memory(*context_, walk_kernel<Shared::everything>);
-    const int mode = std::getenv("MODE") ? std::atoi(std::getenv("MODE")) : 1;  // KNOB
-    if (all <= room && mode > 0 &&
-        (mode == 2 || walks.size() <= resident_blocks(*context_, walk_kernel<Shared::everything>,
-                                                      kWarpThreads, all))) {
+    // Rows that miss the caches cost more than walks that wait for their turn.
+    if (all <= room) {
       launch<Shared::everything>(placed, cases, all, 0);
     } else if (most.lists <= room) {
       launch<Shared::lists>(placed, cases, most.lists, most.rows);

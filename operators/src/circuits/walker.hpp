@@ -29,14 +29,14 @@ class Walker {
     const CircuitGenes genes(walk_.genes, walk_.outputs);
     wiring_.load(genes);
     values_.start(wiring_);
-    // The last sixth of the cooling is cold.
-    const std::uint32_t cooling = walk_.heat / ((walk_.moves - walk_.hot_moves) * 5 / 6 + 1);
+    // The last sixth of the walk is cold.
+    const std::uint32_t cooling = walk_.heat / (walk_.moves - walk_.moves / 6 + 1);
     std::uint32_t heat = walk_.heat;
     pivot_ = wiring_.first_gate() + below(wiring_.size());
     for (std::uint32_t i = 0; i < walk_.moves && wiring_.size() > 0; ++i) {
       pivot_ = wiring_.next_gate(pivot_);
       move(heat);
-      if (i >= walk_.hot_moves) heat -= std::min(heat, cooling);
+      heat -= std::min(heat, cooling);
     }
     wiring_.store(genes);
   }

@@ -26,8 +26,6 @@ struct Walk {
   /// At first, the chance in 2^32 that a move may cost a gate.
   std::uint32_t heat = 0;
   std::uint32_t seed = 0;
-  /// The moves before it starts to cool.
-  std::uint32_t hot_moves = 0;
   /// If depth matters: the level of each input, and then the highest that each output should have.
   const std::uint32_t* times = nullptr;
 

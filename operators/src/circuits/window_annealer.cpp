@@ -18,6 +18,9 @@ std::vector<std::uint32_t> counting_rows(std::uint32_t inputs) {
 
 Annealer window_walks(Context& context, std::uint32_t inputs, bool xors, Cooling cooling) {
   const std::vector<std::uint32_t> words = counting_rows(inputs);
+  // A window is small, and gains more from another cut than from a longer walk.
+  constexpr std::uint32_t kFewer = 10;
+  cooling.sweeps = ceil_div(cooling.sweeps, kFewer);
   return {context, rows(std::span(words), words.size() / inputs), inputs, xors, cooling};
 }
 

@@ -162,9 +162,9 @@ class Demes final : public Strategy {
   }
 
   std::uint32_t size_ = 1024;
-  std::uint32_t deme_size_ = 32;
-  double survivors_ = 0.25;
-  std::uint64_t patience_ = 50;
+  std::uint32_t deme_size_ = 128;
+  double survivors_ = 0.1;
+  std::uint64_t patience_ = 20;
 
   Breeder breeder_{1};
   Population parents_;

@@ -14,6 +14,9 @@
 namespace brood::detail {
 namespace {
 
+/// The words that a walk may have in a GPU's shared memory, on an H100.
+constexpr std::size_t kSharedWords = 58'000;
+
 /// The distinct points of a champion or a front, the smallest first.
 std::vector<Netlist> circuits_in(const Circuits& space, std::span<const Circuits::Gene> genomes) {
   require(!genomes.empty() && genomes.size() % space.genes() == 0,
@@ -90,10 +93,9 @@ Task GraphProblem::setup(Context& context, Assembly& assembly) {
 }
 
 void GraphProblem::choose_device(Context& context, const std::vector<Netlist>& starts) const {
-  constexpr std::size_t kMaxGpuWords = 200'000;
-  const std::size_t words = starts.front().size() * std::max<std::size_t>(space_.cases.width, 128);
+  const std::size_t words = starts.front().size() * (space_.cases.width + 10);
   if (context.on_gpu() && context.may_fall_back() &&
-      (space_.cases.count == 0 || words > kMaxGpuWords))
+      (space_.cases.count == 0 || words > kSharedWords))
     context.fall_back("a CPU's few quick walks do better on so large or wide a circuit");
 }
 
@@ -107,13 +109,12 @@ void GraphProblem::place_cases(std::optional<BooleanTable> cases) {
        std::span(cases->cases().data, placed.words()));
 }
 
-/// As many walks as a GPU's caches hold. More would only make each slower.
+/// As many walks as fit a large GPU's shared memory, once the circuits have shrunk a little. More
+/// would wait for their turn.
 std::uint32_t GraphProblem::gpu_population(std::uint32_t gates) const {
-  constexpr std::size_t kCachedWords = 8'000'000;
-  constexpr std::size_t kStep = 128;
-  const std::size_t words = (gates + space_.inputs) * std::max<std::size_t>(space_.cases.width, 32);
-  return static_cast<std::uint32_t>(std::clamp<std::size_t>(kCachedWords / words / kStep, 2, 16) *
-                                    kStep);
+  constexpr std::size_t kProcessors = 128;
+  const std::size_t words = (gates + space_.inputs) * (space_.cases.width + 10);
+  return static_cast<std::uint32_t>(kProcessors * std::clamp<std::size_t>(kSharedWords * 5 / 4 / words, 1, 16));
 }
 
 Task GraphProblem::describe_search(const std::vector<Netlist>& starts,
@@ -136,16 +137,15 @@ Task GraphProblem::describe_search(const std::vector<Netlist>& starts,
   if (const auto own = given.find("population");
       own != given.end() && own->second.texts.size() == 1)
     population = std::max(parse_number<double>(own->second.texts[0]).value_or(1), 1.0);
-  // Many walks gain most from frequent selection, and a few from slow cooling. With no limit given,
-  // a population above the usual gets fewer generations, and so takes as long.
-  constexpr double kMany = 128;
-  const double sweeps = population >= kMany || front_ ? 32 : 128;
-  const double generations = 12'800 / sweeps * std::min(usual / population, 1.0);
+  // With no limit given, a population above the usual gets fewer generations, and so takes as long.
+  const double generations = std::max(100 * std::min(usual / population, 1.0), 10.0);
   task.defaults = {{"strategy", front_ ? "nsga2" : "demes"},
                    {"mutation-rate", "1"},
                    {"crossover-rate", front_ ? "0" : "0.5"},
-                   {"sweeps", fmt::format("{}", sweeps)},
-                   {"generations", fmt::format("{:.0f}", std::max(generations, 10.0))}};
+                   {"generations", fmt::format("{:.0f}", generations)}};
+  // Selection among many cools the search, and hotter walks make up for that.
+  constexpr double kMany = 128;
+  if (population >= kMany && !front_) task.defaults["heat"] = "0.9";
   // The first generation has the smallest start that is shallow enough, or else the shallowest.
   const auto lateness = [&](const Netlist& start) {
     return std::max(start.depth(), depth_limit_.value_or(~0U));

@@ -36,7 +36,10 @@ def gpu_solving(brood: Brood) -> Iterator[Row]:
         runs = brood.solve("multiplexer", "--bits", bits)
         yield f"{bits}-mux", f"{solving(runs)}, {gp_rate(runs):.3g}/s"
     table = disguised_multiplexer(5, brood.scratch)
-    yield "37-mux as a disguised PLA", solving(brood.solve("circuit", "--genome", "tree", "--table", table))
+    yield (
+        "37-mux as a disguised PLA",
+        solving(brood.solve("circuit", "--genome", "tree", "--table", table)),
+    )
     yield "Even-11-parity, 2 ADFs", solving(brood.solve("parity", "--bits", 11))
 
 
@@ -88,4 +91,7 @@ def small_tables(brood: Brood) -> Iterator[Row]:
         return
     for name in ("dekoder", "wim", "newtag"):
         table = Path(os.environ["BROOD_TEST_DATA"], f"circuits/espresso_{name}.pla")
-        yield f"Espresso's {name}", solving(brood.solve("circuit", "--genome", "tree", "--table", table))
+        yield (
+            f"Espresso's {name}",
+            solving(brood.solve("circuit", "--genome", "tree", "--table", table)),
+        )

@@ -6,7 +6,7 @@ import random
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,13 +23,11 @@ ABC_STARTS = (
     "collapse; strash; &get; &ttopt -I {inputs} -O {outputs} -X 40; &put; dc2",
     "collapse; sop; fx; strash; dc2; dc2",
 )
-ABC_STEPS = {
-    "deepsyn": "&get; &deepsyn -T {seconds} -S {seed}; &put",
-    "rewire": "rewire -I 100000000 -T {seconds} -S {seed}",
-    "eslim": "&get; &eslim -T {seconds} -Z {seed}; &put",
-    "transduction": "&get; &transduction -T 7 -I {seed}; &put",
-}
-ABC_SCRIPT = ("deepsyn", "rewire")
+# These two in turn did better than either alone, or than with &eslim or &transduction as a third.
+ABC_STEPS = (
+    "&get; &deepsyn -T {seconds} -S {seed}; &put",
+    "rewire -I 100000000 -T {seconds} -S {seed}",
+)
 
 
 @dataclass
@@ -48,7 +46,9 @@ def functions() -> list[Function]:
     folder = Path(os.environ["BROOD_TEST_DATA"]) / "iwls"
     rows = csv.DictReader((folder / "best_known.tsv").read_text().splitlines(), delimiter="\t")
     listed = (
-        Function(folder / f"{r['id']}.truth", *(int(r[k]) for k in ("inputs", "outputs", "best_2025")))
+        Function(
+            folder / f"{r['id']}.truth", *(int(r[k]) for k in ("inputs", "outputs", "best_2025"))
+        )
         for r in rows
     )
     return [function for function in listed if function.table.exists()]
@@ -86,8 +86,8 @@ def evolve(brood: Brood, function: Function, seconds: float) -> Result:
     return result | {"gates": gates_in(function, aiger)}
 
 
-def abc_gates(function: Function, seconds: float, script: Sequence[str] = ABC_SCRIPT) -> int:
-    """From the better start, the script's steps take turns of a sixth of the time."""
+def abc_gates(function: Function, seconds: float) -> int:
+    """From the better start, the steps take turns of a sixth of the time."""
     deadline = time.monotonic() + seconds
     best, made = (function.table.with_suffix(f".{name}.aig") for name in ("best", "made"))
     sizes: list[int] = []
@@ -106,11 +106,11 @@ def abc_gates(function: Function, seconds: float, script: Sequence[str] = ABC_SC
     for start in ABC_STARTS:
         shaped = start.format(inputs=function.inputs, outputs=function.outputs)
         attempt(f"read_truth -xf {function.table}; {shaped}", seconds / (6 if sizes else 1))
-    for seed, step in enumerate(cycle(script), 1):
+    for seed, step in enumerate(cycle(ABC_STEPS), 1):
         turn = round(min(seconds / 6, deadline - time.monotonic()))
         if turn < 1:
             break
-        attempt(f"read {best}; {ABC_STEPS[step].format(seconds=turn, seed=seed % 100)}", 1.5 * turn)
+        attempt(f"read {best}; {step.format(seconds=turn, seed=seed % 100)}", 1.5 * turn)
     return gates_in(function, best)
 
 
@@ -138,7 +138,10 @@ def small_functions(brood: Brood) -> Iterator[Row]:
     on_gpu = brood.device != "cpu"
     results = in_parallel(lambda f: evolve(brood, f, 10), chosen, 1 if on_gpu else cores())
     yield "Small IWLS functions, 10 s", against_records(chosen, [r["gates"] for r in results])
-    yield "Their gates", " ".join(f"{f.table.stem}:{r['gates']}" for f, r in zip(chosen, results, strict=True))
+    yield (
+        "Their gates",
+        " ".join(f"{f.table.stem}:{r['gates']}" for f, r in zip(chosen, results, strict=True)),
+    )
     if not on_gpu:
         return
     on_core = in_parallel(lambda f: evolve(replace(brood, device="cpu"), f, 10), chosen, cores())
@@ -157,10 +160,16 @@ def all_functions(brood: Brood) -> Iterator[Row]:
     chosen = [disguised(function, brood.scratch) for function in functions()]
     quick = in_parallel(lambda f: evolve(brood, f, 1)["gates"], chosen, cores())
     yield "All IWLS functions, 1 s", against_records(chosen, quick)
-    pairs = in_parallel(lambda f: (evolve(brood, f, 60)["gates"], abc_gates(f, 60)), chosen, cores())
+    with ThreadPoolExecutor(cores()) as pool:
+        evolved = pool.map(lambda f: evolve(brood, f, 60)["gates"], chosen)
+        pairs = list(zip(evolved, pool.map(lambda f: abc_gates(f, 60), chosen), strict=True))
     yield "All IWLS functions, 60 s", against_records(chosen, [ours for ours, _ in pairs])
     yield "ABC, 60 s", against_records(chosen, [theirs for _, theirs in pairs])
-    yield "Brood against ABC", (
-        f"smaller on {sum(a < b for a, b in pairs)}, larger on {sum(a > b for a, b in pairs)}"
+    yield (
+        "Brood against ABC",
+        (f"smaller on {sum(a < b for a, b in pairs)}, larger on {sum(a > b for a, b in pairs)}"),
     )
-    yield "Their gates", " ".join(f"{f.table.stem}:{a}/{b}" for f, (a, b) in zip(chosen, pairs, strict=True))
+    yield (
+        "Their gates",
+        " ".join(f"{f.table.stem}:{a}/{b}" for f, (a, b) in zip(chosen, pairs, strict=True)),
+    )

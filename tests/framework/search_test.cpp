@@ -170,8 +170,8 @@ TEST_CASE("The elite is never lost", "[framework][device]") {
                                   {"landscape", "holes"}});
   const bool minimize = GENERATE(false, true);
   const std::size_t elites = GENERATE(1, 3);
-  // These keep a distribution, and no individuals.
-  if (strategy_of(settings).ends_with("-es")) return;
+  // These keep a distribution and no individuals, or no elite.
+  if (strategy_of(settings).ends_with("-es") || strategy_of(settings) == "demes") return;
   // It prefers a small individual to a copy of the best.
   if (strategy_of(settings) == "size-pareto" && elites > 1) return;
   CAPTURE(describe(settings), minimize, elites);

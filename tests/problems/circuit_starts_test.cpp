@@ -54,6 +54,14 @@ TEST_CASE("Every start is right, for each type of table", "[problems]") {
   for (const Netlist& start : starts) CHECK(meets(start, table));
 }
 
+TEST_CASE("A wide table whose first circuit would be too large is refused", "[problems]") {
+  detail::Cover table(1000, 1);
+  std::vector<detail::Literal> cube;
+  for (std::size_t input = 0; input < 1000; ++input) cube.emplace_back(input, true);
+  table.outputs[0].on.assign(1001, table.add_cube(cube));
+  CHECK_REFUSED("would pass the limit of 1000000 gates", starts_for(table));
+}
+
 TEST_CASE("An expansion is right in any order, with any kinds of split", "[problems]") {
   Rng rng(4);
   for (int trial = 0; trial < 40; ++trial) {

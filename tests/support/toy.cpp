@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include <brood/circuits.hpp>
 #include <brood/evaluators/neural.hpp>
 #include <brood/operators.hpp>
 #include <brood/problems.hpp>
@@ -124,11 +125,13 @@ std::vector<Settings> methods(bool few) {
     }
     for (const std::string& selection : names_of(Selection::kKind)) {
       all.push_back({{"strategy", strategy.name}, {"selection", selection}});
-      if (few && strategy.name != "ga") break;
+      if ((few && strategy.name != "ga") || strategy.name == "demes") break;
     }
     for (const Registry::Entry& entry : registry().entries()) {
       const bool varies = entry.kind == Crossover::kKind || entry.kind == Mutation::kKind;
       if (few || !varies || entry.space == Programs::kName) continue;
+      // Circuits have no random genome, and demes breed as the genetic algorithm does.
+      if (entry.space == Circuits::kName || strategy.name == "demes") continue;
       if (entry.space == Floats::kName && strategy.name != "ga") continue;
       all.push_back(
           {{"strategy", strategy.name}, {"genome", entry.space}, {entry.kind, entry.name}});

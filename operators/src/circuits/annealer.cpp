@@ -52,8 +52,9 @@ std::optional<Walk> Annealer::plan(std::uint32_t inputs, std::uint32_t outputs, 
   constexpr double kWorkOfASweep = 150.0 * 150 * 160;
   constexpr double kWordsOfOverhead = 96;
   constexpr double kMinMoves = 64;
-  constexpr double kMaxHaste = 10;
-  const double work = cooling_.sweeps * kWorkOfASweep / std::min(std::sqrt(cooling_.population), kMaxHaste);
+  constexpr double kMaxHaste = 4;
+  const double work =
+      cooling_.sweeps * kWorkOfASweep / std::min(std::sqrt(cooling_.population), kMaxHaste);
   const double work_of_a_move = (inputs + gates) * (kWordsOfOverhead + cases_.words);
   const double moves = std::min(static_cast<double>(cooling_.sweeps) * gates,
                                 std::max(work / work_of_a_move, kMinMoves));

@@ -81,7 +81,9 @@ class Resubstitution final : public OnCircuits<Mutation> {
   void options(Options& options) override {
     options.add("heat", cooling_.heat, "the chance, as a walk starts, that a move may add a gate")
         .range(0, 1);
-    options.add("sweeps", cooling_.sweeps, "a walk's moves for each gate; fewer where that would take long")
+    options
+        .add("sweeps", cooling_.sweeps,
+             "a walk's moves for each gate; fewer where that would take long")
         .range(1, 10'000);
     options.add("window-inputs", window_inputs_, "the most inputs of a window").range(2, 16);
     options.add("window-share", window_share_, "of the walks that could take a whole circuit")

@@ -7,6 +7,9 @@
 #include "walker.hpp"
 
 namespace brood::detail {
+
+extern __shared__ __align__(ArenaSize::kAlignment) std::byte walk_block[];
+
 namespace {
 
 struct alignas(16) WarpChunk {
@@ -38,7 +41,7 @@ struct WarpLanes {
     return {word, word};
   }
   BROOD_LANES static bool any(Chunk of) { return (of.low | of.high) != 0; }
-  BROOD_LANES static std::uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote); }
+  BROOD_LANES static std::uint32_t ballot(bool vote) { return __ballot_sync(~0U, vote ? 1 : 0); }
   BROOD_LANES static std::uint32_t max(std::uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(~0U, value);
@@ -77,7 +80,7 @@ struct WarpLanes {
                          slot * rows.stride,
                          (gate.a().inverted() ? 0xFFU : 0) | (gate.b().inverted() ? 0xFF00U : 0) |
                              (gate.is_xor() ? 0xFF0000U : 0)};
-      if (__isGlobal(rows.first)) {
+      if (__isGlobal(rows.first) != 0) {
         prefetch(rows.first + gate.a().wire() * rows.stride, rows.chunks);
         prefetch(rows.first + gate.b().wire() * rows.stride, rows.chunks);
       }
@@ -140,8 +143,7 @@ enum class Shared : std::uint8_t { nothing, lists, everything };
 template <Shared kShared>
 __global__ void __launch_bounds__(kWarpThreads, 16)
     walk_kernel(const Walk* walks, WalkCases cases, Rows<std::byte> memory) {
-  extern __shared__ __align__(ArenaSize::kAlignment) std::byte block[];
-  Arena near{block};
+  Arena near{walk_block};
   Arena far{memory[blockIdx.x].data()};
   Walker<WarpLanes>(walks[blockIdx.x], cases, kShared == Shared::nothing ? far : near,
                     kShared == Shared::everything ? near : far)
@@ -198,9 +200,9 @@ class GpuWalks final : public WalkRunner {
   /// A processor's L1 cache is what its shared memory leaves, and the rows are read through it.
   void leave_the_rest_to_the_cache(std::size_t blocks, std::size_t shared_bytes) {
     constexpr std::size_t kOverhead = 2048;
-    const std::size_t each =
+    const auto each =
         ceil_div<std::size_t>(blocks, attribute_of(*context_, cudaDevAttrMultiProcessorCount));
-    const std::size_t percent =
+    const auto percent =
         ceil_div<std::size_t>(100 * each * (shared_bytes + kOverhead),
                               attribute_of(*context_, cudaDevAttrMaxSharedMemoryPerMultiprocessor));
     check(cudaFuncSetAttribute(walk_kernel<Shared::lists>,

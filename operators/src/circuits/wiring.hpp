@@ -227,7 +227,7 @@ class Wiring {
       const PackedGate held = gates_[slot];
       const std::uint32_t readers = fanouts_[slot];
       write<Lanes>(fanouts_[slot], kMore ? readers + 1 : readers - 1);
-      if (readers == (kMore ? 0 : 1) && slot >= first_) {
+      if (readers == (kMore ? 0U : 1U) && slot >= first_) {
         ++turned;
         write<Lanes>(spare_[waiting++], held.b().wire());
         slot = held.a().wire();

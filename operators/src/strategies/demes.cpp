@@ -2,7 +2,7 @@
 // elite, so that a mutation that anneals can leave a local optimum. A deme that stalls starts anew.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -104,6 +104,7 @@ class Demes final : public Strategy {
   [[nodiscard]] std::vector<bool> stalled_before(std::uint64_t generation) const {
     const Record& leader = *std::ranges::max_element(records_, {}, &Record::merit);
     std::vector<bool> stalled;
+    stalled.reserve(count());
     for (const Record& record : records_) {
       stalled.push_back((count() == 1 || &record != &leader) &&
                         generation - record.reached > patience_ + record.reached - record.founded);
@@ -162,8 +163,8 @@ class Demes final : public Strategy {
   }
 
   std::uint32_t size_ = 1024;
-  std::uint32_t deme_size_ = 128;
-  double survivors_ = 0.1;
+  std::uint32_t deme_size_ = 64;
+  double survivors_ = 0.15;
   std::uint64_t patience_ = 20;
 
   Breeder breeder_{1};

@@ -26,6 +26,8 @@ struct Answer {
   /// False if the solver gave up.
   bool decided = false;
   std::optional<Case> example{};
+
+  [[nodiscard]] bool impossible() const { return decided && !example; }
 };
 
 /// CaDiCaL, for questions about a netlist that may grow between them.

@@ -63,6 +63,11 @@ bool has_a_bit(std::uint32_t word) { return word != 0; }
 
 }  // namespace
 
+bool can_try_every_case(const Cover& table) {
+  return table.input_count() <= kMaxExhaustiveInputs ||
+         !listed_cases(table, 1U << kLogCasesAtOnce).empty();
+}
+
 template <class Space>
 Verifier<Space>::Verifier(Context& context, const Space& space, const Cover& table,
                           const Sampler& sampler)

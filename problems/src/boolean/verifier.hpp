@@ -73,6 +73,9 @@ class Verifier {
   Buffer<std::uint32_t> misses_;
 };
 
+/// Whether a Verifier proves by trying cases, and not by the SAT solver.
+bool can_try_every_case(const Cover& table);
+
 /// Scores a champion, in host memory, on the table in `data`, and adds to `notes` its reader's.
 template <class Space>
 Verdict score_on_table(Context& context, const Space& space,

@@ -2,8 +2,11 @@
 #include "equivalence.hpp"
 
 #include <unordered_map>
+#include <utility>
 
 #include <brood/rng.hpp>
+
+#include "boolean/to_netlist.hpp"
 
 namespace brood::detail {
 namespace {
@@ -127,6 +130,24 @@ class Sweeper {
 };
 
 }  // namespace
+
+Answer find_miss(Netlist circuit, const Cover& table, bool hasty, const ShouldStop& stop) {
+  const std::vector<Signal> outputs = std::exchange(circuit.outputs, {});
+  for (std::uint32_t i = 0; i < outputs.size(); ++i) {
+    Netlist miter(circuit.inputs());
+    circuit.outputs = {outputs[i]};
+    const Signal output = miter.add(circuit).front();
+    const auto [target, care] = add_output(miter, table, i, stop);
+    // A conflict costs more in a larger circuit.
+    constexpr double kWork = 4e8;
+    const double conflicts = kWork / static_cast<double>(miter.wires() * outputs.size());
+    const Answer answer = satisfy(miter, miter.both(care, miter.differ(output, target)),
+                                  {hasty ? static_cast<int>(conflicts) : -1, stop});
+    if (says_stop(stop)) throw Interrupted();
+    if (!answer.decided || answer.example) return answer;
+  }
+  return {.decided = true};
+}
 
 bool proved_equivalent(const Netlist& first, const Netlist& second, const SolverLimits& limits) {
   return Sweeper(first.compacted(true), second, limits).equivalent();

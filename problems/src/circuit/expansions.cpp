@@ -110,9 +110,10 @@ class Expander {
   double work_ = 0;
 };
 
-/// Climbs from `splits` by moving an input or, if `kinds_vary`, changing a split's kind.
+/// Climbs from `splits` by moving an input or, if `kinds_vary`, changing a split's kind. It spends
+/// `work`.
 std::optional<Netlist> climb(const std::vector<OnOff>& outputs, std::vector<Split> splits,
-                             bool kinds_vary, bool xors, double work, Rng rng) {
+                             bool kinds_vary, bool xors, double& work, Rng rng) {
   const auto inputs = static_cast<std::uint32_t>(splits.size());
   std::optional<Netlist> best;
   std::uint32_t size = Circuits::kMaxGates;
@@ -171,7 +172,10 @@ std::vector<Netlist> good_expansions(const std::vector<OnOff>& outputs, bool xor
       Climb{Split::Kind::shannon, false, 2e7}, Climb{Split::Kind::shannon, true, 2e7},
       Climb{Split::Kind::positive_davio, true, 2e7}};
   std::vector<Netlist> found;
-  for (std::size_t k = 0; k < kClimbs.size(); ++k) {
+  // One expansion of a large table overdraws a climb's work, and then there are fewer climbs.
+  constexpr double kMaxDebt = 2e8;
+  double debt = 0;
+  for (std::size_t k = 0; k < kClimbs.size() && debt < kMaxDebt; ++k) {
     Rng rng(k);
     std::vector<Split> splits;
     for (std::uint32_t input = 0; input < outputs[0].on.inputs(); ++input) {
@@ -179,7 +183,9 @@ std::vector<Netlist> good_expansions(const std::vector<OnOff>& outputs, bool xor
       // The first climb starts from the table's own order, which people often choose well.
       if (k > 0) std::swap(splits.back(), splits[rng.below(input + 1)]);
     }
-    auto circuit = climb(outputs, splits, kClimbs[k].kinds_vary, xors, kClimbs[k].work, rng);
+    double work = kClimbs[k].work;
+    auto circuit = climb(outputs, splits, kClimbs[k].kinds_vary, xors, work, rng);
+    debt += std::max(-work, 0.0);
     if (circuit) found.push_back(*std::move(circuit));
   }
   return found;

@@ -114,7 +114,8 @@ void GraphProblem::place_cases(std::optional<BooleanTable> cases) {
 std::uint32_t GraphProblem::gpu_population(std::uint32_t gates) const {
   constexpr std::size_t kProcessors = 128;
   const std::size_t words = (gates + space_.inputs) * (space_.cases.width + 10);
-  return static_cast<std::uint32_t>(kProcessors * std::clamp<std::size_t>(kSharedWords * 5 / 4 / words, 1, 16));
+  return static_cast<std::uint32_t>(kProcessors *
+                                    std::clamp<std::size_t>(kSharedWords * 5 / 4 / words, 1, 16));
 }
 
 Task GraphProblem::describe_search(const std::vector<Netlist>& starts,
@@ -145,7 +146,7 @@ Task GraphProblem::describe_search(const std::vector<Netlist>& starts,
                    {"generations", fmt::format("{:.0f}", generations)}};
   // Selection among many cools the search, and hotter walks make up for that.
   constexpr double kMany = 128;
-  if (population >= kMany && !front_) task.defaults["heat"] = "0.9";
+  if (population >= kMany && !front_) task.defaults["heat"] = "0.8";
   // The first generation has the smallest start that is shallow enough, or else the shallowest.
   const auto lateness = [&](const Netlist& start) {
     return std::max(start.depth(), depth_limit_.value_or(~0U));

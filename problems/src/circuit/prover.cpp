@@ -20,10 +20,13 @@ Prover::Prover(Context& context, const Circuits& space, const Specification& spe
 void Prover::check_given(const std::string& file) {
   if (!specification_->table || !specification_->given) return;
   const Netlist& given = *specification_->given;
+  const Cover& table = *specification_->table;
   const Circuits space{space_.inputs, space_.outputs, given.size(), true};
   const Buffer<Circuits::Gene> genome(*context_, space.encode(given));
-  const std::optional<Case> wrong =
-      Verifier(*context_, space, *specification_->table, sampler_).refute(genome.span(), {});
+  Verifier verifier(*context_, space, table, sampler_);
+  const std::optional<Case> wrong = verifier.tries_every_case()
+                                        ? verifier.refute(genome.span(), {})
+                                        : find_miss(given, table, false).example;
   if (!wrong) return;
   std::string digits;
   for (const bool value : *wrong) digits += value ? '1' : '0';
@@ -35,9 +38,11 @@ bool Prover::proves(std::span<const Circuits::Gene> genome, const ShouldStop& st
   if (verifier_ && verifier_->tries_every_case()) return !verifier_->refute(genome, stop);
   constexpr int kConflicts = 100'000;
   Netlist circuit = space_.decode(download(*context_, genome));
+  const std::optional<Cover>& table = specification_->table;
+  const bool hasty = stop != nullptr;
   const bool right =
-      (latest_ && proved_equivalent(*latest_, circuit, {stop ? kConflicts : -1, stop})) ||
-      (verifier_ && !verifier_->refute(genome, stop));
+      (latest_ && proved_equivalent(*latest_, circuit, {hasty ? kConflicts : -1, stop})) ||
+      (table && find_miss(circuit, *table, hasty, stop).impossible());
   if (right) latest_ = std::move(circuit);
   return right;
 }

@@ -7,6 +7,9 @@
 
 #include <brood/circuits.hpp>
 
+#include "boolean/to_netlist.hpp"
+#include "boolean/verifier.hpp"
+#include "equivalence.hpp"
 #include "expansions.hpp"
 #include "wide_covers.hpp"
 
@@ -45,19 +48,38 @@ std::vector<Netlist> narrow_starts(const std::vector<OnOff>& outputs, bool xors,
   return starts;
 }
 
+/// The table's rows as they stand, which is what a proof compares with.
+std::vector<Netlist> plain_start(const Cover& table) {
+  Netlist circuit(table.input_count());
+  try {
+    for (std::uint32_t i = 0; i < table.output_count(); ++i) {
+      circuit.outputs.push_back(
+          add_output(circuit, table, i, [&] { return passes_the_limit(circuit); }).target);
+    }
+  } catch (const Interrupted&) {
+    return {};
+  }
+  return {circuit};
+}
+
 std::vector<Netlist> table_starts(const Cover& table, bool xors, bool depth_matters) {
   if (const std::vector<OnOff> outputs = tabulate(table); !outputs.empty())
     return narrow_starts(outputs, xors, depth_matters);
+  const bool needs_solver = !can_try_every_case(table);
   std::size_t literals = 0;
   for (const Cover::Output& output : table.outputs) {
     for (const std::uint32_t cube : output.on) literals += table.cube(cube).size();
   }
-  // Factoring saves less than this, and would take long to say so.
-  constexpr std::size_t kMaxLiterals = std::size_t{4} * Circuits::kMaxGates;
+  // A solver takes each literal as a gate, however well they factor.
+  if (literals > std::size_t{needs_solver ? 1U : 4U} * Circuits::kMaxGates) return {};
   std::vector<Netlist> starts;
-  if (literals <= kMaxLiterals)
-    add_cover_starts(starts, widened_covers(table), table.input_count(), depth_matters);
-  return starts;
+  add_cover_starts(starts, widened_covers(table), table.input_count(), depth_matters);
+  if (!needs_solver) return starts;
+  // A run waits for its first proof, so that must be known to end.
+  std::erase_if(starts, [&](const Netlist& start) {
+    return !find_miss(start.compacted(xors), table, true).impossible();
+  });
+  return starts.empty() ? plain_start(table) : starts;
 }
 
 }  // namespace
@@ -71,9 +93,8 @@ std::vector<Netlist> make_starts(const Specification& specification, bool xors, 
   std::ranges::stable_sort(starts, {}, &Netlist::wires);
   if (starts.empty()) {
     throw InputError(fmt::format(
-        "a first circuit for this table would pass the limit of {} gates, or of {} literals in a "
-        "cover; give a smaller one with --start, or use --genome tree",
-        Circuits::kMaxGates, 4 * Circuits::kMaxGates));
+        "a first circuit for this table would pass the limit of {} gates; use --genome tree",
+        Circuits::kMaxGates));
   }
   const std::uint32_t least = starts.front().size();
   if (least > max_gates) {

@@ -129,7 +129,8 @@ def against_records(chosen: list[Function], gates: list[int]) -> str:
     ratios = [found / function.record for function, found in zip(chosen, gates, strict=True)]
     return (
         f"{statistics.geometric_mean(ratios):.3f} times the records; "
-        f"{sum(r <= 1 for r in ratios)} of {len(ratios)} matched, {sum(r < 1 for r in ratios)} beaten"
+        f"{sum(r <= 1 for r in ratios)} of {len(ratios)} matched, "
+        f"{sum(r < 1 for r in ratios)} of them beaten"
     )
 
 
@@ -142,18 +143,18 @@ def small_functions(brood: Brood) -> Iterator[Row]:
         "Their gates",
         " ".join(f"{f.table.stem}:{r['gates']}" for f, r in zip(chosen, results, strict=True)),
     )
-    if not on_gpu:
-        return
-    on_core = in_parallel(lambda f: evolve(replace(brood, device="cpu"), f, 10), chosen, cores())
-    yield "The same on one core", against_records(chosen, [r["gates"] for r in on_core])
-    ratios = [
-        gpu["throughput"]["moves"] / cpu["throughput"]["moves"]
-        for gpu, cpu in zip(results, on_core, strict=True)
-    ]
-    yield (
-        "Moves a second, GPU against one core",
-        f"{statistics.geometric_mean(ratios):.0f} times ({min(ratios):.0f} to {max(ratios):.0f})",
-    )
+
+
+def move_rates(brood: Brood) -> Iterator[Row]:
+    """Each function has the GPU and one core at once, with the other cores idle."""
+    ratios = []
+    for function in (disguised(f, brood.scratch) for f in functions() if f.is_small):
+        both = (brood, Brood(brood.program, "cpu", brood.scratch / "cpu"))
+        with ThreadPoolExecutor(2) as pool:
+            gpu, cpu = pool.map(evolve, both, (function, function), (3, 3))
+        ratios.append(gpu["throughput"]["moves"] / cpu["throughput"]["moves"])
+        yield function.table.stem, f"{gpu['throughput']['moves']:.3g}/s, {ratios[-1]:.0f} times"
+    yield "Moves a second, against one core", f"{statistics.geometric_mean(ratios):.0f} times"
 
 
 def all_functions(brood: Brood) -> Iterator[Row]:

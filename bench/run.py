@@ -43,6 +43,7 @@ BENCHMARKS: dict[str, Groups] = {
         "solving": boolean.gpu_solving,
         "record": boolean.record,
         "rate": boolean.gpu_rate,
+        "moves": circuits.move_rates,
         "langdon-20": lambda brood: boolean.langdon(brood, 20),
         "langdon-37": lambda brood: boolean.langdon(brood, 37),
         "de": vectors.gpu_de,

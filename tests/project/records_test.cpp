@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/sandbox.hpp"
@@ -34,6 +36,22 @@ TEST_CASE_METHOD(Sandbox, "ABC finds each record equivalent to its multiplexer",
   CHECK_THAT(comparison(table), mentions("Networks are equivalent"));
   table.replace(table.rfind("1 1"), 1, "0");
   CHECK_THAT(comparison(table), mentions("NOT EQUIVALENT"));
+}
+
+TEST_CASE_METHOD(Sandbox, "ABC finds the IWLS record right, and it beats the contest's", "[data]") {
+  const char* data = std::getenv("BROOD_TEST_DATA");
+  if (data == nullptr || *data == '\0') return skip("BROOD_TEST_DATA is not set");
+  if (!can_run("berkeley-abc")) return;
+  for (const char* file : {"ex74.truth", "ex72.truth", "best_known.tsv"})
+    std::filesystem::copy(std::filesystem::path(data) / "iwls" / file, *this / file);
+  std::filesystem::copy(source_folder() / "bench/records/iwls-ex74.aig", *this / "r.aig");
+  const auto comparison = [&](const std::string& table) {
+    return run("berkeley-abc -c 'read_truth -xf " + table + "; strash; cec -n r.aig'");
+  };
+  CHECK_THAT(comparison("ex74.truth"), mentions("Networks are equivalent"));
+  CHECK_THAT(comparison("ex72.truth"), mentions("NOT EQUIVALENT"));
+  CHECK(std::stoi(run("head -1 r.aig | cut -d' ' -f6")) <
+        std::stoi(run("grep ex74 best_known.tsv | cut -f5")));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The operators of circuits. Each makes right circuits from right ones.
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include <brood/internal/row_copies.hpp>
@@ -98,7 +98,8 @@ class Resubstitution final : public OnCircuits<Mutation> {
     std::vector<std::uint32_t> left = flagged(context, chosen);
     if (space_.cases.count > 0) left = walk_whole(context, genomes, left, streams);
     if (left.empty()) return;
-    if (!windows_) windows_.emplace(context, space_, window_inputs_, cooling_);
+    if (!windows_)
+      windows_ = std::make_unique<WindowAnnealer>(context, space_, window_inputs_, cooling_);
     windows_->anneal(genomes, left, streams);
   }
 
@@ -111,7 +112,9 @@ class Resubstitution final : public OnCircuits<Mutation> {
   /// Returns those of `chosen` that are left to windows.
   std::vector<std::uint32_t> walk_whole(Context& context, Rows<Gene> genomes,
                                         std::span<const std::uint32_t> chosen, Streams streams) {
-    if (!whole_) whole_.emplace(context, space_.cases, space_.inputs, space_.xors, cooling_);
+    if (!whole_)
+      whole_ =
+          std::make_unique<Annealer>(context, space_.cases, space_.inputs, space_.xors, cooling_);
     const std::vector<std::uint32_t> sizes = whole_->sizes(genomes);
     std::vector<std::uint32_t> left;
     std::vector<Walk> walks;
@@ -145,8 +148,8 @@ class Resubstitution final : public OnCircuits<Mutation> {
   std::uint32_t window_inputs_ = 12;
   double window_share_ = 0;
 
-  std::optional<Annealer> whole_;
-  std::optional<WindowAnnealer> windows_;
+  std::unique_ptr<Annealer> whole_;
+  std::unique_ptr<WindowAnnealer> windows_;
   /// Walk::times for each bound on the depth.
   std::map<std::uint32_t, Buffer<std::uint32_t>> times_;
 };

@@ -142,6 +142,7 @@ Netlist join_windows(const Netlist& circuit, std::span<const Window> windows, bo
   for (std::uint32_t wire = 0; wire <= circuit.inputs(); ++wire) signals[wire] = Signal::of(wire);
   for (const Window& window : windows) {
     std::vector<Signal> operands;
+    operands.reserve(window.leaves.size());
     for (const std::uint32_t leaf : window.leaves) operands.push_back(signals[leaf]);
     const std::vector<Signal> roots = joined.add(window.part, operands);
     for (std::size_t i = 0; i < roots.size(); ++i) signals[window.roots[i]] = roots[i];

@@ -21,6 +21,7 @@ GateList without_unused(const GateList& all, std::uint32_t inputs) {
     for (const Signal operand : all.gates[i].operands) used[operand.wire()] = true;
   }
   std::vector<Signal> renumbered;
+  renumbered.reserve(used.size());
   for (std::uint32_t wire = 0; wire < first; ++wire) renumbered.push_back(Signal::of(wire));
   GateList kept;
   for (std::size_t i = 0; i < all.gates.size(); ++i) {

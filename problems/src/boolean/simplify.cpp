@@ -9,6 +9,7 @@
 
 #include "sampler.hpp"
 #include "sat.hpp"
+#include "to_netlist.hpp"
 
 namespace brood::detail {
 namespace {

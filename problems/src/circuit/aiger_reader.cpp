@@ -22,9 +22,8 @@ class AigerReader {
     nets_.drive("0", line_, {});
     for (std::uint32_t i = 1; i <= inputs_; ++i)
       define(binary_ ? 2 * i : literals<1>("an input")[0], {});
-    std::vector<Signal> outputs;
-    for (std::uint32_t i = 0; i < outputs_; ++i)
-      outputs.push_back(use(literals<1>("an output")[0]));
+    std::vector<Signal> outputs(outputs_);
+    for (Signal& output : outputs) output = use(literals<1>("an output")[0]);
     if (binary_) ++line_;
     std::unordered_map<std::uint32_t, Gate> gates;
     for (std::uint32_t i = 0; i < gates_; ++i) {

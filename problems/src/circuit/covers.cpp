@@ -10,7 +10,7 @@ namespace {
 
 /// Adds cubes that cover `wanted.on` and avoid `wanted.off`, and returns the cases that they cover.
 CaseSet add_cubes(const OnOff& wanted, Cubes& cubes, std::size_t max_cubes) {
-  const CaseSet none(wanted.on.inputs());
+  CaseSet none(wanted.on.inputs());
   if (wanted.on.empty() || cubes.size() > max_cubes) return none;
   if (wanted.off.empty()) {
     cubes.emplace_back();

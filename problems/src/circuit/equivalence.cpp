@@ -46,6 +46,7 @@ class Sweeper {
         return false;
     }
     std::vector<Signal> signals;
+    signals.reserve(second_->wires());
     for (std::uint32_t wire = 0; wire < second_->wires(); ++wire) {
       signals.push_back(second_->is_gate(wire)
                             ? merged(wire, miter_.add(second_->gate(wire), signals))

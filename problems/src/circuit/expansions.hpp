@@ -16,7 +16,7 @@ namespace brood::detail {
 struct Split {
   enum class Kind : std::uint8_t { shannon, positive_davio, negative_davio };
 
-  std::uint32_t input;
+  std::uint32_t input = 0;
   Kind kind = Kind::shannon;
 };
 

@@ -85,10 +85,11 @@ Task GraphProblem::setup(Context& context, Assembly& assembly) {
     space_.cases = rows(std::span(case_rows_), all.used_words());
   }
   choose_device(context, starts);
-  prover_.emplace(context, space_, specification_);
-  if (start_ && table_->has_value()) prover_->check_given(start_->path().string());
+  prover_ = std::make_unique<Prover>(context, space_, specification_);
+  if (const std::optional<Source> start = start_; start && table_->has_value())
+    prover_->check_given(start->path().string());
   place_cases(std::move(cases));
-  evaluator_.emplace(context, space_);
+  evaluator_ = std::make_unique<CircuitEvaluator>(context, space_);
   return describe_search(starts, assembly.settings());
 }
 
@@ -104,7 +105,7 @@ void GraphProblem::place_cases(std::optional<BooleanTable> cases) {
   cases_ =
       CaseTables(*context_, space_.inputs, space_.outputs, cases ? cases->cases().count : kSample);
   const BooleanCases& placed = cases_.view();
-  if (!cases) return prover_.value().draw(placed);
+  if (!cases) return prover_->draw(placed);
   copy(*context_, std::span(placed.data, placed.words()),
        std::span(cases->cases().data, placed.words()));
 }
@@ -163,15 +164,15 @@ void GraphProblem::reserve(const Population& candidates) {
 void GraphProblem::evaluate(Population& candidates, Step /*step*/) {
   const std::span errors = errors_.span().first(candidates.size());
   const std::span depths = depths_.span().first(std::min(depths_.size(), errors.size()));
-  evaluator_.value().evaluate(candidates.genomes<Circuits::Gene>().flat(), cases_.view(), {errors},
-                              depths);
+  evaluator_->evaluate(candidates.genomes<Circuits::Gene>().flat(), cases_.view(), {errors},
+                       depths);
   write_fitness(candidates, space_, errors, depths);
 }
 
 /// The first proof is never cut short, so that a run always has a right circuit to show.
 bool GraphProblem::review(const Population& champion, Step /*step*/, const ShouldStop& stop) {
-  const bool right = prover_.value().proves(champion.genomes<Circuits::Gene>()[0],
-                                            has_proof_ ? stop : ShouldStop());
+  const bool right =
+      prover_->proves(champion.genomes<Circuits::Gene>()[0], has_proof_ ? stop : ShouldStop());
   if (!right && !has_proof_) throw Error("the first generation's best circuit is wrong");
   has_proof_ = true;
   return right;
@@ -179,7 +180,7 @@ bool GraphProblem::review(const Population& champion, Step /*step*/, const Shoul
 
 void GraphProblem::load(const Archive& archive) {
   has_proof_ = archive.get<std::uint8_t>("solved") != 0;
-  if (has_proof_) prover_.value().trust(archive.array<Circuits::Gene>("champion.genome"));
+  if (has_proof_) prover_->trust(archive.array<Circuits::Gene>("champion.genome"));
 }
 
 Verdict GraphProblem::assess(const Population& champion, const Assessment& assessment) {
@@ -187,7 +188,7 @@ Verdict GraphProblem::assess(const Population& champion, const Assessment& asses
   const Netlist circuit =
       model != nullptr ? model->circuit()
                        : space_.decode(download(*context_, champion.genomes<Circuits::Gene>()[0]));
-  Prover& prover = prover_.value();
+  Prover& prover = *prover_;
   const bool right =
       assessment.solved ||
       prover.proves(Buffer<Circuits::Gene>(*context_, space_.encode(circuit)).span(), {});
@@ -212,7 +213,7 @@ std::unique_ptr<Model> GraphProblem::model(const Population& champion, const Arc
   const Rows<Circuits::Gene> genomes = champion.genomes<Circuits::Gene>();
   // Reviews see only the smallest circuit of a front.
   for (std::size_t i = 0; stored == nullptr && (front_ || !has_proof_) && i < genomes.count; ++i) {
-    if (!prover_.value().proves(genomes[i], {})) throw Error("a circuit of the front is wrong");
+    if (!prover_->proves(genomes[i], {})) throw Error("a circuit of the front is wrong");
   }
   return std::make_unique<GraphModel>(*context_, specification_.ports,
                                       circuits_in(space_, download(*context_, genomes.flat())),

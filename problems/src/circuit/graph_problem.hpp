@@ -54,11 +54,11 @@ class GraphProblem final : public Problem {
   /// What the space's rows point to.
   std::vector<std::uint32_t> case_rows_;
   Genome start_rows_;
-  std::optional<Prover> prover_;
+  std::unique_ptr<Prover> prover_;
   bool has_proof_ = false;
   /// Every case that matters, or else a sample.
   CaseTables cases_;
-  std::optional<CircuitEvaluator> evaluator_;
+  std::unique_ptr<CircuitEvaluator> evaluator_;
   Buffer<std::uint32_t> errors_;
   Buffer<std::uint32_t> depths_;
 };

@@ -54,8 +54,9 @@ std::string Prover::method() const {
 
 void Prover::draw(const BooleanCases& cases) const {
   const Streams streams = Step{}.streams("sample");
-  if (verifier_) return sampler_.draw(cases, streams);
-  const Netlist& given = specification_->given.value();
+  const std::optional<Netlist>& own = specification_->given;
+  if (verifier_ || !own) return sampler_.draw(cases, streams);
+  const Netlist& given = *own;
   BooleanTable table(cases.inputs, cases.outputs, cases.count);
   const BooleanCases drawn = table.cases();
   std::vector<std::uint64_t> inputs(cases.inputs);

@@ -119,6 +119,7 @@ std::vector<OnOff> tabulate(const Netlist& circuit) {
     }
   }
   std::vector<OnOff> outputs;
+  outputs.reserve(rows.size());
   for (const std::vector<std::uint32_t>& row : rows)
     outputs.push_back({{inputs, row}, ~CaseSet(inputs, row)});
   return outputs;

@@ -119,11 +119,13 @@ Signal add_small_cover(Netlist& circuit, const Cubes& cubes, std::span<const Sig
   constexpr std::uint32_t kMaxTabulated = 6;
   if (inputs <= kMaxTabulated && best.size() >= inputs) {
     const OnOff function = tabulate(best).front();
-    std::vector<Split> splits;
-    for (std::uint32_t input = 0; input < inputs; ++input) splits.push_back({input});
+    std::vector<Split> splits(inputs);
+    for (std::uint32_t input = 0; input < inputs; ++input) splits[input].input = input;
     std::vector<Netlist> others;
-    add_cover_starts(others, {short_cover(function, 1U << inputs).value()}, inputs, false);
-    others.push_back(expand({function}, splits, true, Circuits::kMaxGates).circuit.value());
+    if (const auto cover = short_cover(function, 1U << inputs))
+      add_cover_starts(others, {*cover}, inputs, false);
+    if (const auto expansion = expand({function}, splits, true, Circuits::kMaxGates).circuit)
+      others.push_back(*expansion);
     const auto cost = [](const Netlist& part) {
       return std::pair(part.compacted(false).size(), part.size());
     };

@@ -92,7 +92,8 @@ TEST_CASE_METHOD(InMemory, "A classifier's model loads from its champion alone",
 TEST_CASE_METHOD(InMemory, "A circuit is found for a truth table in memory", "[experiment]") {
   TruthTable majority({"a", "b", "c"}, {"most"});
   majority.fill([](std::uint64_t bits) { return std::popcount(bits) >= 2 ? 1 : 0; });
-  const auto done = finished("circuit", {{"table", majority}, {"population", "256"}});
+  const auto done =
+      finished("circuit", {{"table", majority}, {"population", "2"}, {"sweeps", "8"}});
   CHECK(done->model()
             .score(TruthTable({"c", "b", "a"}, {"most"}).add("11-", "1").add("-00", "0"), {})
             .solved);

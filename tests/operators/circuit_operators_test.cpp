@@ -117,7 +117,7 @@ TEST_CASE("Resubstitution finds an adder's usual gates, whole or by windows",
   const std::vector<Netlist> found =
       subject.checked(subject.mutated(device(), {{"heat", "0.4"}, {"window-inputs", "6"}}, 20));
   // A full adder takes 7 and gates, or 5 with xor; a half adder 3, or 2.
-  CHECK(std::min(found[0].size(), found[2].size()) <= (xors ? 17 : 24));
+  CHECK(std::min(found[0].size(), found[2].size()) <= (xors ? 17U : 24U));
 }
 
 TEST_CASE("Resubstitution makes a circuit shallower until it meets its limit",

@@ -56,8 +56,8 @@ TEST_CASE("Every start is right, for each type of table", "[problems]") {
 
 TEST_CASE("A wide table whose first circuit would be too large is refused", "[problems]") {
   detail::Cover table(1000, 1);
-  std::vector<detail::Literal> cube;
-  for (std::size_t input = 0; input < 1000; ++input) cube.emplace_back(input, true);
+  std::vector<detail::Literal> cube(1000);
+  for (std::size_t input = 0; input < cube.size(); ++input) cube[input] = {input, true};
   table.outputs[0].on.assign(1001, table.add_cube(cube));
   CHECK_REFUSED("would pass the limit of 1000000 gates", starts_for(table));
 }
@@ -93,8 +93,8 @@ TEST_CASE("A start uses its table's don't-cares, however wide", "[problems]") {
 
 TEST_CASE("The search for an order finds one in which an adder is small", "[problems]") {
   Netlist apart(10);
-  std::vector<Signal> operands;
-  for (std::uint32_t i = 0; i < 10; ++i) operands.push_back(Netlist::input(i / 2 + i % 2 * 5));
+  std::vector<Signal> operands(10);
+  for (std::uint32_t i = 0; i < 10; ++i) operands[i] = Netlist::input(i / 2 + i % 2 * 5);
   apart.outputs = {apart.add(clumsy_adder(5), operands).back()};
   const std::vector<detail::OnOff> carry = detail::tabulate(apart);
   const std::vector<detail::Split> own_order{{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {8}, {9}};

@@ -33,6 +33,12 @@ TEST_CASE("A half adder is the same in each form of AIGER and BLIF", "[problems]
   CHECK(file.ports.outputs.names == Texts{"s", "c"});
 }
 
+TEST_CASE("A BLIF that may be cut short draws a note", "[problems]") {
+  const std::string text = ".inputs a\n.outputs y\n.names a y\n0 1\n";
+  CHECK(netlist_in(text).notes == Texts{"t has no .end, so it may be cut short"});
+  CHECK(netlist_in(text + ".end\n").notes.empty());
+}
+
 TEST_CASE("Each function of two inputs in BLIF takes one gate at most", "[problems]") {
   for (unsigned truth = 0; truth < 16; ++truth) {
     std::string text = ".inputs a b\n.outputs y\n.names a b y\n";

@@ -20,8 +20,9 @@ class BlifReader {
       : lines_(text), nets_(file), file_(file) {}
 
   NetlistFile read() {
-    while (next_statement() && take_statement()) {
-    }
+    bool open = true;
+    while (open && next_statement()) open = take_statement();
+    if (open) notes_.push_back(file_ + " has no .end, so it may be cut short");
     if (!started_) fail("expected BLIF, which starts with .model, or AIGER, with aag or aig");
     nets_.check_ports(line_, inputs_.size(), outputs_.size());
     NetlistFile result{std::move(ports_), Netlist(static_cast<std::uint32_t>(inputs_.size())),

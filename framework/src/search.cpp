@@ -117,6 +117,8 @@ struct Search::State {
     if (task.objectives.size() > 1)
       detail::require_several_objectives(registry, task, own.strategy);
     strategy = &assembly.make<Strategy>(own.strategy, task.space);
+    // Ranks must agree on their islands, whatever their hardware.
+    if (role == Role::island) task.timed_population.reset();
     if (!given.contains("population") &&
         !given.contains(detail::qualified(own.strategy, "population")))
       detail::fit_population(assembly.parts().back().options, task, limits, assembly.settings());

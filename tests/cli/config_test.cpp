@@ -48,12 +48,14 @@ TEST_CASE_METHOD(CommandLine, "Every example and benchmark config of a run works
       R"(cd "$BROOD_SOURCE_DIR" && find examples bench -name '*.toml' ! -name 'study-*' ! -name '*-space.*')"));
   REQUIRE(!configs.empty());
   write("t.csv", "x,y\n1,2\n");
+  write("t.truth", "0110\n");
   for (const std::string& config : configs) {
     const std::string file = "\"$BROOD_SOURCE_DIR/" + config + '"';
     const bool learns = attempt("grep -q dqn " + file).status == 0;
     const Outcome outcome =
         attempt("brood run --population 8 --generations 2" + on_device() + "--config " + file +
                 (learns ? " --steps 20" : "") +
+                (config.find("iwls") != std::string::npos ? " --table t.truth" : "") +
                 (config.find("regression") != std::string::npos ? " --data t.csv" : ""));
     CAPTURE(config, outcome.err);
     CHECK(outcome.status == 0);

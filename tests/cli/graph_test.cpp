@@ -73,6 +73,8 @@ TEST_CASE_METHOD(GraphRuns, "Only a time limit lets the threads decide the popul
   CHECK_THAT(config("--threads 1"), mentions("population = 8\n"));
   CHECK_THAT(config("--threads 2"), mentions("population = 8\n"));
   CHECK_THAT(config("--threads 1 --time-limit 9"), mentions("population = 1\n"));
+  for (const std::string flags : {"--islands 2", "--strategy ga", "--elites 2"})
+    CHECK_THAT(config("--threads 1 --time-limit 9 " + flags), mentions("population = 8\n"));
 }
 
 TEST_CASE_METHOD(GraphRuns, "An option that only trees have chooses trees", "[cli]") {

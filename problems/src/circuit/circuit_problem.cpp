@@ -94,14 +94,17 @@ class CircuitProblem final : public Problem {
   Task setup(Context& context, Assembly& assembly) override {
     choose(assembly);
     Task task = chosen_->setup(context, assembly);
+    if (chosen_ == &trees_) return task;
     // Demes select for themselves.
     const auto is_selection = [](const Registry::Entry& entry) {
       return entry.kind == Selection::kKind;
     };
-    if (chosen_ == &graph_ && task.objectives.size() == 1 &&
-        (settings_use(assembly, is_selection) ||
-         find_setting(assembly.settings(), {"elites", "parsimony"}) != nullptr))
-      task.defaults["strategy"] = "ga";
+    const bool needs_ga = task.objectives.size() == 1 &&
+                          (settings_use(assembly, is_selection) ||
+                           find_setting(assembly.settings(), {"elites", "parsimony"}) != nullptr);
+    if (needs_ga) task.defaults["strategy"] = "ga";
+    // One thread would give them one individual, which is too few for other strategies.
+    if (needs_ga || assembly.settings().contains("strategy")) task.timed_population.reset();
     return task;
   }
 

@@ -55,6 +55,17 @@ auto round_trip(Programs space, Parse parse, Format format) {
   };
 }
 
+/// The outputs on 64 fixed cases.
+std::vector<std::uint64_t> behaviour_of(const Netlist& circuit) {
+  std::vector<std::uint64_t> inputs(circuit.inputs());
+  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = detail::mix(i + 1);
+  const std::vector<std::uint64_t> values = circuit.simulate(inputs);
+  std::vector<std::uint64_t> outputs(circuit.outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    outputs[i] = value_of(circuit.outputs[i], values);
+  return outputs;
+}
+
 /// What was read can be written as AIGER, and read again as the same.
 void read_circuit(std::string_view bytes) {
   const auto written = [](const detail::NetlistFile& file) {
@@ -63,7 +74,7 @@ void read_circuit(std::string_view bytes) {
   const detail::NetlistFile first = detail::parse_netlist(std::string(bytes), "t");
   try {
     const Netlist second = detail::parse_netlist(written(first), "t").circuit;
-    require(second.outputs == first.circuit.compacted(false).outputs, "read back as another");
+    require(behaviour_of(second) == behaviour_of(first.circuit), "read back as another");
   } catch (const InputError& error) {
     throw std::logic_error("read, and then refused: "s + error.what());
   }

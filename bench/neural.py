@@ -83,6 +83,18 @@ def classify(brood: Brood) -> Iterator[Row]:
         yield f"PMLB's {name}, held-out accuracy", f"{accuracy} in {seconds:.2g} s"
 
 
+def digits(brood: Brood) -> Iterator[Row]:
+    from sklearn.datasets import load_digits
+
+    table = brood.scratch / "digits.csv"
+    load_digits(as_frame=True).frame.to_csv(table, index=False)
+    for name, options in {"default": (), "sign weights": ("--network", SIGN_NETWORK)}.items():
+        runs = brood.solve("classify", "--data", table, "--target", "target", *options)
+        seconds = statistics.median(run["seconds"] for run in runs)
+        accuracy = spread([run["validation"] for run in runs])
+        yield f"scikit-learn's digits, {name}, held-out accuracy", f"{accuracy} in {seconds:.2g} s"
+
+
 def reversi(brood: Brood) -> Iterator[Row]:
     runs = brood.solve("reversi")
     wins = spread([run["validation"] for run in runs])

@@ -1,6 +1,5 @@
 """Benchmarks of symbolic regression."""
 
-import csv
 import math
 import os
 import random
@@ -8,17 +7,15 @@ import statistics
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from harness import ROOT, SEEDS, Brood, Result, Row, json_from
-from physics import LAWS
+import public_tables
+from feynman import LAWS, Law
+from harness import ROOT, SEEDS, Brood, Result, Row, json_from, output_of
 
-TABLES = (
-    "operon_Concrete.csv",
-    "operon_Nikuradse_1.csv",
-    "operon_Pagie-1.csv",
-    "pmlb_560_bodyfat.tsv",
-)
 SECONDS = 10
+# The rest of the time goes to making the shortlist.
+BUDGET = ("--time-limit", SECONDS - 0.5)
 
 
 def scored_on(brood: Brood, table: Path) -> Result:
@@ -49,65 +46,62 @@ def rate(brood: Brood) -> Iterator[Row]:
         return f"{speed:.3g}/s, for {statistics.median(run['seconds'] for run in runs):.2g} s"
 
     if "BROOD_TEST_DATA" in os.environ:
-        table = Path(os.environ["BROOD_TEST_DATA"], "tables", TABLES[0])
+        table = Path(os.environ["BROOD_TEST_DATA"], "tables", "operon_Concrete.csv")
         yield "Concrete", measured("regression", "--data", table, "--target", "Y")
     config = ("--config", ROOT / "bench/regression-gpu.toml")
     yield "`bench/regression-gpu.toml`", measured(*config, "--data", rate_table(brood.scratch))
 
 
+def attempt(brood: Brood, law: Law, noise: float) -> Result:
+    table = law.write(brood.scratch / "law.csv", noise)
+    run = brood.run("regression", "--data", table, "--target", "y", *BUDGET)
+    found = output_of(brood.program, "export", brood.scratch / "run", "--format", "sympy")
+    return {"recovered": law.is_recovered_by(found), "seconds": run["seconds"], "found": found}
+
+
 def laws(brood: Brood) -> Iterator[Row]:
-    limit = 30 if brood.device == "cpu" else 10
-    times, missed, solved = [], [], 0
-    for law in LAWS:
-        inside = law.write(brood.scratch / "inside.csv", outside=False)
-        run = brood.run("regression", "--data", inside, "--target", "y", "--time-limit", limit)
-        score = scored_on(brood, law.write(brood.scratch / "outside.csv", outside=True))
-        solved += run["solved"]
-        if r2_of(score) > 0.9999:
-            times.append(run["seconds"])
-        else:
-            missed.append(law.name)
-    yield (
-        f"Laws of physics, within {limit} s each",
-        f"{len(times)} of {len(LAWS)} recovered and {solved} solved, in "
-        f"{statistics.median(times):.2g} s (up to {max(times):.2g}); "
-        f"missed: {', '.join(missed) or 'none'}",
-    )
+    for noise in (0, 0.01):
+        attempts = {law.name: attempt(brood, law, noise) for law in LAWS}
+        times = [own["seconds"] for own in attempts.values() if own["recovered"]]
+        missed = [name for name, own in attempts.items() if not own["recovered"]]
+        yield (
+            f"Feynman's laws with {noise:.0%} noise, within {SECONDS} s each",
+            f"{len(times)} of {len(LAWS)} recovered, in a median of {statistics.median(times):.2g} s"
+            f"; missed: {', '.join(missed) or 'none'}",
+        )
 
 
-def split(table: Path, seed: int, folder: Path) -> tuple[Path, Path, str]:
-    """Writes three quarters of the rows and the rest, and also returns the target's name."""
-    with table.open(newline="") as file:
-        header, *rows = csv.reader(file, delimiter="\t" if table.suffix == ".tsv" else ",")
-    random.Random(seed).shuffle(rows)
-    cut = len(rows) // 4
-    paths = folder / "training.csv", folder / "held-out.csv"
-    for path, part in zip(paths, (rows[cut:], rows[:cut]), strict=True):
-        path.write_text("".join(",".join(row) + "\n" for row in (header, *part)))
-    return *paths, header[-1]
+def contest(brood: Brood, frame: Any, target: str, seed: int) -> Result:
+    """The held-out R2 of Brood and its peers on one split. Operon meets only the CPU."""
+    training, held_out = public_tables.split(frame, target, seed, brood.scratch)
+    data = ("--data", training, "--target", target, "--holdout", 0)
+    brood.run("regression", *data, *BUDGET, "--seed", seed)
+    ours = scored_on(brood, held_out)
+    program = (sys.executable, ROOT / "bench/baselines/table_peers.py")
+    peers = json_from(*program, training, held_out, seed, SECONDS if brood.device == "cpu" else 0)
+    return {"brood": r2_of(ours), "size": ours["formula_size"], **peers}
 
 
-def medians(scores: list[Result], size: str) -> str:
-    r2 = statistics.median(r2_of(score) for score in scores)
-    return f"R2 {r2:.4f} with {statistics.median(score[size] for score in scores):g} nodes"
+def standings(contests: dict[str, list[Result]]) -> Iterator[Row]:
+    medians = {
+        name: {key: statistics.median(split[key] for split in splits) for key in splits[0]}
+        for name, splits in contests.items()
+    }
+    for name, own in medians.items():
+        yield name, ", ".join(f"{key} {value:.4g}" for key, value in own.items())
+    for peer in ("operon", "boosting", "ridge"):
+        if leads := [own["brood"] - own[peer] for own in medians.values() if peer in own]:
+            ahead = f"ahead on {sum(lead > 0 for lead in leads)} of {len(leads)} tables"
+            yield f"Against {peer}", f"{ahead}, by a median of {statistics.median(leads):.3f}"
+    runs = [(s["brood"] - s["ridge"], name) for name, splits in contests.items() for s in splits]
+    yield "The worst run against ridge", "{:.3f}, on {}".format(*min(runs))
+    yield "The most nodes", str(max(s["size"] for splits in contests.values() for s in splits))
 
 
 def tables(brood: Brood) -> Iterator[Row]:
-    if "BROOD_TEST_DATA" not in os.environ:
-        yield "Regression tables", "skipped: BROOD_TEST_DATA is not set"
-        return
-    for name in TABLES:
-        ours, peers = [], []
-        for seed in SEEDS:
-            table = Path(os.environ["BROOD_TEST_DATA"], "tables", name)
-            training, held_out, target = split(table, seed, brood.scratch)
-            # The rest of the time goes to making the shortlist.
-            budget = ("--time-limit", SECONDS - 0.5 if brood.device == "cpu" else 2)
-            data = ("--data", training, "--target", target, "--holdout", 0)
-            brood.run("regression", *data, *budget, "--seed", seed)
-            ours.append(scored_on(brood, held_out))
-            if brood.device == "cpu":
-                peer = (sys.executable, ROOT / "bench/baselines/operon_fit.py")
-                peers.append(json_from(*peer, training, held_out, SECONDS, seed))
-        against = f"; Operon {medians(peers, 'size')}" if peers else ""
-        yield name, medians(ours, "formula_size") + against
+    yield from standings(
+        {
+            name: [contest(brood, frame, target, seed) for seed in SEEDS]
+            for name, frame, target in public_tables.tables()
+        }
+    )

@@ -27,6 +27,7 @@ EITHER_DEVICE: Groups = {
     "rollouts": neural.rollouts,
     "layers": neural.layers,
     "classify": neural.classify,
+    "digits": neural.digits,
     "reversi": neural.reversi,
     "dqn": learners.dqn,
     "updates": learners.updates,

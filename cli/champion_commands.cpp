@@ -25,10 +25,12 @@ struct EvaluateOptions {
 
 struct PredictOptions {
   std::filesystem::path data;
+  bool probabilities = false;
 
   void options(Options& options) {
     options.add("data", data, "a table with the columns that the champion was trained on")
         .required();
+    options.add("probabilities", probabilities, "print each class's probability, as CSV");
   }
 };
 
@@ -67,6 +69,19 @@ int print_from_champion(Registry& registry, const Arguments& arguments, const De
   return 0;
 }
 
+/// A line for each row, which is empty where there is no answer.
+std::vector<std::string> probabilities_of(Model& model, const Source& table) {
+  const std::size_t classes = model.classes().size();
+  detail::require(classes > 0, "--probabilities needs a champion that tells classes");
+  const std::vector<double> all = model.compute(table);
+  std::vector<std::string> lines(all.size() / classes);
+  for (std::size_t row = 0; row < lines.size(); ++row) {
+    const std::span own = rows(std::span(all), classes)[row];
+    if (!std::isnan(own.front())) lines[row] = fmt::format("{:.6g}", fmt::join(own, ","));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Declarations evaluate_options() {
@@ -96,11 +111,16 @@ int predict(Registry& registry, const Words& words) {
   const Arguments arguments = parse_arguments(words, predict_options());
   const auto options = read<PredictOptions>(arguments.flags);
   std::vector<std::string> answers;
-  print_from_champion(registry, arguments, read<DeviceOptions>(arguments.flags),
-                      [&](Champion& champion) {
-                        answers = champion.model().predict(options.data);
-                        return fmt::format("{}\n", fmt::join(answers, "\n"));
-                      });
+  print_from_champion(
+      registry, arguments, read<DeviceOptions>(arguments.flags), [&](Champion& champion) {
+        Model& model = champion.model();
+        answers = options.probabilities ? probabilities_of(model, options.data)
+                                        : model.predict(options.data);
+        std::vector<std::string> header = model.classes();
+        std::ranges::transform(header, header.begin(), detail::csv_cell);
+        return (options.probabilities ? fmt::format("{}\n", fmt::join(header, ",")) : "") +
+               fmt::format("{}\n", fmt::join(answers, "\n"));
+      });
   if (const auto empty = std::ranges::count(answers, std::string()); empty > 0) {
     const std::string note = fmt::format("{} of {} rows {} no answer, and so an empty line", empty,
                                          answers.size(), empty == 1 ? "has" : "have");

@@ -24,7 +24,7 @@ brood_portable_batch(brood_evaluators scorers
 set_source_files_properties(src/neural/cpu_networks.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi)
 # With errno to set, square roots would stay out of vectors.
 set_source_files_properties(src/neural/cpu_q_networks.cpp src/real/cpu_interpreter.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-math-errno SKIP_PRECOMPILE_HEADERS ON)
+  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-Wno-psabi" SKIP_PRECOMPILE_HEADERS ON)
 target_compile_options(brood_evaluators PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
 if(BROOD_HAS_CUDA)
   brood_portable_sources(brood_evaluators

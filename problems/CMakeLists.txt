@@ -42,7 +42,9 @@ brood_add_library(problems STATIC
   src/circuit/wide_covers.cpp
   src/classify/classifier.cpp
   src/classify/classify.cpp
+  src/classify/descent.cpp
   src/classify/examples.cpp
+  src/classify/pretraining.cpp
   src/classify/scaling.cpp
   src/control/control.cpp
   src/control/episode_problem.cpp
@@ -69,11 +71,16 @@ brood_add_library(problems STATIC
   src/neural/network_model.cpp
   src/neural/neural_problem.cpp
   src/neural/onnx_graph.cpp
+  src/regression/bounds.cpp
   src/regression/calculator.cpp
+  src/regression/description_length.cpp
+  src/regression/linear_model.cpp
+  src/regression/snapping.cpp
   src/regression/dataset.cpp
   src/regression/digits.cpp
   src/regression/export.cpp
   src/regression/forms.cpp
+  src/regression/front.cpp
   src/regression/standardization.cpp
   src/regression/least_squares.cpp
   src/regression/formula_model.cpp
@@ -86,7 +93,14 @@ brood_add_library(problems STATIC
   src/regression/simplify.cpp
   src/simulator/simulated_environment.cpp
   src/simulator/simulated_dqn.cpp
+  src/tables/column_kinds.cpp
+  src/tables/column_values.cpp
+  src/tables/confusion.cpp
+  src/tables/dates.cpp
   src/tables/decimal_marks.cpp
+  src/tables/encoding.cpp
+  src/tables/encoding_code.cpp
+  src/tables/imputation.cpp
   src/tables/layout.cpp
   src/tables/numerals.cpp
   src/tables/records.cpp
@@ -114,11 +128,15 @@ brood_portable_batch(brood_problems problems
   src/monte_carlo/trainer.cpp
   src/neural/bitwise.cpp
   src/regression/fitness.cpp
+  src/regression/term_operators.cpp
   src/regression/epsilon_lexicase.cpp
   src/regression/size_records.cpp
   src/reversi/reversi.cpp
   src/vectors/test_functions.cpp
   src/vectors/tsp.cpp)
+# With errno to set, square roots would stay out of vectors.
+set_source_files_properties(src/classify/descent.cpp
+  PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fopenmp-simd" SKIP_PRECOMPILE_HEADERS ON)
 # It takes as long as the others together.
 brood_portable_sources(brood_problems src/control/environments.cpp)
 if(BROOD_HAS_CUDA)

@@ -185,6 +185,8 @@ struct Search::State {
       if (const auto reason = stop_reason(limits)) return *reason;
 
       const Step step = next_step();
+      if (step.generation == 1 && task.find_starts && !find_starts(should_stop))
+        return StopReason::interrupted;
       clock.start_generation();
       allow(limits);
       ask(step);
@@ -205,6 +207,15 @@ struct Search::State {
       progress.seconds = stopwatch.seconds();
       if (observer) observer(progress);
     }
+  }
+
+  /// Returns false if a signal cut it short. A resumed run then finds them again.
+  bool find_starts(const ShouldStop& should_stop) {
+    Task found = task;
+    task.find_starts(found, should_stop);
+    if (says_stop(interrupted)) return false;
+    starts = detail::starts_of(champion.context(), found, strategy->demand(1));
+    return true;
   }
 
   /// Returns the run's evaluations so far.

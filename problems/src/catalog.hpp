@@ -14,6 +14,7 @@ void register_control(Registry& registry);
 void register_environments(Registry& registry);
 void register_classify(Registry& registry);
 void register_regression(Registry& registry);
+void register_term_operators(Registry& registry);
 void register_bitwise(Registry& registry);
 void register_dqn(Registry& registry);
 void register_maze(Registry& registry);

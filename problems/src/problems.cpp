@@ -8,6 +8,7 @@ void register_problems(Registry& registry) {
   detail::register_boolean_problems(registry);
   detail::register_circuit(registry);
   detail::register_regression(registry);
+  detail::register_term_operators(registry);
   detail::register_test_functions(registry);
   detail::register_tsp(registry);
   detail::register_external(registry);

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from . import _core
 from ._arrays import Doubles
 from ._folders import folder_with
-from ._options import documented
+from ._options import documented, table_of
 from ._records import records_of
 from ._result import Result
 from ._run import exported, row_number
@@ -30,13 +30,21 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     options: Mapping[str, Any] | None
     verbose: bool
 
-    def _fit(self, problem: str, X: Doubles, y: NDArray[Any]) -> Result:
+    def _table(self, X: Any, reset: bool) -> dict[str, Any]:
+        """X's columns by name. A DataFrame's may hold text and dates."""
+        if hasattr(X, "iloc") and X.ndim == 2 and any(t.kind not in "biuf" for t in X.dtypes):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            columns = [X.iloc[:, place] for place in range(X.shape[1])]
+        else:
+            rules = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
+            columns = list(validate_data(self, X, reset=reset, dtype=np.float64, **rules).T)
         names = [name.strip() for name in getattr(self, "feature_names_in_", ())]
-        if len(set(names) - {""}) != X.shape[1]:
-            names = [f"x{i}" for i in range(X.shape[1])]
-        target = "y"
-        while target in names:
-            target += "_"
+        if len(set(names) - {""}) != len(columns):
+            names = [f"x{i}" for i in range(len(columns))]
+        return dict(zip(names, columns, strict=True))
+
+    def _fit(self, problem: str, data: dict[str, Any], **columns: NDArray[Any]) -> Result:
+        """`columns` join the table, each as the option of its name."""
         keywords = self.get_params(deep=False)
         for own in ("random_state", "options", "verbose"):
             del keywords[own]
@@ -46,8 +54,13 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         # Validation is the caller's business here, and every row is a case.
         keywords.update(holdout=0, keep_summary_rows=True, checkpoint=False, seed=seed)
         keywords.update(self.options or {})
-        data = {**dict(zip(names, X.T, strict=True)), target: y}
-        ended = run(problem, data=data, target=target, quiet=not self.verbose, **keywords)
+        for option, column in columns.items():
+            check_consistent_length(next(iter(data.values())), column)
+            keywords[option] = "y" if option == "target" else option
+            while keywords[option] in data:
+                keywords[option] += "_"
+            data[keywords[option]] = column
+        ended = run(problem, data=data, quiet=not self.verbose, **keywords)
         self.champion_ = (ended.folder / "champion.brood").read_bytes()
         self.result_ = ended.result
         return self.result_
@@ -58,10 +71,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _compute(self, X: Any, pick: int | None = None) -> Doubles:
         champion = self._champion(pick)
-        return champion.compute(validate_data(self, X, dtype=np.float64, reset=False))
+        return champion.compute(table_of(self._table(X, reset=False)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
         tags.non_deterministic = self.time_limit is not None
         return tags
 
@@ -108,9 +122,12 @@ class SymbolicRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         self.verbose = verbose
         self.options = options
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
-        front = self._fit("regression", X, y.astype(np.float64)).front
+    def fit(self, X: Any, y: Any, *, row_weights: Any = None) -> Self:
+        """`row_weights` say how much each row's error counts."""
+        columns = {"target": validate_data(self, y=y, y_numeric=True).astype(np.float64)}
+        if row_weights is not None:
+            columns["weights"] = np.asarray(row_weights, np.float64)
+        front = self._fit("regression", self._table(X, reset=True), **columns).front
         self.front_ = records_of(
             (name, np.array([row[name] for row in front], object if name == "text" else None))
             for name in front[0]
@@ -163,12 +180,13 @@ class NetworkClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.options = options
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        y = validate_data(self, y=y)
+        table = self._table(X, reset=True)
         check_classification_targets(y)
         classes, places = np.unique(y, return_inverse=True)
         if len(classes) < 2:
             raise ValueError("y has one class, and a classifier needs at least two")
-        self._fit("classify", X, places)
+        self._fit("classify", table, target=places)
         self.classes_ = classes
         return self
 

@@ -12,7 +12,7 @@ from ._environments import Environment
 from ._folders import Folder, Stored
 from ._options import is_table, settings_of, table_of
 from ._progress import Display
-from ._records import Records, read_records
+from ._records import Records, read_records, records_of
 from ._result import Result, keep_with, result_of
 
 
@@ -76,12 +76,19 @@ class Run(Stored):
         return exported(champion, format)
 
     def predict(self, data: Any, *, pick: int | None = None) -> NDArray[Any]:
-        """The answer for each row of a DataFrame, a dict of columns or a file. A formula gives
-        numbers, with NaN where it has no answer; the others give texts."""
-        answers = self._champion(pick).predict(_cases_of(data))
-        if "sympy" in self.formats:
-            return np.array([answer or "nan" for answer in answers], np.float64)
-        return np.array(answers, object)
+        """The answer for each row of a DataFrame, a dict of columns or a file. Numbers come with
+        NaN where there is no answer; classes and bits are texts."""
+        champion = self._champion(pick)
+        if "sympy" in self.formats and not champion.classes():
+            return champion.compute(_cases_of(data))[:, 0]
+        return np.array(champion.predict(_cases_of(data)), object)
+
+    def probabilities(self, data: Any, *, pick: int | None = None) -> Records:
+        """A column for each class, with NaN in a row that has no answer."""
+        champion = self._champion(pick)
+        if not champion.classes():
+            raise ValueError("probabilities need a champion that tells classes")
+        return records_of(zip(champion.classes(), champion.compute(_cases_of(data)).T, strict=True))
 
     def evaluate(
         self, data: Any = None, *, seed: int | None = None, pick: int | None = None

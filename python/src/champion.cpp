@@ -44,13 +44,14 @@ class StoredChampion {
   std::vector<std::string> predict(const Cases& cases) {
     return host_->work([&] { return champion_->model().predict(source_of(cases)); });
   }
-  nb::object compute(const AnyArray& inputs) {
-    const Strided view = strided(inputs);
-    std::vector<double> outputs = host_->work([&] {
-      const std::vector<double> values = host_values<double>(inputs);
-      return champion_->model().compute(rows(std::span(values), view.columns));
-    });
-    const Shape shape{view.rows, outputs.size() / std::max<std::size_t>(view.rows, 1)};
+  std::vector<std::string> classes() {
+    return host_->work([&] { return champion_->model().classes(); });
+  }
+  nb::object compute(const Cases& cases) {
+    const std::size_t width = std::max<std::size_t>(classes().size(), 1);
+    std::vector<double> outputs =
+        host_->work([&] { return champion_->model().compute(source_of(cases)); });
+    const Shape shape{outputs.size() / width, width};
     return to_numpy(std::move(outputs), shape);
   }
   Action act(const AnyArray& observation, bool first) {
@@ -74,6 +75,7 @@ void bind_champion(nb::module_& module) {
       .def("export_to", &StoredChampion::export_to)
       .def("evaluate", &StoredChampion::evaluate, "data"_a.none(), "seed"_a.none())
       .def("predict", &StoredChampion::predict)
+      .def("classes", &StoredChampion::classes)
       .def("compute", &StoredChampion::compute)
       .def("act", &StoredChampion::act);
 }

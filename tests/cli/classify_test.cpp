@@ -75,7 +75,7 @@ TEST_CASE_METHOD(Classifier, "A classifier needs no training table, and holds no
 
   run("(cat t.csv; for i in $(seq 50); do tail -n+2 t.csv; done) > long.csv");
   run("brood run classify --data long.csv --target kind --ignore id --generations 1 --out b");
-  CHECK(std::filesystem::file_size(*this / "b/champion.brood") < 2000);
+  CHECK(std::filesystem::file_size(*this / "b/champion.brood") < 3000);
 }
 
 /// Two classes that a threshold on `x` tells apart, beside a column of no use.
@@ -134,10 +134,11 @@ TEST_CASE_METHOD(Threshold, "An export takes floats wherever they are enough", "
 
 TEST_CASE_METHOD(Threshold, "Predictions stay in line with their rows", "[cli]") {
   learn(0, 1);
-  write("new.csv", "x,z\n1,0\n,1\n60,NA\nnan,0\n-inf,0\n,\n1e300,0\n60,1\n");
+  write("new.csv", "x,z\n1,0\ninf,1\n60,NA\nnan,0\n-inf,0\n,\n1e300,0\n60,1\n");
   const Outcome outcome = attempt("brood predict a --data new.csv");
-  CHECK(outcome.out == "low\n\n\n\n\n\nhigh\n");
-  CHECK_THAT(outcome.err, mentions("5 of 7 rows have no answer"));
+  CHECK(outcome.out == "low\n\nhigh\nlow\n\n\nhigh\n");
+  CHECK_THAT(outcome.err, mentions("3 of 7 rows have no answer"));
+  CHECK_THAT(outcome.err, mentions("'x': a gap is filled with 29"));
   CHECK_THAT(outcome.err, mentions("passed over 1 empty row"));
 }
 
@@ -191,7 +192,7 @@ TEST_CASE_METHOD(CommandLine, "Held-out rows take no part in training", "[cli]")
   }
   write("t.csv", table);
   const std::string train = "brood run classify --data t.csv --target y --device cpu ";
-  const Json result = json(train + "--holdout 0.9");
+  const Json result = json(train + "--holdout 0.9 --weight-decay 0");
   CHECK(result["best_fitness"] > 0.9);
   CHECK(result["validation"] < 0.65);
   CHECK(json(train + "--holdout 0 --generations 1")["validation"].is_null());
@@ -236,8 +237,8 @@ TEST_CASE_METHOD(CommandLine, "A class of one row is pointed out", "[cli]") {
 TEST_CASE_METHOD(Classifier, "A table that does not suit is refused with the place", "[cli]") {
   check_refused("brood run classify --data t.csv", "--target");
   check_refused("brood run classify --data t.csv --target kynd", "kind");
-  check_refused("brood run classify --data t.csv --target kind", "t.csv:2");
-  check_refused("brood run classify --data t.csv --target kind", "--ignore");
+  check_refused("brood run classify --data t.csv --target kind --prepare false", "t.csv:2");
+  check_refused("brood run classify --data t.csv --target kind --prepare false", "--ignore");
   check_refused(train("--ignore 'id,site,weight,Width (mm)'"), "no column to learn from");
   write("twins.csv", "x,x,y\n1,2,a\n");
   check_refused("brood run classify --data twins.csv --target y", "'x'");

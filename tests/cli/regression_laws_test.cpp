@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Laws, "A law is found at any offset and scale", "[cli][device]"
       Case{timestamp, [](double x) { return std::pow(x - 1.7e9, 2); }, "(x - 1700000000)^2"},
       Case{timestamp, [](double x) { return std::sin(0.3 * (x - 1.7e9)); },
            "sin(0.3*(x - 1700000000))"},
-      Case{plain, [](double x) { return x * x + 3 * x + 2; }, "(x + 1.5)^2 - 0.25"});
+      Case{plain, [](double x) { return x * x + 3 * x + 2; }, "x*(x + 3) + 2"});
   CAPTURE(law.formula);
   tabulate("x,y", 60, [&](int k) { return fmt::format("{},{}", law.x(k), law.y(law.x(k))); });
   CHECK(fit()["solved"] == true);

@@ -86,7 +86,7 @@ TEST_CASE_METHOD(Regression, "A degenerate table gives a constant, and no NaN", 
 TEST_CASE_METHOD(Regression, "Predictions keep in line with their rows, and need only the champion",
                  "[cli][device]") {
   tabulate("t.csv", "log(a)", 100);
-  run(fit("--generations 20"));
+  run(fit("--generations 20 --prepare false"));
   const std::string exported = run("brood export a --format c");
   run("rm -r t.csv a/inputs");
   CHECK(run("brood export a --format c") == exported);
@@ -136,7 +136,7 @@ TEST_CASE_METHOD(Regression, "A table of 1,000 columns works", "[cli][device]") 
 
 TEST_CASE_METHOD(Regression, "Regression refuses what it cannot learn from", "[cli]") {
   write("t.csv", "id,x,y\nfirst,1,2\nsecond,2,3\n");
-  check_refused(fit(""), "--ignore");
+  check_refused(fit("--prepare false"), "--ignore");
   check_refused(fit("--ignore id --target z"), "'z'");
   check_refused(fit("--ignore id --functions add,tan"), "not 'tan'");
   check_refused(fit("--ignore id,x"), "no column to learn from");

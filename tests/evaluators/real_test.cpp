@@ -161,7 +161,7 @@ TEST_CASE("Fitting finds the constants inside each function", "[evaluators][devi
   const std::string pattern =
       GENERATE("a/(b + {})", "{}/(b + a)", "pow(a, {})", "pow({}, a)", "min(a, {})", "max({}, a)",
                "(a - {})^2", "sqrt(a + {})", "exp({}*a)", "log(b + {})", "sin({}*a)", "cos(a + {})",
-               "tanh(a/{})", "abs({} - a)");
+               "tanh(a/{})", "abs({} - a)", "asin(a/(2*{}))", "aq(a, {}*b)", "aq(a + {}, b)");
   CAPTURE(pattern);
   const RealScoring scoring{GENERATE(RealLoss::mse, RealLoss::mae), GENERATE(false, true)};
   if (briefly() && scoring.loss == RealLoss::mae) return;

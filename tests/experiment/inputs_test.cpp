@@ -63,7 +63,7 @@ TEST_CASE_METHOD(InMemory, "A formula is found for a table in memory", "[experim
   const Settings settings{
       {"data", measurements()}, {"target", "y"}, {"ignore", "kind"}, {"population", "64"}};
   const auto done = finished("regression", settings, 4);
-  CHECK(done->model().predict(Table{{"x (m)", Table::Numbers{2, NAN, -1}}}) ==
+  CHECK(done->model().predict(Table{{"x (m)", Table::Numbers{2, INFINITY, -1}}}) ==
         Texts{"6", "", "-3"});
   CHECK(done->model().score(measurements(), {}).solved);
   CHECK_FALSE(done->model().score(measurements(1), {}).solved);
@@ -73,9 +73,10 @@ TEST_CASE_METHOD(InMemory, "A formula is found for a table in memory", "[experim
                                            .if_exists = IfExists::resume,
                                            .settings = {{"data", measurements(1)}},
                                            .registry = &registry()}));
-  CHECK_REFUSED("column 1 ('kind')", Run(cpu(), "regression",
-                                         {.settings = {{"data", measurements()}, {"target", "y"}},
-                                          .registry = &registry()}));
+  CHECK_REFUSED("column 1 ('kind')",
+                Run(cpu(), "regression",
+                    {.settings = {{"data", measurements()}, {"target", "y"}, {"prepare", "false"}},
+                     .registry = &registry()}));
 }
 
 TEST_CASE_METHOD(InMemory, "A classifier's model loads from its champion alone", "[experiment]") {

@@ -34,7 +34,8 @@ void read_table(std::string_view text) {
   static const std::string file = file_in_memory("");
   std::ofstream(file, std::ios::binary) << text;
   const detail::TableFile table(file);
-  require(table.labels(table.names().size() - 1).indices.size() == table.rows(), "lost a label");
+  require(table.labels(table.names().size() - 1, false).indices.size() == table.rows(),
+          "lost a label");
   std::vector<std::size_t> columns(table.names().size() - 1);
   std::iota(columns.begin(), columns.end(), 0);
   require(table.numbers(columns).size() == columns.size() * table.rows(), "lost a number");

@@ -17,7 +17,8 @@ using detail::export_formula;
 using detail::simplified;
 
 // NOLINTNEXTLINE(modernize-raw-string-literal): as it stands, it holds no trigraph
-const detail::Columns kAwkward{{R"(a"b\)", "*/ int \"\"\" ?\?/", "lambda\n#$%&_{}~^<é"}, "// y\\"};
+const std::vector<std::string> kNames{R"(a"b\)", "*/ int \"\"\" ?\?/", "lambda\n#$%&_{}~^<é"};
+const detail::Columns kAwkward{detail::TableEncoding::plain(kNames), "// y\\"};
 
 TEST_CASE("Simplifying collects terms, factors and constants", "[problems]") {
   const auto simple = [](const char* text, bool expand = false) {
@@ -107,8 +108,7 @@ TEST_CASE_METHOD(Sandbox, "Exports in C and Python compute what predict does", "
     CAPTURE(text_of(exported), command, printed, expected);
     for (std::size_t row = 0; row < expected.size(); ++row)
       CHECK(agree(std::stod(lines_of(printed).at(row)), expected[row], 1e-14));
-    CHECK(printed.ends_with(
-        fmt::format("\n{}|{}", fmt::join(kAwkward.inputs, "|"), kAwkward.target)));
+    CHECK(printed.ends_with(fmt::format("\n{}|{}", fmt::join(kNames, "|"), kAwkward.target)));
   }
 }
 
@@ -122,12 +122,13 @@ TEST_CASE_METHOD(Sandbox, "Names stay text in DOT", "[tools]") {
 
 TEST_CASE("Names stay text in LaTeX and in plain text", "[problems]") {
   CHECK(
-      export_formula(formula("(a + 1.5e-7)/b^2 - 2*(a - b)"), {{"x", "t_0 \\$"}, "50%"}, "latex") ==
+      export_formula(formula("(a + 1.5e-7)/b^2 - 2*(a - b)"),
+                     {detail::TableEncoding::plain({"x", "t_0 \\$"}), "50%"}, "latex") ==
       R"(\textit{50\%} = \frac{x + 1.5 \times 10^{-7}}{{\textit{t\_0 \textbackslash{}\$}}^{2}} - )"
       R"(2 \cdot \left(x - \textit{t\_0 \textbackslash{}\$}\right))"
       "\n");
   const std::string text = export_formula(formula("a - b/c"), kAwkward, "text");
-  CHECK(text_of(detail::read_formulas(text, kAwkward.inputs).at(0)) == "a - b/c");
+  CHECK(text_of(detail::read_formulas(text, kNames).at(0)) == "a - b/c");
 }
 
 }  // namespace

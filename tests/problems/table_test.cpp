@@ -31,7 +31,7 @@ Values x_of(std::string_view text) { return values_of(table_of(text), {"x"}); }
 
 /// The labels of a semicolon table that has these in its second column.
 detail::Labels labels_of(const Names& cells) {
-  return table_of(fmt::format("x;y\n0;{}\n", fmt::join(cells, "\n0;"))).labels(1);
+  return table_of(fmt::format("x;y\n0;{}\n", fmt::join(cells, "\n0;"))).labels(1, false);
 }
 
 std::string utf16(std::u16string_view text, bool big_endian) {
@@ -70,7 +70,7 @@ TEST_CASE("A table reads the same however it was saved", "[problems]") {
   CHECK(table.names() == Names{"x", "y", "kind"});
   CHECK(table.rows() == 2);
   CHECK(values_of(table, {"y", "x"}) == Values{-2, 1.5, 0.25, 3});
-  CHECK(table.labels(2).names == Names{"cat", "dog"});
+  CHECK(table.labels(2, false).names == Names{"cat", "dog"});
 }
 
 TEST_CASE("The language of a table does not decide its encoding", "[problems]") {
@@ -93,7 +93,7 @@ TEST_CASE("A table's names and labels come out as UTF-8", "[problems]") {
         utf16(wide, true), utf16(u"\uFEFF" + wide, false), utf16(u"\uFEFF" + wide, true)}) {
     const TableFile table = table_of(text);
     CHECK(table.names() == Names{"Größe", "€"});
-    CHECK(table.labels(1).names == Names{"café"});
+    CHECK(table.labels(1, false).names == Names{"café"});
   }
 }
 
@@ -206,7 +206,7 @@ TEST_CASE("A table may have one column", "[problems]") {
   CHECK(x_of("x\n1,5\n2,5\n") == Values{1.5, 2.5});
   CHECK(x_of("Sizes, in cm\nx\n1,5\n\n2\n") == Values{1.5, 2});
   CHECK(x_of("Sizes;\nx;\n1,5;\n2;\n") == Values{1.5, 2});
-  CHECK(table_of("# pets\nkind\ndog\ncat\n").labels(0).indices == Indices{1, 0});
+  CHECK(table_of("# pets\nkind\ndog\ncat\n").labels(0, false).indices == Indices{1, 0});
   CHECK_REFUSED("t.csv:3: column 1 ('x'): the cell is empty", x_of("x\n1\n\"\"\n2\n"));
 }
 
@@ -263,14 +263,18 @@ TEST_CASE("A cell that is no double is refused with its line and column", "[prob
     CHECK_REFUSED(fmt::format("'{}' is not a number", cell), x_of(head + cell));
 }
 
-TEST_CASE("A missing or infinite value can be read as a gap", "[problems]") {
+TEST_CASE("A missing value is read as a gap, and an infinite one is not", "[problems]") {
   const auto gap_of = [](std::string_view cell) {
     return table_of(fmt::format("x,y\n{},1\n", cell)).numbers_or_gaps(std::array{0UL}).front();
   };
-  for (const char* cell : {"", "\"\"", "NA", "nan", "-nan", "-nan(ind)", "inf", "+Inf", "-Infinity",
-                           "\u2212\u221E", "-1.#IND00", ".inf", "#DIV/0!", "1e999"}) {
+  for (const char* cell :
+       {"", "\"\"", "NA", "nan", "-nan", "-nan(ind)", "-1.#IND00", "#DIV/0!", "None", "missing"}) {
     INFO(cell);
     CHECK(std::isnan(gap_of(cell)));
+  }
+  for (const char* cell : {"inf", "+Inf", "-Infinity", "\u2212\u221E", ".inf", "1e999"}) {
+    INFO(cell);
+    CHECK(std::isinf(gap_of(cell)));
   }
   CHECK(gap_of("1700000000.25") == 1700000000.25);
   CHECK_REFUSED("t.csv:2: column 1 ('x'): 'info' is not a number", gap_of("info"));
@@ -289,7 +293,7 @@ TEST_CASE("A numeric label has one spelling, and a code keeps its own", "[proble
   CHECK(labels_of({"007", "7", "1E3", "1000", "None"}).names ==
         Names{"7", "1000", "007", "1E3", "None"});
   CHECK(labels_of({"9007199254740993", "9007199254740992"}).indices == Indices{1, 0});
-  CHECK(table_of("x,y\n0.5,\"1,2\"\n").labels(1).names == Names{"1,2"});
+  CHECK(table_of("x,y\n0.5,\"1,2\"\n").labels(1, false).names == Names{"1,2"});
 }
 
 TEST_CASE("An accent is the same in either encoding", "[problems]") {

@@ -82,7 +82,7 @@ def test_data_in_memory_stands_for_files():
     x = np.linspace(1, 2, 40)
     table = pd.DataFrame({"x": x, "y": 3 * x + 1, "side": np.where(x > 1.5, "high", "low")})
     line = brood.run("regression", data=table, target="y", ignore=["side"], population=256)
-    assert line.predict({"x": [10, None]}) == pytest.approx([31, np.nan], nan_ok=True)
+    assert line.predict({"x": [10, np.inf]}) == pytest.approx([31, np.nan], nan_ok=True)
     assert line.evaluate(table).best_fitness < 1e-20
     sides = brood.run("classify", data=table, target="side")
     assert sides.predict(table.iloc[[0, -1]]).tolist() == ["low", "high"]

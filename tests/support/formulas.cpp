@@ -33,9 +33,23 @@ double value_of(const Formula& formula, std::span<const float> inputs) {
   if (formula.operands.empty()) return inputs[formula.node.index()];
   const double a = value_of(formula.operands.front(), inputs);
   const double b = formula.operands.size() > 1 ? value_of(formula.operands.back(), inputs) : 0;
-  return std::array{a + b,           a - b,           a * b,       a / b,        std::pow(a, b),
-                    std::fmin(a, b), std::fmax(a, b), a * a,       std::sqrt(a), std::exp(a),
-                    std::log(a),     std::sin(a),     std::cos(a), std::tanh(a), std::abs(a)}
+  return std::array{a + b,
+                    a - b,
+                    a * b,
+                    a / b,
+                    std::pow(a, b),
+                    std::fmin(a, b),
+                    std::fmax(a, b),
+                    a * a,
+                    std::sqrt(a),
+                    std::exp(a),
+                    std::log(a),
+                    std::sin(a),
+                    std::cos(a),
+                    std::tanh(a),
+                    std::abs(a),
+                    std::asin(a),
+                    a / std::hypot(1, b)}
       .at(formula.node.index());
 }
 

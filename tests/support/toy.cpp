@@ -130,8 +130,9 @@ std::vector<Settings> methods(bool few) {
     for (const Registry::Entry& entry : registry().entries()) {
       const bool varies = entry.kind == Crossover::kKind || entry.kind == Mutation::kKind;
       if (few || !varies || entry.space == Programs::kName) continue;
-      // Circuits have no random genome, and demes breed as the genetic algorithm does.
-      if (entry.space == Circuits::kName || strategy.name == "demes") continue;
+      // Circuits have no random genome, formulas need a table, and demes breed as the GA does.
+      if (entry.space == Circuits::kName || entry.space == "formulas" || strategy.name == "demes")
+        continue;
       if (entry.space == Floats::kName && strategy.name != "ga") continue;
       all.push_back(
           {{"strategy", strategy.name}, {"genome", entry.space}, {entry.kind, entry.name}});

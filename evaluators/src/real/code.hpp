@@ -8,9 +8,8 @@
 #include <span>
 
 #include <brood/buffer.hpp>
+#include <brood/internal/real_functions.hpp>
 #include <brood/programs.hpp>
-
-#include "functions.hpp"
 
 namespace brood::detail::real {
 
@@ -59,6 +58,9 @@ struct Summary {
   std::uint32_t instructions;
   /// The nodes that it executes on a row.
   std::uint32_t nodes;
+  /// The operands that are constants, and the slots in use.
+  std::uint16_t constants;
+  std::uint16_t slots;
 };
 
 /// The code of a batch.
@@ -181,6 +183,9 @@ class Translator {
     top_ += taken - 1;
     const std::uint16_t slot = top_[1].free_slot;
     const auto index = static_cast<std::uint16_t>(summary_.instructions++);
+    if (first.source == Source::constant) ++summary_.constants;
+    if (second.source == Source::constant && is_binary(function)) ++summary_.constants;
+    summary_.slots = std::max(summary_.slots, static_cast<std::uint16_t>(slot + 1));
     code_[index] = {
         function, flags, slot, {first.bits, second.bits}, {first.origin, second.origin}};
     *top_ = {{Source::result, slot, index}, static_cast<std::uint16_t>(slot + 1)};

@@ -4,10 +4,15 @@
 
 #include <brood/detail/simd.hpp>
 
+#include "cpu_lanes.hpp"
 #include "fitter.hpp"
 
 namespace brood::detail::real {
 namespace {
+
+struct alignas(64) Tile {
+  std::array<float, RealCases::kTile> rows;
+};
 
 /// It stays with the thread, so that a generation allocates nothing.
 Tile* room_for(std::size_t tiles) {
@@ -42,14 +47,12 @@ const float* interpret(std::span<const Instruction> code, const RealCases& cases
   return slot(code.back().slot);
 }
 
-template <bool kAbsolute>
-Sums sum_rows(const float* values, const float* targets, std::uint32_t count,
-              const RealScore& before) {
-  constexpr std::size_t kFields = kAbsolute ? 6 : 3;
+/// Adds up the first `kFields` of `terms_at(row)`.
+template <std::size_t kFields, class Terms>
+Sums sum_rows(std::uint32_t count, Terms terms_at) {
   std::array<std::array<double, kLanes>, kFields> lanes{};
   const auto add = [&](std::size_t lane, std::size_t row) {
-    const auto terms =
-        bit_cast<std::array<double, 6>>(terms_of<kAbsolute>(values[row], targets[row], before));
+    const auto terms = bit_cast<std::array<double, 6>>(terms_at(row));
     for (std::size_t field = 0; field < kFields; ++field) lanes[field][lane] += terms[field];
   };
   const std::uint32_t whole = count / kStrip * kStrip;
@@ -81,16 +84,24 @@ void run_chunk(const Pass& pass, std::size_t program, std::uint32_t chunk, float
   if (pass.goal == Pass::Goal::outputs) {
     std::copy_n(values, count, &pass.outputs[program][first]);
   } else if (pass.goal == Pass::Goal::squares) {
-    pass.sums[chunk][program] = sum_rows<false>(values, targets, count, {});
+    pass.sums[chunk][program] =
+        sum_rows<3>(count, [=](std::size_t row) { return terms_of(values[row], targets[row]); });
   } else {
-    pass.sums[chunk][program] = sum_rows<true>(values, targets, count, pass.scores[program]);
+    if (pass.cases.weights == nullptr) std::fill_n(room, count, 1);
+    const float* weights = pass.cases.weights == nullptr ? room : pass.cases.weights + first;
+    with_loss(pass.loss, [&](auto loss) {
+      pass.sums[chunk][program] =
+          sum_rows<6>(count, [=, before = pass.scores[program]](std::size_t row) {
+            return terms_of(loss, values[row], targets[row], weights[row], before);
+          });
+    });
   }
 }
 
 class CpuInterpreter final : public Interpreter {
  public:
   CpuInterpreter(Context& context, const Programs& space)
-      : context_(&context), slots_(most_slots(space)), nodes_(most_nodes(space)) {}
+      : context_(&context), space_(&space), slots_(most_slots(space)) {}
 
   void run(const Pass& pass) override {
     constexpr std::size_t kGrain = 16;
@@ -107,19 +118,20 @@ class CpuInterpreter final : public Interpreter {
   }
 
   void run(const Fit& fit) override {
+    const std::size_t tiles = ceil_div(FitterRoom::largest<CpuLanes>(*space_), sizeof(Tile));
     Engine::parallel_for(*context_, fit.code.summaries.size(), 1,
                          [&](std::size_t i, std::size_t end) {
-                           Tile* room = room_for(fitter_tiles(nodes_));
+                           auto* room = reinterpret_cast<std::byte*>(room_for(tiles));
                            with_simd(simd_, [&](auto /*bytes*/) {
-                             for (; i < end; ++i) Fitter({}, fit, i, room).run();
+                             for (; i < end; ++i) Fitter<CpuLanes>(fit, i).run(room);
                            });
                          });
   }
 
  private:
   Context* context_;
+  const Programs* space_;
   std::size_t slots_;
-  std::size_t nodes_;
   Simd simd_ = usable_simd();
 };
 

@@ -18,9 +18,8 @@ Programs checked(const Programs& space) {
   require(space.node_genes() <= kMaxPlaces && detail::real::most_nodes(space) < kMaxPlaces,
           "a real-valued program has, and executes, fewer than 65,000 nodes");
   for (const Node function : std::span(space.functions).first(space.function_count)) {
-    const bool binary =
-        detail::real::is_binary(static_cast<detail::real::Function>(function.index()));
-    require(function.index() < arithmetic::names().size() && function.arity() == (binary ? 2 : 1),
+    require(function.index() < arithmetic::names().size() &&
+                function == arithmetic::function(function.index()),
             "a real-valued program's functions are those of brood::arithmetic");
   }
   return space;
@@ -43,11 +42,10 @@ struct RealEvaluator::State {
             "a table must be in the device's memory");
   }
 
-  /// Calls `work(first, count)` for each batch, once it is translated.
+  /// Calls `work(first, count)` for each batch, once it is translated for `row_count` rows.
   template <class Work>
-  void in_batches(std::span<const Node> on_device, const RealCases& cases, std::size_t results,
+  void in_batches(std::span<const Node> on_device, std::uint32_t row_count, std::size_t results,
                   std::size_t each, Work work) {
-    check(cases);
     const Rows<const Node> all = rows(on_device, space.genes());
     require(all.flat().size() == on_device.size(),
             "the genomes are not a whole number of programs");
@@ -55,7 +53,7 @@ struct RealEvaluator::State {
       throw InputError(fmt::format("{} programs need room for {} results, not {}", all.count,
                                    all.count * each, results));
     for (std::size_t first = 0; first < all.count;) {
-      const std::size_t count = std::min(scorer.largest_batch(cases), all.count - first);
+      const std::size_t count = std::min(scorer.largest_batch(row_count), all.count - first);
       scorer.translate(all.slice(first, count));
       work(first, count);
       first += count;
@@ -70,6 +68,8 @@ struct RealEvaluator::State {
   detail::Staged<const std::uint8_t> chosen{*context};
   detail::Staged<RealScore> scores{*context};
   detail::Staged<float> outputs{*context};
+  detail::Staged<const Interval<float>> box{*context};
+  detail::Staged<Interval<float>> bounds{*context};
 };
 
 RealEvaluator::RealEvaluator(Context& context, const Programs& space, RealScoring scoring)
@@ -81,8 +81,9 @@ RealEvaluator::~RealEvaluator() = default;
 void RealEvaluator::evaluate(std::span<const Node> genomes, const RealCases& cases,
                              std::span<RealScore> scores) {
   State& state = *state_;
+  state.check(cases);
   scores = state.scores.out(scores);
-  state.in_batches(state.genomes.in(genomes), cases, scores.size(), 1,
+  state.in_batches(state.genomes.in(genomes), cases.rows, scores.size(), 1,
                    [&](std::size_t first, std::size_t count) {
                      state.scorer.score(cases, scores.subspan(first, count));
                    });
@@ -92,20 +93,24 @@ void RealEvaluator::evaluate(std::span<const Node> genomes, const RealCases& cas
 void RealEvaluator::fit(std::span<Node> genomes, const RealCases& cases,
                         std::span<RealScore> scores, const RealFitting& fitting) {
   State& state = *state_;
+  state.check(cases);
   if (fitting.sample.rows > 0) state.check(fitting.sample);
   require(fitting.chosen.empty() || fitting.chosen.size() == scores.size(),
           "a choice of programs to fit needs a value for each");
   const std::span chosen = state.chosen.in(fitting.chosen);
-  scores = state.scores.out(scores);
+  const std::span room = state.scores.out(scores);
+  scores = fitting.scored ? state.scores.in(scores) : room;
   state.changing.out(genomes);
   genomes = state.changing.in(genomes);
-  state.in_batches(genomes, cases, scores.size(), 1, [&](std::size_t first, std::size_t count) {
-    state.scorer.score(cases, scores.subspan(first, count));
-    if (fitting.steps == 0 || !state.space.has_constants()) return;
-    state.scorer.fit(
-        rows(genomes, state.space.genes()).slice(first, count), cases, scores.subspan(first, count),
-        {fitting.steps, fitting.sample, chosen.empty() ? chosen : chosen.subspan(first, count)});
-  });
+  state.in_batches(genomes, cases.rows, scores.size(), 1,
+                   [&](std::size_t first, std::size_t count) {
+                     if (!fitting.scored) state.scorer.score(cases, scores.subspan(first, count));
+                     if (fitting.steps == 0 || !state.space.has_constants()) return;
+                     state.scorer.fit(rows(genomes, state.space.genes()).slice(first, count), cases,
+                                      scores.subspan(first, count),
+                                      {fitting.steps, fitting.sample,
+                                       chosen.empty() ? chosen : chosen.subspan(first, count)});
+                   });
   state.changing.finish();
   state.scores.finish();
 }
@@ -113,12 +118,26 @@ void RealEvaluator::fit(std::span<Node> genomes, const RealCases& cases,
 void RealEvaluator::run(std::span<const Node> genomes, const RealCases& cases,
                         std::span<float> outputs) {
   State& state = *state_;
+  state.check(cases);
   outputs = state.outputs.out(outputs);
-  state.in_batches(state.genomes.in(genomes), cases, outputs.size(), cases.rows,
+  state.in_batches(state.genomes.in(genomes), cases.rows, outputs.size(), cases.rows,
                    [&](std::size_t first, std::size_t count) {
                      state.scorer.run(cases, rows(outputs, cases.rows).slice(first, count));
                    });
   state.outputs.finish();
+}
+
+void RealEvaluator::bound(std::span<const Node> genomes, std::span<const Interval<float>> box,
+                          std::span<Interval<float>> bounds) {
+  State& state = *state_;
+  require(box.size() == state.space.inputs, "a box needs an interval for each input");
+  box = state.box.in(box);
+  bounds = state.bounds.out(bounds);
+  state.in_batches(state.genomes.in(genomes), 1, bounds.size(), 1,
+                   [&](std::size_t first, std::size_t count) {
+                     state.scorer.bound(box, bounds.subspan(first, count));
+                   });
+  state.bounds.finish();
 }
 
 std::uint64_t RealEvaluator::operations() const { return state_->scorer.operations(); }

@@ -1,6 +1,6 @@
-// Levenberg and Marquardt's method on a program's constants, by one team. A tile of rows goes
-// forwards through the code and backwards for the derivatives. The offset and slope of linear
-// scaling are solved for at every step, as in Golub and Pereyra's variable projection.
+// Levenberg and Marquardt's method on a program's constants, by one team. Derivatives are taken
+// forwards, a tile of rows at a time, and a step is tried without them. The offset and slope of
+// linear scaling are solved for at every step, as in Golub and Pereyra's variable projection.
 #pragma once
 
 #include <array>
@@ -9,370 +9,416 @@
 
 #include <brood/team.hpp>
 
-#include "interpreter.hpp"
+#include "fit_plan.hpp"
+
+// A call would move a GPU's values out of its registers.
+#ifdef __CUDACC__
+#define BROOD_INLINE __forceinline__
+#else
+#define BROOD_INLINE
+#endif
 
 namespace brood::detail::real {
 
-inline constexpr std::uint32_t kMaxFitted = 32;
+/// A team's memory. The program's steps, two triangles and the tiles follow it.
+struct alignas(16) FitterRoom {
+  /// The columns of the least squares: these three, and then the derivative by each constant.
+  static constexpr std::uint32_t kResidual = 0;
+  static constexpr std::uint32_t kOnes = 1;
+  static constexpr std::uint32_t kValue = 2;
+  static constexpr std::uint32_t kLinear = 3;
 
-/// A team's memory, which its Tiles follow.
-struct alignas(64) FitterState {
-  /// Ones, the program's values, the derivative by each constant, and the residual.
-  static constexpr std::uint32_t kColumns = kMaxFitted + 3;
-  using Matrix = std::array<std::array<double, kColumns>, kColumns>;
+  /// Where each part starts, in bytes, and where the last ends.
+  struct Layout {
+    std::uint32_t triangles;
+    std::uint32_t slots;
+    std::uint32_t columns;
+    std::uint32_t end;
+  };
 
-  /// The products of the columns, on and above the diagonal: now, and at the best constants.
-  Matrix products;
-  Matrix best_products;
-  std::array<double, kColumns> solution;
-  /// Each column's mean on the first tile. Subtracting it keeps the normal equations well
+  /// The products of a trial's three columns, and the sum of its rows' losses.
+  std::array<double, packed(kLinear, 0) + 1> trial;
+  std::array<double, kLinear + kMaxFitted> solution;
+  /// Each column's value on the first row. Subtracting it keeps the normal equations well
   /// conditioned.
-  std::array<float, kColumns> centres;
-  std::array<float, kColumns> best_centres;
+  std::array<float, kLinear + kMaxFitted> centres;
   std::array<float, kMaxFitted> constants;
   std::array<float, kMaxFitted> best_constants;
-  std::array<std::uint16_t, kMaxFitted> origins;
+  FitPlan plan;
+
+  template <class Lanes>
+  BROOD_HD static Layout layout(std::uint32_t instructions, std::uint32_t slots,
+                                std::uint32_t constants) {
+    constexpr std::uint32_t kTileBytes = kFitTile * sizeof(float);
+    const std::uint32_t columns = kLinear + std::min(constants, +kMaxFitted);
+    const auto triangles =
+        static_cast<std::uint32_t>(sizeof(FitterRoom) + instructions * sizeof(FitStep));
+    const std::uint32_t tiles = ceil_div(triangles + 2 * packed(columns, 0) * 8, 64U) * 64;
+    const std::uint32_t first_column = tiles + (Lanes::kSpareTiles + slots) * kTileBytes;
+    return {triangles, tiles + Lanes::kSpareTiles * kTileBytes, first_column,
+            first_column + columns * kTileBytes};
+  }
+  /// The bytes that will do for any program of `space`.
+  template <class Lanes>
+  static std::size_t largest(const Programs& space) {
+    return layout<Lanes>(most_nodes(space), most_slots(space), kMaxFitted).end;
+  }
 };
 
-struct alignas(64) Tile {
-  std::array<float, RealCases::kTile> rows;
-};
-
-/// The tiles that fitting `instructions` takes, with those that hold the state.
-BROOD_HD constexpr std::size_t fitter_tiles(std::size_t instructions) {
-  return ceil_div(sizeof(FitterState), sizeof(Tile)) + FitterState::kColumns + 2 + 2 * instructions;
-}
-
+/// `Lanes` says how a team holds the values of a tile's rows: see CpuLanes and GpuLanes.
+template <class Lanes>
 class Fitter {
  public:
-  BROOD_HD Fitter(Team team, const Fit& fit, std::size_t program, Tile* room)
-      : team_(team),
-        fit_(&fit),
-        summary_(&fit.code.summaries[program]),
-        code_(fit.code.rooms[program].first(summary_->instructions)),
-        state_(reinterpret_cast<FitterState*>(room)),
-        tiles_(room + ceil_div(sizeof(FitterState), sizeof(Tile))),
-        score_(fit.scores[program]),
-        wanted_(fit.chosen == nullptr || fit.chosen[program] != 0) {}
+  BROOD_HD Fitter(const Fit& fit, std::size_t program)
+      : fit_(&fit), program_(program), summary_(fit.code.summaries[program]) {
+    layout_ = FitterRoom::layout<Lanes>(summary_.instructions, summary_.slots,
+                                        fit.has_adfs ? kMaxFitted : summary_.constants);
+  }
 
-  BROOD_HD void run() {
-    const bool improved = wanted_ && score_.loss > 0 && find_constants() && descend();
-    team_.for_each(improved ? code_.size() : 0, [&](std::size_t i) {
-      const auto renew = [&](Operand operand, std::uint32_t& bits) {
-        if (const std::uint32_t k = constant_of(operand); k < count_)
-          bits = bit_cast<std::uint32_t>(state_->best_constants[k]);
-      };
-      renew(code_[i].operand<0>(), code_[i].bits[0]);
-      renew(code_[i].operand<1>(), code_[i].bits[1]);
-    });
+  [[nodiscard]] BROOD_HD std::size_t bytes() const { return layout_.end; }
+
+  /// `room` has bytes(), and starts on a multiple of 64.
+  BROOD_INLINE BROOD_HD void run(std::byte* room) {
+    room_ = room;
+    const std::span code = fit_->code.rooms[program_].first(summary_.instructions);
+    const bool wanted = (fit_->chosen == nullptr || fit_->chosen[program_] != 0) &&
+                        fit_->scores[program_].loss > 0 && summary_.constants > 0;
+    if (wanted && team_.rank() == 0) state().plan.make(code, steps(), state().constants.data());
+    team_.sync();
+    const bool improved = wanted && state().plan.count > 0 && descend();
+    if (improved) use(state().best_constants);
+    team_.for_each(improved ? code.size() : 0,
+                   [&](std::size_t i) { code[i] = steps()[i].instruction; });
     if (team_.rank() > 0) return;
     if (passes_ > 0)
-      atomic_add(*fit_->operations, std::uint64_t{passes_} * summary_->nodes * fit_->cases.rows);
-    if (!improved) *summary_ = {};
+      atomic_add(*fit_->operations, std::uint64_t{passes_} * summary_.nodes * fit_->cases.rows);
+    if (!improved) fit_->code.summaries[program_] = {};
   }
 
  private:
-  static constexpr std::uint32_t kTile = RealCases::kTile;
-  /// The columns before the constants'.
-  static constexpr std::uint32_t kLinear = 2;
+  using Values = typename Lanes::Values;
+  using Results = typename Lanes::Results;
+  static constexpr std::uint32_t kResidual = FitterRoom::kResidual;
+  static constexpr std::uint32_t kOnes = FitterRoom::kOnes;
+  static constexpr std::uint32_t kValue = FitterRoom::kValue;
+  static constexpr std::uint32_t kLinear = FitterRoom::kLinear;
 
-  [[nodiscard]] BROOD_HD float* column(std::uint32_t index) const {
-    return tiles_[index].rows.data();
+  template <class T>
+  [[nodiscard]] BROOD_HD T* at(std::size_t bytes) const {
+    return reinterpret_cast<T*>(room_ + bytes);
   }
+  [[nodiscard]] BROOD_HD FitterRoom& state() const { return *at<FitterRoom>(0); }
+  [[nodiscard]] BROOD_HD FitStep* steps() const { return at<FitStep>(sizeof(FitterRoom)); }
+  /// The products of all columns at the best constants.
+  [[nodiscard]] BROOD_HD double* products() const { return at<double>(layout_.triangles); }
+  [[nodiscard]] BROOD_HD float* slot(std::uint32_t index) const {
+    return at<float>(layout_.slots + index * kFitTile * sizeof(float));
+  }
+  /// Only a CPU has these, for what a GPU keeps in registers.
   [[nodiscard]] BROOD_HD float* spare(std::uint32_t index) const {
-    return column(kLinear + count_ + 1 + index);
+    return kOnGpu ? nullptr : slot(0) - std::size_t{index + 1} * kFitTile;
   }
-  [[nodiscard]] BROOD_HD float* values(std::uint32_t instruction) const {
-    return spare(2 + 2 * instruction);
-  }
-  [[nodiscard]] BROOD_HD float* adjoints(std::uint32_t instruction) const {
-    return spare(3 + 2 * instruction);
-  }
-  [[nodiscard]] BROOD_HD std::uint32_t residual() const { return kLinear + count_; }
-  [[nodiscard]] BROOD_HD std::uint32_t last() const {
-    return static_cast<std::uint32_t>(code_.size()) - 1;
+  [[nodiscard]] BROOD_HD float* column(std::uint32_t index) const {
+    return at<float>(layout_.columns + index * kFitTile * sizeof(float));
   }
   [[nodiscard]] BROOD_HD bool scales() const { return fit_->scoring.linear_scaling; }
-  [[nodiscard]] BROOD_HD bool absolute() const { return fit_->scoring.loss == RealLoss::mae; }
-
-  /// Its number among those that are fitted, or else their count.
-  [[nodiscard]] BROOD_HD std::uint32_t constant_of(const Operand& operand) const {
-    if (operand.source != Source::constant) return count_;
-    std::uint32_t k = 0;
-    while (k < count_ && state_->origins[k] != operand.origin) ++k;
-    return k;
-  }
-
-  BROOD_HD bool find_constants() {
-    const auto note = [this](const Operand& operand) {
-      if (operand.source != Source::constant || constant_of(operand) < count_ ||
-          count_ == kMaxFitted)
-        return;
-      if (team_.rank() == 0) {
-        state_->origins[count_] = operand.origin;
-        state_->constants[count_] = bit_cast<float>(operand.bits);
-      }
-      ++count_;
-      team_.sync();
-    };
-    for (const Instruction& instruction : code_) {
-      note(instruction.operand<0>());
-      note(instruction.operand<1>());
-    }
-    return count_ > 0;
-  }
 
   /// Returns whether it found better constants.
-  BROOD_HD bool descend() {
+  BROOD_INLINE BROOD_HD bool descend() {
+    constexpr double kMinGain = 1e-4;
     double damping = 1e-3;
-    double least = std::numeric_limits<double>::infinity();
-    RealScore at_best = score_;
+    double expected = 0;
     bool improved = false;
-    for (std::uint32_t step = 0;; ++step) {
-      const double loss = measure(step < fit_->steps);
-      const bool better = loss < least;
-      if (step == 0 && !better) return false;
-      const bool settled = better && loss > least * (1 - kMinGain);
-      if (better) {
-        least = loss;
-        at_best = score_;
-        improved = step > 0;
-        team_.for_each(count_,
-                       [&](std::size_t k) { state_->best_constants[k] = state_->constants[k]; });
-        if (step < fit_->steps) keep_measurement();
+    RealScore best = fit_->scores[program_];
+    RealScore line = best;
+    keep_constants();
+    // One call of measure() serves both kinds of pass, which keeps a GPU's code small.
+    for (std::uint32_t left = fit_->steps, derivatives = 1;;) {
+      const RealScore reached = measure(line, derivatives != 0);
+      if (derivatives != 0) {
+        if (!(reached.loss > 0)) return improved;
+        best = reached;
+        derivatives = 0;
+      } else if (--left; reached.loss < best.loss) {
+        keep_constants();
+        // A small step that did all that it promised has left little to gain, unless its rows are
+        // to be reweighted.
+        const bool done = fit_->scoring.loss != RealLoss::mae && reached.loss > 0.9 * best.loss &&
+                          reached.loss < 1.001 * expected;
+        if (left == 0 || done || reached.loss > best.loss * (1 - kMinGain)) return true;
+        improved = true;
+        damping = std::max(damping / 10, 1e-7);
+        line = reached;
+        derivatives = 1;
+        continue;
+      } else {
+        if (left == 0) return improved;
+        damping = std::max(damping * 30, 1e-2);
       }
-      damping = better ? std::max(damping / 10, 1e-7) : std::max(damping * 30, 1e-2);
-      score_ = at_best;
-      if (step == fit_->steps || settled || !propose(damping)) return improved;
+      expected = solve(damping);
+      if (!(expected < best.loss * (1 - kMinGain)) || !take_step(line)) return improved;
     }
   }
-  static constexpr double kMinGain = 1e-4;
 
-  BROOD_HD void keep_measurement() {
-    best_slope_ = projected_slope_;
-    copy(state_->best_products, state_->products);
-    team_.for_each(residual() - 1,
-                   [&](std::size_t i) { state_->best_centres[1 + i] = state_->centres[1 + i]; });
+  BROOD_HD void keep_constants() const {
+    team_.for_each(state().plan.count,
+                   [&](std::size_t k) { state().best_constants[k] = state().constants[k]; });
   }
-  BROOD_HD void copy(FitterState::Matrix& to, const FitterState::Matrix& from) const {
-    team_.for_each(residual() + 1, [&](std::size_t j) {
-      for (std::size_t i = 0; i <= j; ++i) to[i][j] = from[i][j];
+
+  /// Writes them into the steps.
+  BROOD_HD void use(const std::array<float, kMaxFitted>& constants) const {
+    team_.for_each(std::size_t{2} * summary_.instructions, [&](std::size_t i) {
+      FitStep& step = steps()[i / 2];
+      const std::uint32_t k = step.chains[i % 2].constant;
+      const std::size_t place = i % 2 ^ (step.instruction.is(Instruction::kSwapped) ? 1U : 0U);
+      if (k < kMaxFitted) step.instruction.bits[place] = bit_cast<std::uint32_t>(constants[k]);
     });
   }
 
-  /// The loss with the present constants and the best scaling for them. Leaves the products.
-  BROOD_HD double measure(bool with_jacobian) {
+  /// The mean loss with the present constants, and the best scaling for them, which is near `line`.
+  BROOD_INLINE BROOD_HD RealScore measure(RealScore line, bool derivatives) {
     ++passes_;
-    for (std::uint32_t first = 0; first < fit_->cases.rows; first += kTile) {
-      forward(first);
-      if (with_jacobian) backward(first);
-      fill_columns(first, with_jacobian);
-      for (std::uint32_t j = 0; j <= residual(); ++j) {
-        for (std::uint32_t i = 0; i <= j; ++i) {
-          if (!with_jacobian && (is_derivative(i) || is_derivative(j))) continue;
-          const double sum = dot(column(i), column(j));
-          if (team_.rank() == 0)
-            state_->products[i][j] = (first == 0 ? 0 : state_->products[i][j]) + sum;
-        }
-      }
+    const std::uint32_t count = kLinear + (derivatives ? state().plan.count : 0);
+    double* sums = derivatives ? products() : state().trial.data();
+    double& row_losses = state().trial.back();
+    team_.for_each(packed(count, 0), [&](std::size_t i) { sums[i] = row_losses = 0; });
+    float centre = 0;
+    for (std::uint32_t first = 0; first < fit_->cases.rows; first += kFitTile) {
+      const Values values = forward(first, derivatives);
+      if (first == 0 && scales()) centre = team_.from(0, values[0]);
+      if (derivatives) merge_columns();
+      if (derivatives && first == 0) keep_centres(centre);
+      weigh_columns(first, values, centre, line, count);
+      Lanes::add_products(column(0), count, sums);
     }
     team_.sync();
-    const FitterState::Matrix& p = state_->products;
-    const std::uint32_t r = residual();
-    double loss = p[r][r];
+
+    const double rows = fit_->cases.rows;
+    line.loss = (fit_->scoring.loss == RealLoss::mse ? sums[0] : row_losses) / rows;
+    if (derivatives) linearized_ = line;
     if (scales()) {
-      const double spread = p[1][1] - p[0][1] * p[0][1] / p[0][0];
-      const double joint = p[1][r] - p[0][1] * p[0][r] / p[0][0];
-      loss = std::max(loss - p[0][r] * p[0][r] / p[0][0] - joint * joint / spread, 1e-6 * loss);
-      if (!(spread > 0)) return kNan;
-      projected_slope_ = score_.slope + joint / spread;
-    }
-    // For absolute errors, the reweighted squares are an upper bound only when averaged with the
-    // previous loss.
-    return absolute() ? (loss + p[r][r]) / 2 : loss;
-  }
-  [[nodiscard]] BROOD_HD bool is_derivative(std::uint32_t index) const {
-    return index >= kLinear && index < residual();
-  }
-
-  /// `place` is the spare tile that a constant may fill.
-  [[nodiscard]] BROOD_HD const float* rows_of(const Operand& operand, std::uint32_t first,
-                                              std::uint32_t place) const {
-    if (operand.source == Source::input) return fit_->cases.column(operand.bits) + first;
-    if (operand.source == Source::result) return values(operand.origin);
-    const std::uint32_t k = constant_of(operand);
-    fill(spare(place), k < count_ ? state_->constants[k] : bit_cast<float>(operand.bits));
-    return spare(place);
-  }
-  BROOD_HD static void fill(float* to, float value) {
-    each_row(kTile, [=](std::size_t row) { to[row] = value; });
-  }
-
-  BROOD_HD void forward(std::uint32_t first) const {
-    for (std::uint32_t i = 0; i <= last(); ++i) {
-      const float* a = rows_of(code_[i].left(), first, 0);
-      const float* b = rows_of(code_[i].right(), first, 1);
-      float* to = values(i);
-      with_function(
-          faster(code_[i].function, a, kTile), [=]<Function kFunction>(Chosen<kFunction>) {
-            each_row(kTile, [=](std::size_t row) { to[row] = apply<kFunction>(a[row], b[row]); });
-          });
-    }
-  }
-
-  /// Where the program's derivative by `operand` adds up; null if it depends on no fitted constant.
-  [[nodiscard]] BROOD_HD float* adjoints_of(const Operand& operand) const {
-    if (const std::uint32_t k = constant_of(operand); k < count_) return column(kLinear + k);
-    const bool tuned =
-        operand.source == Source::result && code_[operand.origin].is(Instruction::kTuned);
-    return tuned ? adjoints(operand.origin) : nullptr;
-  }
-
-  BROOD_HD void backward(std::uint32_t first) const {
-    for (std::uint32_t k = 0; k < count_; ++k) fill(column(kLinear + k), 0);
-    for (std::uint32_t i = 0; i <= last(); ++i) {
-      if (code_[i].is(Instruction::kTuned)) fill(adjoints(i), i == last() ? 1 : 0);
-    }
-    for (std::uint32_t i = last() + 1; i-- > 0;) {
-      const Instruction instruction = code_[i];
-      if (!instruction.is(Instruction::kTuned)) continue;
-      const float* a = rows_of(instruction.left(), first, 0);
-      const float* b = rows_of(instruction.right(), first, 1);
-      const float* value = values(i);
-      const float* outer = adjoints(i);
-      float* by_a = adjoints_of(instruction.left());
-      float* by_b = adjoints_of(instruction.right());
-      with_function(faster(instruction.function, a, kTile),
-                    [=]<Function kFunction>(Chosen<kFunction>) {
-                      if (by_a != nullptr) chain<kFunction, false>(by_a, outer, a, b, value);
-                      if (is_binary(kFunction) && by_b != nullptr)
-                        chain<kFunction, is_binary(kFunction)>(by_b, outer, a, b, value);
-                    });
-    }
-  }
-  template <Function kFunction, bool kSecond>
-  BROOD_HD static void chain(float* to, const float* outer, const float* a, const float* b,
-                             const float* value) {
-    each_row(kTile, [=](std::size_t row) {
-      to[row] += outer[row] * derivative<kFunction, kSecond>(a[row], b[row], value[row]);
-    });
-  }
-
-  /// Centres the columns and weighs their rows. The padding has no weight.
-  BROOD_HD void fill_columns(std::uint32_t first, bool with_jacobian) const {
-    const std::uint32_t used = std::min(fit_->cases.rows - first, +kTile);
-    const float* target = fit_->cases.column(fit_->cases.inputs) + first;
-    const float* value = values(last());
-    float* weights = column(0);
-    float* own = column(1);
-    float* errors = column(residual());
-    each_row(kTile, [=, offset = score_.offset, factor = score_.slope](std::size_t row) {
-      const bool real = static_cast<std::uint32_t>(row) < used;
-      weights[row] = real ? 1 : 0;
-      own[row] = value[row];
-      errors[row] = real ? target[row] - (offset + factor * value[row]) : 0;
-    });
-    if (absolute()) {
-      // With a lower floor, the rows that happen to fit would hold the constants back.
-      each_row(kTile, [=, least = static_cast<float>(0.1 * score_.loss)](std::size_t row) {
-        weights[row] /= std::sqrt(std::fabs(errors[row]) + least);
-        errors[row] *= weights[row];
-      });
-    }
-    for (std::uint32_t i = 1; i < (with_jacobian ? residual() : kLinear); ++i) {
-      float* rows = column(i);
-      if (first == 0) {
-        const float mean = scales() ? dot(rows, weights) / dot(weights, weights) : 0;
-        if (team_.rank() == 0) state_->centres[i] = mean;
-        team_.sync();
-      }
-      each_row(kTile, [=, centre = state_->centres[i]](std::size_t row) {
-        rows[row] = (rows[row] - centre) * weights[row];
-      });
-    }
-  }
-
-  /// A dot product in a fixed order: each lane adds every 32nd row, and the lanes are then added
-  /// pairwise.
-  BROOD_HD float dot(const float* a, const float* b) const {
-    if constexpr (kOnGpu) {
-      float sum = 0;
-      each_row(kTile, [&](std::size_t row) { sum += a[row] * b[row]; });
-      for (std::uint32_t gap = kLanes / 2; gap > 0; gap /= 2)
-        sum += team_.from(team_.rank() ^ gap, sum);
-      return sum;
-    } else {
-      std::array<float, kLanes> sums{};
-      for (std::uint32_t first = 0; first < kTile; first += kLanes)
-        each_row(kLanes,
-                 [&](std::size_t lane) { sums[lane] += a[first + lane] * b[first + lane]; });
-      each_row(16, [&](std::size_t lane) { sums[lane] += sums[lane + 16]; });
-      each_row(8, [&](std::size_t lane) { sums[lane] += sums[lane + 8]; });
-      each_row(4, [&](std::size_t lane) { sums[lane] += sums[lane + 4]; });
-      return (sums[0] + sums[2]) + (sums[1] + sums[3]);
-    }
-  }
-
-  /// Solves the damped normal equations at the best constants, and takes that step. Returns whether
-  /// the new constants are finite.
-  BROOD_HD bool propose(double damping) {
-    FitterState::Matrix& p = state_->products;
-    const std::uint32_t start = scales() ? 0 : kLinear;
-    const std::uint32_t r = residual();
-    copy(p, state_->best_products);
-    team_.for_each(count_, [&](std::size_t k) {
-      double& own = p[kLinear + k][kLinear + k];
-      own += damping * own + 1e-60;
-    });
-    for (std::uint32_t pivot = start; pivot < r; ++pivot) {
-      team_.for_each(r - pivot, [&](std::size_t later) {
-        const std::size_t j = pivot + 1 + later;
-        const double share = p[pivot][j] / p[pivot][pivot];
-        for (std::size_t i = pivot + 1; i <= j; ++i) p[i][j] -= share * p[pivot][i];
-      });
-    }
-    auto& x = state_->solution;
-    for (std::uint32_t i = r; team_.rank() == 0 && i-- > start;) {
-      double rest = p[i][r];
-      for (std::uint32_t j = i + 1; j < r; ++j) rest -= p[i][j] * x[j];
-      x[i] = rest / p[i][i];
+      const double weight = sums[packed(kOnes, kOnes)];
+      const double mean = sums[packed(kValue, kOnes)] / weight;
+      const double level = sums[packed(kOnes, kResidual)] / weight;
+      const double spread = sums[packed(kValue, kValue)] - mean * mean * weight;
+      const double joint = sums[packed(kValue, kResidual)] - mean * level * weight;
+      const double turn = spread > 0 ? joint / spread : kNan;
+      const double gain = (level * level * weight + joint * turn) / rows;
+      line = {std::max(line.loss - gain, 1e-6 * line.loss),
+              line.offset + static_cast<float>(level - turn * (mean + centre)),
+              line.slope + static_cast<float>(turn)};
     }
     team_.sync();
-    return take_step();
+    return line;
   }
 
-  BROOD_HD bool take_step() {
-    const auto& x = state_->solution;
-    double factor = 1;
+  [[nodiscard]] BROOD_INLINE BROOD_HD Values rows_of(const Operand& operand, std::uint32_t first,
+                                                     std::uint32_t place) const {
+    if (operand.source == Source::input)
+      return Lanes::read(fit_->cases.column(operand.bits) + first);
+    if (operand.source == Source::result) return Lanes::load(slot(operand.bits));
+    Results same = Lanes::results(spare(place));
+    Lanes::each([&](std::size_t row) { same[row] = bit_cast<float>(operand.bits); });
+    return same;
+  }
+
+  /// The program's values on a tile. Leaves any derivatives in their columns.
+  [[nodiscard]] BROOD_INLINE BROOD_HD Values forward(std::uint32_t first, bool derivatives) const {
+    Values latest{};
+    for (const FitStep* next = steps(); next != steps() + summary_.instructions; ++next) {
+      const Instruction now = next->instruction;
+      if (!now.is(Instruction::kChained)) latest = rows_of(now.operand<0>(), first, 0);
+      Values a = latest;
+      Values b = latest;
+      if (is_binary(now.function)) b = rows_of(now.operand<1>(), first, 1);
+      if (now.is(Instruction::kSwapped)) {
+        a = b;
+        b = latest;
+      }
+      Results value = Lanes::results(slot(now.slot));
+      const Function function = Lanes::fastest(now.function, a);
+      if (derivatives && now.is(Instruction::kTuned)) {
+        differentiate(function, now, next->chains, a, b, value);
+      } else {
+        with_function(function, [&]<Function kFunction>(Chosen<kFunction>) {
+          Lanes::each([&](std::size_t row) { value[row] = apply<kFunction>(a[row], b[row]); });
+        });
+      }
+      if (now.is(Instruction::kKept)) Lanes::store(value, slot(now.slot));
+      latest = value;
+    }
+    return latest;
+  }
+
+  BROOD_INLINE BROOD_HD void differentiate(Function function, const Instruction& now,
+                                           std::array<Chain, 2> chains, const Values& a,
+                                           const Values& b, Results& value) const {
+    // A constant's own column is the function's derivative.
+    const bool a_is_new = now.left().source == Source::constant && chains[0].count > 0;
+    const bool b_is_new = now.right().source == Source::constant && chains[1].count > 0;
+    Results by_a = Lanes::results(a_is_new ? column(kLinear + chains[0].to) : spare(2));
+    Results by_b = Lanes::results(b_is_new ? column(kLinear + chains[1].to) : spare(3));
+    with_function(function, [&]<Function kFunction>(Chosen<kFunction>) {
+      Lanes::each([&](std::size_t row) {
+        const float x = a[row];
+        const float y = b[row];
+        const float own = apply<kFunction>(x, y);
+        by_a[row] = derivative<kFunction, false>(x, y, own);
+        if constexpr (is_binary(kFunction)) by_b[row] = derivative<kFunction, true>(x, y, own);
+        value[row] = own;
+      });
+    });
+    const bool adds = function == Function::add;
+    follow(chains[0], by_a, a_is_new, adds || function == Function::sub);
+    follow(chains[1], by_b, b_is_new, adds);
+  }
+
+  BROOD_INLINE BROOD_HD void follow(Chain chain, const Results& by, bool is_new,
+                                    bool by_one) const {
+    if (is_new) return Lanes::store(by, column(kLinear + chain.to));
+    if (by_one && chain.from == chain.to) return;
+    for (std::uint32_t k = kLinear; k < kLinear + chain.count; ++k) {
+      rewrite(chain.from + k, chain.to + k,
+              [&](std::size_t row, float inner) { return inner * by[row]; });
+    }
+  }
+
+  /// Column `to` becomes `change(row, value)` of column `from`.
+  template <class Change>
+  BROOD_INLINE BROOD_HD void rewrite(std::uint32_t from, std::uint32_t to, Change change) const {
+    const Values old = Lanes::load(column(from));
+    Results changed = Lanes::results(column(to));
+    Lanes::each([&](std::size_t row) { changed[row] = change(row, old[row]); });
+    Lanes::store(changed, column(to));
+  }
+
+  /// Adds up the columns of a constant that ADFs use several times.
+  BROOD_INLINE BROOD_HD void merge_columns() const {
+    const FitPlan& plan = state().plan;
+    if (plan.columns == plan.count) return;
+    for (std::uint32_t k = 0, begun = 0; k < plan.columns; ++k) {
+      const bool is_first = plan.labels[k] == begun;
+      begun += is_first ? 1 : 0;
+      const Values sum = Lanes::load(column(kLinear + plan.labels[k]));
+      rewrite(kLinear + k, kLinear + plan.labels[k],
+              [&](std::size_t row, float own) { return is_first ? own : sum[row] + own; });
+    }
+  }
+
+  BROOD_HD void keep_centres(float of_value) const {
+    team_.for_each(1 + state().plan.count, [&](std::size_t k) {
+      const auto own = static_cast<std::uint32_t>(kValue + k);
+      state().centres[own] = k == 0 || !scales() ? of_value : *column(own);
+    });
+  }
+
+  /// Fills the first three of `count` columns, and centres and weighs them all. The padding has no
+  /// weight.
+  BROOD_INLINE BROOD_HD void weigh_columns(std::uint32_t first, const Values& values, float centre,
+                                           const RealScore& line, std::uint32_t count) const {
+    const RealCases& cases = fit_->cases;
+    const Values targets = Lanes::read(cases.column(cases.inputs) + first);
+    Results weights = Lanes::results(column(kOnes));
+    Results errors = Lanes::results(column(kResidual));
+    Lanes::each([&, used = cases.rows - first](std::size_t row) {
+      weights[row] = Lanes::row_of(row) < used ? 1 : 0;
+      errors[row] = targets[row] - (line.offset + line.slope * values[row]);
+    });
+    if (cases.weights != nullptr) {
+      const Values given = Lanes::read(cases.weights + first);
+      Lanes::each([&](std::size_t row) { weights[row] *= std::sqrt(given[row]); });
+    }
+    if (fit_->scoring.loss != RealLoss::mse) {
+      Results roots = Lanes::results(column(kValue));
+      Lanes::each([&, floor = static_cast<float>(0.1 * line.loss)](std::size_t row) {
+        const Parabola near = parabola_at(
+            fit_->scoring.loss, line.offset + line.slope * values[row], targets[row], floor);
+        roots[row] = weights[row] * std::sqrt(std::max(near.loss, 0.F));
+        weights[row] *= std::sqrt(near.weight);
+        errors[row] = near.error;
+      });
+      Lanes::store(roots, column(kValue));
+      Lanes::add_products(column(kValue), 1, &state().trial.back());
+    }
+    Results own = Lanes::results(column(kValue));
+    Lanes::each([&](std::size_t row) {
+      own[row] = (values[row] - centre) * weights[row];
+      errors[row] *= weights[row];
+    });
+    Lanes::store(errors, column(kResidual));
+    Lanes::store(weights, column(kOnes));
+    Lanes::store(own, column(kValue));
+    for (std::uint32_t k = kLinear; k < count; ++k) {
+      rewrite(k, k, [&, middle = state().centres[k]](std::size_t row, float derivative) {
+        return (derivative - middle) * weights[row];
+      });
+    }
+  }
+
+  /// Solves the damped normal equations by elimination, from the last column to the residual.
+  /// Returns the mean loss that they expect.
+  [[nodiscard]] BROOD_HD double solve(double damping) const {
+    const std::uint32_t count = kLinear + state().plan.count;
+    const std::uint32_t start = scales() ? kOnes : kLinear;
+    double* p = products() + packed(count, 0);
+    team_.for_each(packed(count, 0), [&](std::size_t i) { p[i] = products()[i]; });
+    team_.for_each(count - kLinear, [&](std::size_t k) {
+      const auto own = static_cast<std::uint32_t>(kLinear + k);
+      p[packed(own, own)] += damping * p[packed(own, own)] + 1e-60;
+    });
+    for (std::uint32_t pivot = count - 1; pivot >= start; --pivot) {
+      const double* row = p + packed(pivot, 0);
+      const double inverse = 1 / row[pivot];
+      team_.for_each(pivot, [&](std::size_t i) {
+        const double share = row[i] * inverse;
+        double* own = p + packed(static_cast<std::uint32_t>(i), 0);
+        for (std::size_t j = 0; j <= i; ++j) own[j] -= share * row[j];
+      });
+    }
+    auto& x = state().solution;
+    for (std::uint32_t known = start; known < count; ++known) {
+      const double own = p[packed(known, kResidual)] / p[packed(known, known)];
+      team_.for_each(count - known, [&](std::size_t later) {
+        const auto i = static_cast<std::uint32_t>(known + later);
+        if (later == 0) x[known] = own;
+        if (later > 0) p[packed(i, kResidual)] -= p[packed(i, known)] * own;
+      });
+    }
+    const double expected = linearized_.loss - (products()[0] - p[0]) / fit_->cases.rows;
+    team_.sync();
+    return expected;
+  }
+
+  /// Moves the constants and `line` by the solution. Returns whether the constants are finite.
+  BROOD_HD bool take_step(RealScore& line) const {
+    const auto& x = state().solution;
+    line = linearized_;
     if (scales()) {
-      factor = best_slope_;
-      double shift = x[0];
-      for (std::uint32_t i = 1; i < residual(); ++i) shift -= x[i] * state_->best_centres[i];
-      score_.offset += static_cast<float>(shift);
-      score_.slope += static_cast<float>(x[1]);
+      double shift = x[kOnes];
+      for (std::uint32_t i = kValue; i < kLinear + state().plan.count; ++i)
+        shift -= x[i] * state().centres[i];
+      line.offset += static_cast<float>(shift);
+      line.slope += static_cast<float>(x[kValue]);
     }
     std::uint32_t faults = 0;
-    team_.for_each(count_, [&](std::size_t k) {
-      state_->constants[k] =
-          state_->best_constants[k] + static_cast<float>(x[kLinear + k] / factor);
-      faults += std::fabs(state_->constants[k]) < kInfinity ? 0 : 1;
+    // Dividing by the new slope makes the step exact for the coefficients of a sum.
+    team_.for_each(state().plan.count, [&](std::size_t k) {
+      state().constants[k] =
+          state().best_constants[k] + static_cast<float>(x[kLinear + k] / line.slope);
+      faults += std::fabs(state().constants[k]) < kInfinity ? 0 : 1;
     });
+    use(state().constants);
     return team_.sum(faults) == 0;
   }
 
   Team team_;
   const Fit* fit_;
-  Summary* summary_;
-  std::span<Instruction> code_;
-  FitterState* state_;
-  Tile* tiles_;
-  /// Each thread of the team has its own copy of the members from here on.
-  RealScore score_;
-  /// The slope that suits the constants last measured, and the best ones.
-  double projected_slope_ = 1;
-  double best_slope_ = 1;
-  bool wanted_;
-  std::uint32_t count_ = 0;
+  std::size_t program_;
+  Summary summary_;
+  FitterRoom::Layout layout_{};
+  std::byte* room_ = nullptr;
+  /// The line, and its loss, at which products() were taken.
+  RealScore linearized_;
   std::uint32_t passes_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include <brood/detail/cuda.cuh>
 
 #include "fitter.hpp"
+#include "gpu_lanes.cuh"
 
 namespace brood::detail::real {
 namespace {
@@ -15,6 +16,10 @@ constexpr unsigned kThreads = kWarps * kWarpThreads;
 constexpr unsigned kSharedSlots = 3;
 /// The tiles in a slot. With two, an instruction is decoded once for twice the rows.
 constexpr unsigned kSlotTiles = 2;
+
+struct alignas(64) Tile {
+  float rows[RealCases::kTile];
+};
 
 /// A lane's rows of some tiles: four in every 128.
 template <unsigned kTiles>
@@ -123,7 +128,6 @@ __device__ __forceinline__ Values interpret(std::span<const Instruction> code,
 template <Pass::Goal kGoal, unsigned kTiles>
 __device__ __forceinline__ void run_tiles(const Pass& pass, std::uint32_t program,
                                           std::uint32_t first, Places places, Sums& sums) {
-  constexpr bool kAbsolute = kGoal == Pass::Goal::absolutes;
   using Values = LaneRows<kTiles>;
   places.table += first;
   const auto values = interpret<Values>(pass.code[program], places);
@@ -134,14 +138,18 @@ __device__ __forceinline__ void run_tiles(const Pass& pass, std::uint32_t progra
     if (first + Values::offset(k) >= pass.cases.rows) continue;
     if constexpr (kGoal == Pass::Goal::outputs) {
       pass.outputs[program][first + Values::offset(k)] = values.at[k];
+    } else if constexpr (kGoal == Pass::Goal::squares) {
+      sums.add(terms_of(values.at[k], targets.at[k]));
     } else {
-      sums.add(terms_of<kAbsolute>(values.at[k], targets.at[k],
-                                   kAbsolute ? pass.scores[program] : RealScore{}));
+      const float* weights = pass.cases.weights;
+      sums.add(terms_of(pass.loss, values.at[k], targets.at[k],
+                        weights == nullptr ? 1 : weights[first + Values::offset(k)],
+                        pass.scores[program]));
     }
   }
 }
 
-template <bool kAbsolute>
+template <bool kReweighted>
 __device__ __forceinline__ Sums warp_total(Sums sums) {
   const auto total = [](double& value) {
     for (int gap = kLanes / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(~0U, value, gap);
@@ -149,17 +157,16 @@ __device__ __forceinline__ Sums warp_total(Sums sums) {
   total(sums.f);
   total(sums.ff);
   total(sums.fy);
-  if (!kAbsolute) return {sums.f, sums.ff, sums.fy, 0, 0, 0};
+  if (!kReweighted) return {sums.f, sums.ff, sums.fy, 0, 0, 0};
   total(sums.weight);
   total(sums.y);
-  total(sums.error);
+  total(sums.loss);
   return sums;
 }
 
 template <Pass::Goal kGoal>
 __global__ void __launch_bounds__(kThreads, 6)
     run_pass(const __grid_constant__ Pass pass, Rows<Tile> workspace) {
-  constexpr bool kAbsolute = kGoal == Pass::Goal::absolutes;
   __shared__ Tile slots[kWarps][kSharedSlots * kSlotTiles];
   const unsigned lane = threadIdx.x % kLanes;
   // The shuffle tells the compiler that it is the same in every lane.
@@ -184,21 +191,30 @@ __global__ void __launch_bounds__(kThreads, 6)
     for (; row < end; row += RealCases::kTile)
       run_tiles<kGoal, 1>(pass, program, row + 4 * lane, places, sums);
     if constexpr (kGoal != Pass::Goal::outputs) {
-      sums = warp_total<kAbsolute>(sums);
+      sums = warp_total < kGoal == Pass::Goal::reweighted > (sums);
       if (lane == 0) pass.sums[chunk][program] = sums;
     }
   }
 }
 
-// A warp fits one program after another, taking each from a counter since their times differ.
-__global__ void __launch_bounds__(kThreads, 6)
-    run_fit(const __grid_constant__ Fit fit, Rows<Tile> workspace, std::uint64_t* taken) {
+/// The bytes of shared memory for a warp's fitter.
+constexpr std::size_t kSharedRoom = 13 * 1024 + 512;
+
+// A warp fits one program after another, taking each from a counter since their times differ. Its
+// room is in shared memory, unless the program needs more.
+__global__ void __launch_bounds__(kThreads, 4)
+    run_fit(const __grid_constant__ Fit fit, Rows<Tile> workspace, std::size_t shared_room,
+            std::uint64_t* taken) {
+  extern __shared__ Tile shared_rooms[];
   const Team team;
-  Tile* room = workspace[blockIdx.x * kWarps + threadIdx.x / kLanes].data();
+  const unsigned warp = team.from(0, threadIdx.x / kLanes);
   while (true) {
     const std::uint64_t program = team.from(0, team.rank() == 0 ? atomic_add(*taken, 1) : 0);
     if (program >= fit.code.summaries.size()) return;
-    Fitter(team, fit, program, room).run();
+    Fitter<GpuLanes> fitter(fit, program);
+    fitter.run(fitter.bytes() <= shared_room
+                   ? reinterpret_cast<std::byte*>(shared_rooms) + warp * shared_room
+                   : reinterpret_cast<std::byte*>(workspace[blockIdx.x * kWarps + warp].data()));
     team.sync();
   }
 }
@@ -207,42 +223,47 @@ class GpuInterpreter final : public Interpreter {
  public:
   GpuInterpreter(Context& context, const Programs& space)
       : context_(&context),
-        slots_(most_slots(space)),
-        nodes_(most_nodes(space)),
+        space_(&space),
+        shared_room_(
+            std::min<std::size_t>(getenv("ROOM") ? atoi(getenv("ROOM")) : kSharedRoom,
+                                  open_shared_memory(context, run_fit) / kWarps / 64 * 64)),
         taken_(context, 1) {}
 
   void run(const Pass& pass) override {
     using enum Pass::Goal;
     const auto kernel = pass.goal == squares
                             ? run_pass<squares>
-                            : (pass.goal == absolutes ? run_pass<absolutes> : run_pass<outputs>);
-    launch(kernel, pass.programs() * pass.chunks(), slots_ * kSlotTiles, pass);
+                            : (pass.goal == reweighted ? run_pass<reweighted> : run_pass<outputs>);
+    launch(kernel, pass.programs() * pass.chunks(), most_slots(*space_) * kSlotTiles, 0, pass);
   }
 
   void run(const Fit& fit) override {
     taken_.zero();
-    launch(run_fit, fit.code.summaries.size(), fitter_tiles(nodes_), fit, taken_.span().data());
+    launch(run_fit, fit.code.summaries.size(),
+           ceil_div(FitterRoom::largest<GpuLanes>(*space_), sizeof(Tile)), kWarps * shared_room_,
+           fit, shared_room_, taken_.span().data());
   }
 
  private:
   /// Starts as many warps as are of use and as can have `tiles` each.
   template <class Kernel, class Job, class... More>
-  void launch(Kernel kernel, std::size_t items, std::size_t tiles, const Job& job, More... more) {
+  void launch(Kernel kernel, std::size_t items, std::size_t tiles, std::size_t shared_bytes,
+              const Job& job, More... more) {
     constexpr std::size_t kMaxTiles = (std::size_t{1} << 30U) / sizeof(Tile);
-    const std::size_t blocks = std::min({resident_blocks(*context_, kernel, kThreads, 0),
+    const std::size_t blocks = std::min({resident_blocks(*context_, kernel, kThreads, shared_bytes),
                                          ceil_div<std::size_t>(items, kWarps),
                                          std::max<std::size_t>(kMaxTiles / kWarps / tiles, 1)});
     if (blocks == 0) return;
     if (workspace_.size() < blocks * kWarps * tiles)
       workspace_ = Buffer<Tile>(*context_, blocks * kWarps * tiles);
-    kernel<<<static_cast<unsigned>(blocks), kThreads, 0, stream_of(*context_)>>>(
+    kernel<<<static_cast<unsigned>(blocks), kThreads, shared_bytes, stream_of(*context_)>>>(
         job, rows(workspace_.span(), tiles), more...);
     check(cudaGetLastError(), "launching the interpreter");
   }
 
   Context* context_;
-  std::size_t slots_;
-  std::size_t nodes_;
+  const Programs* space_;
+  std::size_t shared_room_;
   Buffer<std::uint64_t> taken_;
   Buffer<Tile> workspace_;
 };

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include <brood/evaluators/real.hpp>
+#include <brood/internal/losses.hpp>
 
 #include "code.hpp"
 
@@ -21,37 +22,41 @@ struct Sums {
   double f;
   double ff;
   double fy;
-  // Only for the mean absolute error.
+  // Only where rows are reweighted.
   double weight;
   double y;
-  double error;
+  double loss;
 
   BROOD_HD void add(const Sums& more) {
     *this = {f + more.f,           ff + more.ff, fy + more.fy,
-             weight + more.weight, y + more.y,   error + more.error};
+             weight + more.weight, y + more.y,   loss + more.loss};
   }
 };
 
-/// One row's share. Reweighted least squares tends to the least absolute error.
-template <bool kAbsolute>
-BROOD_HD Sums terms_of(double f, double y, [[maybe_unused]] const RealScore& before) {
-  if constexpr (kAbsolute) {
-    const double error = std::fabs(before.offset + before.slope * f - y);
-    const double weight = 1 / (error + 1e-4 * before.loss + 1e-60);
-    return {weight * f, weight * f * f, weight * f * y, weight, weight * y, error};
-  } else {
-    return {f, f * f, f * y, 0, 0, 0};
-  }
+/// One row's share of plain least squares.
+BROOD_HD inline Sums terms_of(double f, double y) { return {f, f * f, f * y, 0, 0, 0}; }
+
+/// The same for a step of reweighted least squares from the line `before`.
+BROOD_HD inline Sums terms_of(RealLoss loss, double f, double y, double row_weight,
+                              const RealScore& before) {
+  const double prediction = before.offset + before.slope * f;
+  const Parabola near = parabola_at(loss, prediction, y, 1e-4 * before.loss + 1e-60);
+  const double weight = row_weight * near.weight;
+  const double aim = prediction + near.error;
+  return {weight * f, weight * f * f, weight * f * aim,
+          weight,     weight * aim,   row_weight * near.loss};
 }
 
 /// Programs over rows. One with no instructions is skipped.
 struct Pass {
-  enum class Goal : std::uint8_t { squares, absolutes, outputs };
+  enum class Goal : std::uint8_t { squares, reweighted, outputs };
 
   Goal goal;
+  /// What the reweighting tends to.
+  RealLoss loss;
   Code code;
   RealCases cases;
-  /// For absolutes, what each program has scored so far.
+  /// For reweighting, what each program has scored so far.
   const RealScore* scores;
   /// A row for each chunk, with a column for each program.
   Rows<Sums> sums;
@@ -72,6 +77,7 @@ struct Fit {
   /// Null for all.
   const std::uint8_t* chosen;
   std::uint32_t steps;
+  bool has_adfs;
   std::uint64_t* operations;
 };
 
@@ -86,6 +92,7 @@ class Interpreter {
   virtual void run(const Fit& fit) = 0;
 };
 
+/// `space` must outlive it.
 std::unique_ptr<Interpreter> make_cpu_interpreter(Context& context, const Programs& space);
 /// Exists only in a build with CUDA.
 std::unique_ptr<Interpreter> make_gpu_interpreter(Context& context, const Programs& space);

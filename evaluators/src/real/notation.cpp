@@ -23,11 +23,27 @@ Precedence bond_of(const Formula& formula) {
 
 }  // namespace
 
+std::size_t bracketed_length(std::string_view text) {
+  bool quoted = false;
+  for (std::size_t at = 1; text.starts_with('[') && at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == ']' && !quoted) return at + 1;
+    if (text[at] == '"') quoted = !quoted;
+    if (text[at] == '\\' && quoted) ++at;
+  }
+  return 0;
+}
+
 std::string formula_name(std::string_view name) {
-  if (is_identifier(name) && std::ranges::find(names(), name) == names().end())
-    return std::string(name);
+  const bool is_feature =
+      (name.find(" = ") != std::string_view::npos || name.find(" - ") != std::string_view::npos) &&
+      bracketed_length(name) == name.size();
+  const bool is_word = is_identifier(name) && std::ranges::find(names(), name) == names().end();
+  return is_feature || is_word ? std::string(name) : in_quotes(name);
+}
+
+std::string in_quotes(std::string_view text) {
   std::string quoted = "\"";
-  for (const char letter : name) {
+  for (const char letter : text) {
     if (letter == '"' || letter == '\\' || letter == '\n' || letter == '\r') quoted += '\\';
     quoted += letter == '\n' ? 'n' : (letter == '\r' ? 'r' : letter);
   }
@@ -35,11 +51,11 @@ std::string formula_name(std::string_view name) {
 }
 
 Notation Notation::plain(const std::vector<std::string>& inputs) {
-  Notation notation{
-      {},
-      [](double value) { return fmt::format("{}", value); },
-      {"{} + {}", "{} - {}", "{}*{}", "{}/{}", "pow({}, {})", "min({}, {})", "max({}, {})", "{}^2",
-       "sqrt({})", "exp({})", "log({})", "sin({})", "cos({})", "tanh({})", "abs({})"}};
+  Notation notation{{},
+                    [](double value) { return fmt::format("{}", value); },
+                    {"{} + {}", "{} - {}", "{}*{}", "{}/{}", "pow({}, {})", "min({}, {})",
+                     "max({}, {})", "{}^2", "sqrt({})", "exp({})", "log({})", "sin({})", "cos({})",
+                     "tanh({})", "abs({})", "asin({})", "aq({}, {})"}};
   for (const std::string& name : inputs) notation.inputs.push_back(formula_name(name));
   return notation;
 }

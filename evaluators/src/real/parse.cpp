@@ -42,6 +42,8 @@ class Parser {
 
   int peek() {
     place_ = std::min(text_.find_first_not_of(" \t\r", place_), text_.size());
+    if (text_.substr(place_).starts_with('#'))
+      place_ = std::min(text_.find('\n', place_), text_.size());
     return place_ < text_.size() ? static_cast<unsigned char>(text_[place_]) : kEnd;
   }
   bool take(std::string_view sign) {
@@ -62,9 +64,25 @@ class Parser {
   static bool in_word(int letter) {
     return letter > 127 || letter == '_' || std::isalnum(letter) != 0;
   }
-  bool at_name() { return peek() == '"' || (in_word(peek()) && std::isdigit(peek()) == 0); }
+  bool at_name() {
+    return peek() == '"' || peek() == '[' || (in_word(peek()) && std::isdigit(peek()) == 0);
+  }
+
+  /// As the inputs have it, whatever its spaces.
+  std::string feature() {
+    const std::size_t length = bracketed_length(text_.substr(place_));
+    if (length == 0) fail("a closing ']' is expected");
+    const std::string typed(text_.substr(std::exchange(place_, place_ + length), length));
+    const auto tight = [](std::string name) {
+      std::erase(name, ' ');
+      return name;
+    };
+    const auto known = std::ranges::find(*inputs_, tight(typed), tight);
+    return known == inputs_->end() ? typed : *known;
+  }
 
   std::string name() {
+    if (peek() == '[') return feature();
     std::string letters;
     if (!take('"')) {
       while (place_ < text_.size() && in_word(static_cast<unsigned char>(text_[place_])))
@@ -152,7 +170,7 @@ class Parser {
                                    called ? "function" : "input", suggestion(word, known)));
     }
     if (!called) return {Node::input(index)};
-    Formula call{Node::function(index, index < kSquare.index() ? 2 : 1)};
+    Formula call{function(index)};
     do call.operands.push_back(sum());
     while (take(','));
     expect(')');

@@ -8,9 +8,9 @@
 namespace brood {
 
 const std::vector<std::string>& arithmetic::names() {
-  static const std::vector<std::string> kNames{"add", "sub", "mul",    "div",  "pow",
-                                               "min", "max", "square", "sqrt", "exp",
-                                               "log", "sin", "cos",    "tanh", "abs"};
+  static const std::vector<std::string> kNames{"add", "sub",    "mul",  "div",  "pow", "min",
+                                               "max", "square", "sqrt", "exp",  "log", "sin",
+                                               "cos", "tanh",   "abs",  "asin", "aq"};
   return kNames;
 }
 
@@ -29,8 +29,7 @@ Programs real_programs(std::uint32_t inputs, const std::vector<std::string>& fun
       throw InputError(fmt::format("a real function is {}, not {}", detail::alternatives(known),
                                    detail::quote(name)));
     }
-    const Node function = Node::function(static_cast<std::uint32_t>(index),
-                                         index < arithmetic::kSquare.index() ? 2 : 1);
+    const Node function = arithmetic::function(static_cast<std::uint32_t>(index));
     if (!space.has(function)) space.functions.at(space.function_count++) = function;
   }
   space.check();

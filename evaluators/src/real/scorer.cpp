@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <brood/internal/intervals.hpp>
 #include <brood/launch.hpp>
 
 namespace brood::detail::real {
@@ -21,7 +22,7 @@ BROOD_HD RealScore best_line(const Sums& sums) {
   return {0, static_cast<float>((sums.y - slope * sums.f) / sums.weight), slope};
 }
 
-BROOD_HD RealScore with_loss(RealScore score, double loss) {
+BROOD_HD RealScore scored(RealScore score, double loss) {
   score.loss = std::isfinite(loss) ? std::max(loss, 0.0) : kNan;
   return score;
 }
@@ -33,7 +34,7 @@ void translate_all(Context& context, const Programs& space, Rows<const Node> gen
       code.summaries[i] = Translator(space, genomes[i], code.rooms[i]).translate();
     } else {
       code.rooms[i][0] = {Function::move, 0, 0, {space.inputs, space.inputs}, {}};
-      code.summaries[i] = {1, 0};
+      code.summaries[i] = {1, 0, 0, 1};
     }
   });
 }
@@ -66,18 +67,46 @@ void score_squares(Context& context, const Pass& pass, bool scales, std::span<Re
     const double b = line.slope;
     const double squares = target.ff - 2 * (a * sums.y + b * sums.fy) + a * a * sums.weight +
                            b * (2 * a * sums.f + b * sums.ff);
-    scores[i] = with_loss(line, squares / sums.weight);
-    // The first weights for absolute errors need a size of error.
-    if (pass.scores != nullptr) scores[i].loss = std::sqrt(scores[i].loss);
+    scores[i] = scored(line, squares / sums.weight);
   });
 }
 
-void score_absolutes(Context& context, const Pass& pass, bool improves,
-                     std::span<RealScore> scores) {
+/// Takes the loss of each line that `pass` has tried. If it `improves`, the line moves on.
+void score_reweighted(Context& context, const Pass& pass, bool improves,
+                      std::span<RealScore> scores) {
   for_each(context, scores.size(), [=] BROOD_HD(std::size_t i) {
-    if (pass.code[i].empty()) return;
+    if (pass.code[i].empty()) {
+      scores[i].loss = kNan;
+      return;
+    }
     const Sums sums = total_of(pass.sums, i);
-    scores[i] = with_loss(improves ? best_line(sums) : scores[i], sums.error / pass.cases.rows);
+    scores[i] = scored(improves ? best_line(sums) : scores[i], sums.loss / pass.cases.rows);
+  });
+}
+
+void set_lines(Context& context, std::span<RealScore> scores, float slope) {
+  for_each(context, scores.size(), [=] BROOD_HD(std::size_t i) { scores[i] = {1, 0, slope}; });
+}
+
+/// The first weights for absolute errors need a size of error.
+void take_roots(Context& context, std::span<RealScore> scores) {
+  for_each(context, scores.size(),
+           [=] BROOD_HD(std::size_t i) { scores[i].loss = std::sqrt(scores[i].loss); });
+}
+
+void bound_all(Context& context, const Code& code, std::span<const Interval<float>> box,
+               Rows<Interval<float>> slots, std::span<Interval<float>> bounds) {
+  for_each(context, bounds.size(), [=] BROOD_HD(std::size_t i) {
+    const auto bounds_of = [&](const Operand& operand) -> Interval<float> {
+      if (operand.source == Source::input) return box[operand.bits];
+      if (operand.source == Source::result) return slots[i][operand.bits];
+      return {bit_cast<float>(operand.bits), bit_cast<float>(operand.bits)};
+    };
+    for (const Instruction& now : code[i]) {
+      bounds[i] = slots[i][now.slot] =
+          bound(now.function, bounds_of(now.left()), bounds_of(now.right()),
+                [](Function function, float a, float b) { return value_of(function, a, b); });
+    }
   });
 }
 
@@ -98,15 +127,15 @@ void keep_better(Context& context, const Programs& space, Rows<Node> genomes, co
 Scorer::Scorer(Context& context, const Programs& space, RealScoring scoring)
     : context_(&context), space_(space), scoring_(scoring), operations_(context, 1) {
   if constexpr (kHasKernels) {
-    if (context.on_gpu()) interpreter_ = make_gpu_interpreter(context, space);
+    if (context.on_gpu()) interpreter_ = make_gpu_interpreter(context, space_);
   }
-  if (!interpreter_) interpreter_ = make_cpu_interpreter(context, space);
+  if (!interpreter_) interpreter_ = make_cpu_interpreter(context, space_);
 }
 
-std::size_t Scorer::largest_batch(const RealCases& cases) const {
+std::size_t Scorer::largest_batch(std::uint32_t rows) const {
   constexpr std::size_t kMaxBytes = 1U << 29U;
   const std::size_t each =
-      (most_nodes(space_) + 2) * sizeof(Instruction) + ceil_div(cases.rows, kChunk) * sizeof(Sums);
+      (most_nodes(space_) + 2) * sizeof(Instruction) + ceil_div(rows, kChunk) * sizeof(Sums);
   return std::max<std::size_t>(kMaxBytes / each, 1);
 }
 
@@ -118,26 +147,47 @@ void Scorer::translate(Rows<const Node> genomes) {
 }
 
 void Scorer::score(const RealCases& cases, std::span<RealScore> scores) {
-  const bool absolute = scoring_.loss == RealLoss::mae;
-  Pass pass{Pass::Goal::squares, code_, cases, absolute ? scores.data() : nullptr, {}, {}};
-  pass.sums = rows(grown(sums_, pass.chunks() * pass.programs()), pass.programs());
-  interpreter_->run(pass);
-  score_squares(*context_, pass, scoring_.linear_scaling, scores);
-
   constexpr int kReweightings = 5;
-  const int more = absolute ? 1 + (scoring_.linear_scaling ? kReweightings : 0) : 0;
-  pass.goal = Pass::Goal::absolutes;
-  pass.code.summaries = code_.summaries.first(scores.size());
-  for (int left = more; left > 0; --left) {
+  const bool scales = scoring_.linear_scaling;
+  Pass pass{Pass::Goal::squares, RealLoss::mse, code_, cases, scores.data(), {}, {}};
+  pass.sums = rows(grown(sums_, pass.chunks() * pass.programs()), pass.programs());
+  std::uint64_t passes = 0;
+  const auto reweigh = [&](RealLoss loss, int improvements) {
+    pass.goal = Pass::Goal::reweighted;
+    pass.loss = loss;
+    pass.code.summaries = code_.summaries.first(scores.size());
+    for (int left = scales ? improvements : 0; left >= 0; --left, ++passes) {
+      interpreter_->run(pass);
+      score_reweighted(*context_, pass, left > 0, scores);
+    }
+  };
+
+  if (scoring_.loss == RealLoss::logistic) {
+    set_lines(*context_, scores, scales ? 0 : 1);
+    reweigh(RealLoss::logistic, kReweightings);
+  } else if (cases.weights != nullptr) {
+    set_lines(*context_, scores, scales ? 0 : 1);
+    reweigh(RealLoss::mse, 1);
+  } else {
     interpreter_->run(pass);
-    score_absolutes(*context_, pass, left > 1, scores);
+    score_squares(*context_, pass, scales, scores);
+    ++passes;
   }
-  count_operations(*context_, code_.summaries, std::uint64_t{cases.rows} * (1 + more),
-                   operations_.span().data());
+  if (scoring_.loss == RealLoss::mae) {
+    take_roots(*context_, scores);
+    reweigh(RealLoss::mae, kReweightings);
+  }
+  count_operations(*context_, code_.summaries, passes * cases.rows, operations_.span().data());
+}
+
+void Scorer::bound(std::span<const Interval<float>> box, std::span<Interval<float>> bounds) {
+  const std::size_t slots = most_slots(space_);
+  bound_all(*context_, code_, box, rows(grown(slot_bounds_, bounds.size() * slots), slots), bounds);
 }
 
 void Scorer::run(const RealCases& cases, Rows<float> outputs) {
   interpreter_->run(Pass{Pass::Goal::outputs,
+                         RealLoss::mse,
                          {code_.rooms, code_.summaries.first(outputs.count)},
                          cases,
                          nullptr,
@@ -154,6 +204,7 @@ void Scorer::fit(Rows<Node> genomes, const RealCases& cases, std::span<RealScore
                         scores.data(),
                         fitting.chosen.empty() ? nullptr : fitting.chosen.data(),
                         fitting.steps,
+                        space_.adfs > 0,
                         operations_.span().data()});
   const std::span trials = grown(trials_, scores.size());
   score(cases, trials);

@@ -15,12 +15,13 @@ class Scorer {
   Scorer(Context& context, const Programs& space, RealScoring scoring);
 
   /// The most programs in a batch, so that their code and sums take little memory.
-  [[nodiscard]] std::size_t largest_batch(const RealCases& cases) const;
+  [[nodiscard]] std::size_t largest_batch(std::uint32_t rows) const;
 
   /// Gives the next calls their programs.
   void translate(Rows<const Node> genomes);
   void score(const RealCases& cases, std::span<RealScore> scores);
   void run(const RealCases& cases, Rows<float> outputs);
+  void bound(std::span<const Interval<float>> box, std::span<Interval<float>> bounds);
   /// `scores` must be those of the programs so far.
   void fit(Rows<Node> genomes, const RealCases& cases, std::span<RealScore> scores,
            const RealFitting& fitting);
@@ -44,6 +45,7 @@ class Scorer {
   Buffer<Summary> summaries_;
   Buffer<Sums> sums_;
   Buffer<RealScore> trials_;
+  Buffer<Interval<float>> slot_bounds_;
   Buffer<std::uint64_t> operations_;
 };
 

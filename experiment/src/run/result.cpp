@@ -35,6 +35,8 @@ void add_verdict(Json& json, const std::optional<Verdict>& verdict) {
   for (const auto& [name, count] : verdict->counts) json[name] = count;
   for (const Verdict::Alternative& answer : verdict->front) {
     Json row{{"text", answer.text}, {"size", answer.size}, {"chosen", answer.chosen}};
+    if (std::ranges::any_of(verdict->front, &Verdict::Alternative::linear))
+      row["linear"] = answer.linear;
     for (const auto& [name, score] : answer.scores) row[name] = json_of(score);
     json["front"].push_back(std::move(row));
   }

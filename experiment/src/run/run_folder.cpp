@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include <brood/archive.hpp>
 
 #include <brood/internal/plugins.hpp>
@@ -11,6 +13,17 @@ namespace brood::experiment {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A problem, one of its options, and what runs did before it had that.
+constexpr std::array<std::array<const char*, 3>, 7> kEarlierValues{{
+    {"classify", "keep-summary-rows", "true"},
+    {"classify", "prepare", "false"},
+    {"classify", "fit-steps", "0"},
+    {"regression", "keep-summary-rows", "true"},
+    {"regression", "prepare", "false"},
+    {"regression", "refit-steps", "0"},
+    {"regression", "pole-penalty", "0"},
+}};
 
 /// The extension stays, since it may say what format the file has.
 fs::path kept_name(const Declared& option) {
@@ -60,9 +73,10 @@ Config RunFolder::read_config() const {
   } else {
     throw InputError(champion().string() + " is from release 0.1, and needs its whole run folder");
   }
-  // Release 0.1 had no such option, and learnt from every row.
-  if (found.problem == "classify" || found.problem == "regression")
-    found.settings.try_emplace("keep-summary-rows", "true");
+  // A run from before an option existed goes on as it began.
+  for (const auto& [problem, name, value] : kEarlierValues) {
+    if (found.problem == problem) found.settings.try_emplace(name, value);
+  }
   return found;
 }
 

@@ -37,9 +37,11 @@ class Model {
   virtual std::vector<std::string> predict(const Source& /*table*/) {
     throw InputError("this problem's champion makes no predictions");
   }
-  /// For each row of `inputs`, which are in the training table's order: a formula's value, or each
-  /// class's probability. They are NaN where there is no answer.
-  virtual std::vector<double> compute(Rows<const double> /*inputs*/) {
+  /// Empty unless its answers are classes.
+  [[nodiscard]] virtual std::vector<std::string> classes() const { return {}; }
+  /// For each row of a table: a formula's value, or each class's probability. They are NaN where
+  /// there is no answer.
+  virtual std::vector<double> compute(const Source& /*table*/) {
     throw InputError("this problem's champion makes no predictions");
   }
   /// A policy's answer to the next observation. A recurrent one forgets the others on a `first`.

@@ -19,6 +19,10 @@ namespace brood {
 
 class Assembly;
 
+/// Long work asks this now and then, and gives up by throwing Interrupted when it answers true.
+using ShouldStop = std::function<bool()>;
+inline bool says_stop(const ShouldStop& stop) { return stop && stop(); }
+
 /// What a problem tells the strategy that searches it.
 struct Task {
   Space space;
@@ -54,6 +58,9 @@ struct Task {
   Settings defaults{};
   /// Genomes for the first generation: a warm start.
   std::vector<std::vector<std::byte>> starts{};
+  /// If given, it adds starts that take a while to find, just before the first generation. Once it
+  /// is told to stop, it gives what it has.
+  std::function<void(Task&, const ShouldStop&)> find_starts{};
 
   /// Adds to those. `genome` holds the space's genes, a bool for each of its bits, or bytes as a
   /// Population has them. Throws InputError for another type.
@@ -78,10 +85,6 @@ struct Task {
     return {.space = space, .ordering = Ordering(objectives, constraints), .state = state};
   }
 };
-
-/// Long work asks this now and then, and gives up by throwing Interrupted when it answers true.
-using ShouldStop = std::function<bool()>;
-inline bool says_stop(const ShouldStop& stop) { return stop && stop(); }
 
 class Interrupted : public Error {
  public:

@@ -34,6 +34,8 @@ struct Verdict {
     std::size_t size = 0;
     std::map<std::string, double> scores{};
     bool chosen = false;
+    /// Whether it is the linear model that the others are measured against.
+    bool linear = false;
   };
   /// In the order of Model::pick().
   std::vector<Alternative> front{};

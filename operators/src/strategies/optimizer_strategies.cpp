@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <brood/internal/search_options.hpp>
+#include <brood/internal/text.hpp>
 
 #include "catalog.hpp"
 #include "optimizers/batch_cma.hpp"
@@ -48,9 +49,6 @@ bool counts_evaluations(const Limits& limits) {
 std::string described(const Task& task, const Limits& limits, std::uint32_t workers) {
   const Encoding encoding(task);
   const Domain& domain = encoding.domain();
-  const auto counted = [](std::uint64_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   std::vector<std::string> facts{
       counted(domain.size(), domain.is_continuous() ? "real variable" : "mixed variable")};
   if (task.constraints.count() > 0)

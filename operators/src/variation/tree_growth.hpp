@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "tree_edit.hpp"
+#include <brood/internal/tree_edit.hpp>
 
 namespace brood::detail {
 

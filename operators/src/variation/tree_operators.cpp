@@ -1,8 +1,9 @@
 // Initialization, crossover and mutation of programs. A change that would pass a limit is not made.
 #include <string>
 
+#include <brood/internal/tree_edit.hpp>
+
 #include "catalog.hpp"
-#include "tree_edit.hpp"
 #include "tree_growth.hpp"
 
 namespace brood::detail {
@@ -62,13 +63,7 @@ struct SubtreeCrossover {
   double function_bias = 0.8;
   std::uint32_t attempts = 4;
 
-  void options(Options& options) {
-    options
-        .add("function-bias", function_bias,
-             "the chance that a crossover point must be a function, rather than any node")
-        .range(0, 1);
-    options.add("crossover-attempts", attempts, "tries at a child within the limits").range(1, 100);
-  }
+  void options(Options& options) { crossover_options(options, function_bias, attempts); }
 
   BROOD_HD void cross(Team team, Rng& rng, const Programs& space, std::span<Node> child,
                       std::span<const Node> mate) const {

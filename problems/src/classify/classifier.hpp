@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,33 +14,30 @@ namespace brood::detail {
 /// A network whose signature scales a table's columns and names its classes.
 class Classifier final : public NetworkModel {
  public:
-  Classifier(DescribedNetwork network, Context& context, TrainingColumns columns);
+  /// Figures show its answers on `shown`, which may be null and must outlive it.
+  Classifier(DescribedNetwork network, Context& context, TrainingColumns columns,
+             const Examples* shown);
 
   std::string export_as(std::string_view format) override;
+  std::vector<Figure> figures() override;
   /// A row has no answer if an input or an output is not finite.
   std::vector<std::string> predict(const Source& table) override;
-  std::vector<double> compute(Rows<const double> inputs) override;
+  [[nodiscard]] std::vector<std::string> classes() const override { return columns_.classes; }
+  std::vector<double> compute(const Source& table) override;
   Verdict score(const Source& data, Step step) override;
   void save(Archive& archive) const override;
 
-  /// Throws InputError for a class that it does not know.
-  [[nodiscard]] Examples examples_in(const TableReader& table) const;
   /// Its accuracy, with `rows` as the evidence's word for the examples. A table sets no threshold,
   /// so a classifier is never solved.
   [[nodiscard]] Verdict judge(const Examples& examples, std::string_view rows, bool held_out) const;
 
  private:
-  [[nodiscard]] const std::vector<std::string>& classes() const {
-    return network_.signature.output_names;
-  }
-  /// Calls `visit` with the outputs for each row of unscaled `inputs`: none, unless all are finite.
-  void run(std::span<const double> inputs,
-           const std::function<void(std::span<const float>)>& visit) const;
-  /// The class with the largest output, for each such row.
-  [[nodiscard]] std::vector<std::uint32_t> choose(std::span<const double> inputs) const;
+  /// Each class's, for each row of unscaled `features`. They are NaN unless all outputs are finite.
+  [[nodiscard]] std::vector<double> probabilities(std::span<const double> features) const;
 
   Context* context_;
   TrainingColumns columns_;
+  const Examples* shown_;
 };
 
 }  // namespace brood::detail

@@ -5,10 +5,12 @@
 
 namespace brood::detail {
 
-Examples hold_out(Examples& examples, double share, Rng rng) {
-  const std::size_t width = examples.inputs.size() / examples.classes.size();
-  std::vector<std::uint32_t> left(std::ranges::max(examples.classes) + 1);
-  for (const std::uint32_t label : examples.classes) ++left[label];
+std::vector<bool> hold_out(const TableRows& examples, double share, Rng rng) {
+  std::vector<std::size_t> classes(examples.view().count);
+  for (std::size_t row = 0; row < classes.size(); ++row)
+    classes[row] = static_cast<std::size_t>(examples.view()[row].back());
+  std::vector<std::uint32_t> left(std::ranges::max(classes) + 1);
+  for (const std::size_t label : classes) ++left[label];
   std::vector<std::uint32_t> wanted;
   wanted.reserve(left.size());
   for (const std::uint32_t count : left) {
@@ -16,22 +18,12 @@ Examples hold_out(Examples& examples, double share, Rng rng) {
   }
 
   // Selection sampling: each row is held out with the chance wanted / remaining of its class.
-  Examples held;
-  std::size_t kept = 0;
-  for (std::size_t row = 0; row < examples.classes.size(); ++row) {
-    const std::uint32_t label = examples.classes[row];
-    const std::span inputs = std::span(examples.inputs).subspan(row * width, width);
-    if (rng.below(left[label]--) < wanted[label]) {
-      --wanted[label];
-      held.inputs.insert(held.inputs.end(), inputs.begin(), inputs.end());
-      held.classes.push_back(label);
-    } else {
-      if (kept < row) std::ranges::copy(inputs, &examples.inputs[kept * width]);
-      examples.classes[kept++] = label;
-    }
+  std::vector<bool> held(classes.size());
+  for (std::size_t row = 0; const std::size_t label : classes) {
+    const bool taken = rng.below(left[label]--) < wanted[label];
+    wanted[label] -= taken ? 1 : 0;
+    held[row++] = taken;
   }
-  examples.inputs.resize(kept * width);
-  examples.classes.resize(kept);
   return held;
 }
 

@@ -44,8 +44,8 @@ bool fits_floats(std::vector<double> column, double factor) {
 
 }  // namespace
 
-Scaling Scaling::of(Rows<const double> inputs) {
-  Scaling scaling;
+Scaling Scaling::of(Rows<const double> inputs, bool doubles) {
+  Scaling scaling{{}, {}, doubles};
   for (std::size_t k = 0; k < inputs.width; ++k) {
     const std::vector<double> column = column_of(inputs, k);
     const auto [least, most] = std::ranges::minmax(column);

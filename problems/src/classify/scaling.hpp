@@ -12,8 +12,8 @@ namespace brood::detail {
 
 /// Gives each column a mean of 0 and a standard deviation of 1, or makes it 0 if it is constant.
 struct Scaling {
-  /// In floats, as exports then take, unless they would blur a column.
-  static Scaling of(Rows<const double> inputs);
+  /// In floats, as exports then take, unless they would blur a column or it must be in `doubles`.
+  static Scaling of(Rows<const double> inputs, bool doubles);
   static Scaling in_floats(Rows<const double> inputs);
 
   [[nodiscard]] std::vector<float> apply(std::span<const double> inputs) const;

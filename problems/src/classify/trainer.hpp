@@ -13,6 +13,13 @@ namespace brood::detail {
 
 class CaseScorer;
 
+/// The mean cross-entropy of the outputs times `sharpness`, plus `decay` times half of the squares
+/// of the float and byte weights.
+struct ClassLoss {
+  float sharpness = 1;
+  float decay = 0;
+};
+
 /// Holds the training examples on the device, and scores networks on them.
 class Trainer {
  public:
@@ -25,9 +32,9 @@ class Trainer {
 
   [[nodiscard]] bool samples() const { return sample_classes_.size() > 0; }
 
-  /// Fitness is the geometric mean of the probability that a softmax of the outputs gives the right
-  /// class.
-  void score(Population& networks, Step step);
+  /// Fitness is e to the minus loss: without decay, the geometric mean of the probability that a
+  /// softmax of the outputs gives the right class.
+  void score(Population& networks, Step step, const ClassLoss& loss);
 
  private:
   std::unique_ptr<CaseScorer> scorer_;

@@ -10,6 +10,7 @@
 #include "c_source.hpp"
 #include "escape.hpp"
 #include "network.hpp"
+#include "tables/encoding_code.hpp"
 
 namespace brood::detail {
 namespace {
@@ -93,7 +94,7 @@ class CWriter {
 
   [[nodiscard]] std::string text() const {
     const std::string code = function();
-    return heading() + tables() + "\n" +
+    return heading() + tables() + "\n" + c_value_functions(model_->signature.encoding) +
            (code.find("brood_tanh") == std::string::npos ? "" : tanh_function()) + code +
            "\n/* The first of the largest outputs. */\n"
            "int brood_choose(const float *outputs) {\n"
@@ -110,13 +111,13 @@ class CWriter {
     return fmt::format(
         "/* A neural network, evolved by Brood. */\n"
         "#define BROOD_INPUTS {}\n#define BROOD_OUTPUTS {}\n{}\n",
-        space_->inputs(), space_->outputs(),
+        model_->inputs(), space_->outputs(),
         state_.size == 0 ? "" : fmt::format("#define BROOD_STATE {}\n", state_.size));
   }
 
   [[nodiscard]] std::string tables() const {
     const Signature& around = model_->signature;
-    std::string text = texts("brood_input_names", around.input_names) +
+    std::string text = texts("brood_input_names", model_->input_names()) +
                        texts("brood_output_names", around.output_names) +
                        reals("offsets", around.offsets, around.takes_doubles) +
                        reals("factors", around.factors, around.takes_doubles) +
@@ -142,6 +143,7 @@ class CWriter {
                 : "void brood_network(const float";
     text +=
         fmt::format(" *inputs, float *outputs{}) {{\n", state_.size > 0 ? ", float *state" : "");
+    if (model_->signature.encodes()) text += features();
     for (std::uint32_t i = 0; i < space_->layer_count; ++i) text += layer(i);
     for (std::uint32_t i = 0; i < space_->layer_count; ++i) {
       const auto start = state_.starts[i];
@@ -155,6 +157,8 @@ class CWriter {
             ? fmt::format("(value > -1 ? (value < 1 ? value : 1.0f) : -1.0f) * {}", c_float(*limit))
             : "value";
     if (!model_->signature.action.reaches.empty()) result += " * reaches[j] + centres[j]";
+    if (const float scale = model_->signature.output_scale; scale != 1)
+      result += " * " + c_float(scale);
     return text +
            loop(space_->outputs(),
                 fmt::format("    const float value = layer{}[j];\n    outputs[j] = {};\n",
@@ -162,11 +166,22 @@ class CWriter {
            "}\n";
   }
 
+  [[nodiscard]] std::string features() const {
+    const Signature& around = model_->signature;
+    std::string text = fmt::format("  const {} features[{}] = {{ /* A gap is NaN. */\n",
+                                   around.takes_doubles ? "double" : "float", space_->inputs());
+    for (std::uint32_t k = 0; k < space_->inputs(); ++k)
+      text +=
+          fmt::format("    {},\n", c_feature(around.encoding, k, "inputs", around.takes_doubles));
+    return text + "  };\n";
+  }
+
   [[nodiscard]] std::string layer(std::uint32_t index) const {
     const Signature& around = model_->signature;
     std::string body;
     if (index == 0) {
-      std::string input = around.offsets.empty() ? "inputs[j]" : "(inputs[j] - offsets[j])";
+      std::string input = around.encodes() ? "features[j]" : "inputs[j]";
+      if (!around.offsets.empty()) input = "(" + input + " - offsets[j])";
       if (!around.factors.empty()) input += " * factors[j]";
       if (around.takes_doubles) input = "(float)(" + input + ")";
       body = fmt::format("    const float sum = {};\n", input);

@@ -14,7 +14,8 @@ class OnnxWriter {
 
   std::string bytes() {
     const Signature& around = model_->signature;
-    Tensor inputs = graph_.input("input", space_->inputs(), around.takes_doubles);
+    Tensor inputs = graph_.input("input", model_->inputs(), around.takes_doubles);
+    if (around.encodes()) inputs = features(inputs);
     if (state_.size > 0) previous_ = graph_.input("state", state_.size);
     if (!around.offsets.empty()) inputs = graph_.apply("Sub", {inputs, row(around.offsets)});
     if (!around.factors.empty()) inputs = graph_.apply("Mul", {inputs, row(around.factors)});
@@ -32,9 +33,13 @@ class OnnxWriter {
       outputs = graph_.apply("Mul", {outputs, row(around.action.reaches)});
       outputs = graph_.apply("Add", {outputs, row(around.action.centres)});
     }
+    if (around.output_scale != 1)
+      outputs = graph_.apply("Mul", {outputs, graph_.constant(around.output_scale)});
     graph_.output("output", space_->outputs(), outputs);
     if (state_.size > 0) graph_.output("next_state", state_.size, next_state());
-    note("input.", around.input_names);
+    note("input.", model_->input_names());
+    for (std::size_t k = 0; const InputColumn& column : around.encoding.columns())
+      note("category." + std::to_string(k++) + ".", column.categories);
     note("output.", around.output_names);
     return graph_.bytes();
   }
@@ -43,6 +48,31 @@ class OnnxWriter {
   void note(const std::string& prefix, std::span<const std::string> names) {
     for (std::size_t i = 0; i < names.size(); ++i)
       graph_.note(prefix + std::to_string(i), names[i]);
+  }
+
+  Tensor features(const Tensor& values) {
+    const TableEncoding& encoding = model_->signature.encoding;
+    std::vector<std::int64_t> places;
+    std::vector<double> fills;
+    std::vector<double> origins;
+    // Of an indicator's category, or else -1.
+    std::vector<double> codes;
+    for (const auto [place, category] : encoding.features()) {
+      const InputColumn& column = encoding.columns()[place];
+      const bool indicates = column.kind == InputColumn::Kind::category;
+      places.push_back(static_cast<std::int64_t>(place));
+      fills.push_back(indicates ? -1 : column.fill);
+      origins.push_back(column.origin);
+      codes.push_back(indicates ? static_cast<double>(category) : -1);
+    }
+    const auto all = [&](double value) { return row(std::span(&value, 1)); };
+    const Tensor own = graph_.columns(values, places);
+    const Tensor filled =
+        graph_.apply("Where", {graph_.apply("Equal", {own, own}), own, row(fills)});
+    return graph_.apply(
+        "Where",
+        {graph_.apply("Less", {row(codes), all(0)}), graph_.apply("Sub", {filled, row(origins)}),
+         graph_.apply("Where", {graph_.apply("Equal", {filled, row(codes)}), all(1), all(0)})});
   }
 
   /// Of the inputs' type.

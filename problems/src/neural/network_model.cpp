@@ -46,6 +46,7 @@ void DescribedNetwork::save(Archive& archive) const {
   save_rule(archive, signature.action);
   archive.put_texts("network.input_names", signature.input_names);
   archive.put_texts("network.output_names", signature.output_names);
+  archive.put("network.output_scale", signature.output_scale);
 }
 
 DescribedNetwork DescribedNetwork::load(const Archive& champion, const std::string& column) {
@@ -64,6 +65,8 @@ DescribedNetwork DescribedNetwork::load(const Archive& champion, const std::stri
             .input_names = champion.texts("network.input_names"),
             .output_names = champion.texts("network.output_names")};
   around.action = saved_rule(champion);
+  if (champion.has("network.output_scale"))
+    around.output_scale = champion.get<float>("network.output_scale");
 
   const auto fits = [](const auto& list, std::size_t size) {
     return list.empty() || list.size() == size;

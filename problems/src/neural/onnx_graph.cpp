@@ -119,6 +119,12 @@ OnnxGraph::Tensor OnnxGraph::columns(const Tensor& matrix, std::int64_t first, s
   return apply("Slice", {matrix, whole(first), whole(end), whole(1)});
 }
 
+OnnxGraph::Tensor OnnxGraph::columns(const Tensor& matrix, std::span<const std::int64_t> places) {
+  const std::array operands{matrix,
+                            initializer(kWholeTensor, {std::ssize(places)}, std::as_bytes(places))};
+  return node("Gather", operands, fresh_name(), whole_attribute("axis", 1));
+}
+
 OnnxGraph::Tensor OnnxGraph::join(std::span<const Tensor> matrices) {
   return node("Concat", matrices, fresh_name(), whole_attribute("axis", 1));
 }

@@ -25,6 +25,7 @@ class OnnxGraph {
   Tensor to_floats(const Tensor& values);
   /// Columns [first, end) of a matrix.
   Tensor columns(const Tensor& matrix, std::int64_t first, std::int64_t end);
+  Tensor columns(const Tensor& matrix, std::span<const std::int64_t> places);
   /// Matrices side by side.
   Tensor join(std::span<const Tensor> matrices);
 

@@ -38,6 +38,10 @@ void with_function(Node node, const Use& use) {
     case kSin.index(): return unary([](D a, D) { return std::sin(a); }, [](D a, D, D) { return std::cos(a); });
     case kCos.index(): return unary([](D a, D) { return std::cos(a); }, [](D a, D, D) { return -std::sin(a); });
     case kTanh.index(): return unary([](D a, D) { return std::tanh(a); }, [](D, D, D v) { return 1 - v * v; });
+    case kAsin.index(): return unary([](D a, D) { return std::asin(a); }, [](D a, D, D) { return 1 / std::sqrt(1 - a * a); });
+    case kAq.index(): return use([](D a, D b) { return a / std::sqrt(1 + b * b); },
+                                 [](D, D b, D) { return 1 / std::sqrt(1 + b * b); },
+                                 [](D, D b, D v) { return -v * b / (1 + b * b); });
     default: return unary([](D a, D) { return std::abs(a); }, [](D a, D, D) { return std::copysign(1.0, a); });
   }
   // clang-format on
@@ -116,6 +120,12 @@ class Tape {
 };
 
 }  // namespace
+
+double value_of(Node function, double a, double b) {
+  double result = 0;
+  with_function(function, [&](auto value, auto /*by_a*/, auto /*by_b*/) { result = value(a, b); });
+  return result;
+}
 
 std::vector<double> values_of(const Formula& formula, Rows<const double> table) {
   std::vector<double> values(table.count);

@@ -8,6 +8,9 @@
 
 namespace brood::detail {
 
+/// For one operand, `b` is ignored.
+double value_of(Node function, double a, double b);
+
 /// The formula's value for each row of inputs.
 std::vector<double> values_of(const Formula& formula, Rows<const double> table);
 

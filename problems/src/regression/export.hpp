@@ -6,11 +6,18 @@
 
 #include <brood/internal/formula.hpp>
 
+#include "tables/encoding.hpp"
+
 namespace brood::detail {
 
 struct Columns {
-  std::vector<std::string> inputs;
+  TableEncoding encoding;
   std::string target;
+  /// If there are two, the formula gives the log odds of the second.
+  std::vector<std::string> classes{};
+
+  /// What the formula gives.
+  [[nodiscard]] std::string heading() const;
 };
 
 std::vector<std::string> formula_formats();

@@ -53,7 +53,8 @@ class FormMaker {
   }
 
   [[nodiscard]] Formula scaled(const Formula& formula, bool with_offset) const {
-    const Line line = best_line(values_of(formula, samples_->table()), *samples_, with_offset);
+    const Line line = best_line(values_of(formula, samples_->table()), *samples_,
+                                rules_->scoring.loss, with_offset);
     const Formula sloped = Formula::of(kMul, Formula::constant(line.slope), formula);
     return with_offset ? Formula::of(kAdd, sloped, Formula::constant(line.offset)) : sloped;
   }
@@ -70,11 +71,7 @@ class FormMaker {
       }
     }
     // Keeps the unsimplified form where simplifying made the loss worse by more than rounding.
-    const bool subtracts = formula.node == kAdd && formula.operands[1].value < 0;
-    offer(subtracts ? Formula::of(kSub, formula.operands[0],
-                                  Formula::constant(-formula.operands[1].value))
-                    : formula,
-          1.001);
+    offer(folded(formula), 1.001);
     return forms_.size() > before;
   }
 
@@ -99,10 +96,23 @@ class FormMaker {
     forms_.push_back(std::move(*form));
   }
 
+  /// With 0 for each constant that fitting has only brought near it.
+  [[nodiscard]] Formula without_traces(const Form& exact) const {
+    const Samples some = samples_->first(kTellingRows);
+    Formula formula = exact.formula;
+    for (std::size_t k = 0; k < formula.constants().size(); ++k) {
+      std::vector<double> constants = formula.constants();
+      constants[k] = 0;
+      Formula other = formula.with_constants(constants);
+      if (rules_->rounding->exactness(other, some) >= exact.exactness) formula = std::move(other);
+    }
+    return formula;
+  }
+
   /// Holds the constants that are round but for the last digits, and fits the others anew.
   [[nodiscard]] std::vector<Formula> tidied(const Form& exact) const {
     constexpr int kRoundDigits = 6;
-    const Formula snapped = rounded(exact.formula, kRoundDigits, 1e-9);
+    const Formula snapped = rounded(without_traces(exact), kRoundDigits, 1e-9);
     std::vector<double> held = snapped.constants();
     std::erase_if(held, [](double constant) { return digits_of(constant) > kRoundDigits; });
     held.insert(held.end(), origins_.begin(), origins_.end());
@@ -135,7 +145,9 @@ std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules
   constexpr std::size_t kMaxInputs = 32;
   constexpr double kNegligible = 1e-13;
   const std::size_t inputs = samples.table().width - 1;
-  if (inputs > kMaxInputs || samples.count() < 2 * inputs + 2) return std::nullopt;
+  if (rules.scoring.loss == RealLoss::logistic || inputs > kMaxInputs ||
+      samples.count() < 2 * inputs + 2)
+    return std::nullopt;
   const Samples some = samples.first(kTellingRows);
   Formula sum = Formula::constant(samples.spread().mean);
   for (std::uint32_t k = 0; k < inputs; ++k) {
@@ -163,10 +175,12 @@ std::optional<Form> scored(Formula formula, const Samples& samples, const Formul
   const std::vector<double> values = values_of(formula, samples.table());
   const double loss = samples.loss(values, rules.scoring.loss);
   if (std::isnan(loss)) return std::nullopt;
-  const bool near = samples.loss(values, RealLoss::mse) <=
-                    rules.rounding->most_error() + rules.standardization->float_error(samples);
+  const bool near = rules.scoring.loss != RealLoss::logistic &&
+                    samples.loss(values, RealLoss::mse) <=
+                        rules.rounding->most_error() + rules.standardization->float_error(samples);
   const Exactness exactness = near ? rules.rounding->exactness(formula, samples) : Exactness::none;
-  return Form{std::move(formula), loss, exactness};
+  const bool bounded = rules.bounds->contain(formula);
+  return Form{std::move(formula), loss, exactness, bounded};
 }
 
 Formula readable(const Form& form, const Samples& samples, const FormulaRules& rules) {
@@ -177,17 +191,18 @@ Formula readable(const Form& form, const Samples& samples, const FormulaRules& r
     });
   }
   const std::vector<double> values = values_of(form.formula, some.table());
-  const double error = rules.scoring.loss == RealLoss::mse ? form.loss : form.loss * form.loss;
+  const double error = rules.squared(form.loss);
   // An exact law's constants may be rounded within their standard errors. With noise, rounding must
   // hardly change the loss.
   const auto doubt = static_cast<double>(6 + 2 * form.formula.constants().size()) /
                      static_cast<double>(samples.count());
-  const bool law = rules.rounding->is_within_digits(form.formula, some);
+  const bool law = rules.scoring.loss != RealLoss::logistic &&
+                   rules.rounding->is_within_digits(form.formula, some);
   return shortened(form.formula, [&](const Formula& other) {
     const std::vector<double> others = values_of(other, some.table());
     double change = 0;
     for (std::size_t row = 0; row < some.count(); ++row)
-      change += std::pow((others[row] - values[row]) / some.unit(), 2);
+      change += std::pow((others[row] - values[row]) / some.unit(rules.scoring.loss), 2);
     return change <= (law ? doubt : 1e-4) * error * static_cast<double>(some.count()) &&
            (!law || rules.rounding->is_within_digits(other, some));
   });

@@ -1,14 +1,19 @@
 // The ways to write one formula that a search has found, each fitted and scored in doubles.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "bounds.hpp"
 #include "rounding.hpp"
 #include "standardization.hpp"
 
 namespace brood::detail {
+
+/// The most rows that a result is fitted to, and chosen by.
+inline constexpr std::size_t kChoosingRows = 32'768;
 
 /// What a result must keep to, and is judged by.
 struct FormulaRules {
@@ -20,6 +25,18 @@ struct FormulaRules {
   double tolerance;
   const Standardization* standardization;
   const Rounding* rounding;
+  const InputBounds* bounds;
+  /// The share by which the loss of a formula with a pole counts as larger.
+  double pole_penalty;
+
+  /// What compares with a share of the variance.
+  [[nodiscard]] double squared(double loss) const {
+    return scoring.loss == RealLoss::mae ? loss * loss : loss;
+  }
+  /// Half the tolerance leaves room for the held-out rows to come out a little worse.
+  [[nodiscard]] double tolerated_loss() const {
+    return scoring.loss == RealLoss::mae ? std::sqrt(tolerance / 2) : tolerance / 2;
+  }
 };
 
 struct Form {
@@ -27,6 +44,12 @@ struct Form {
   /// In the samples' units.
   double loss;
   Exactness exactness;
+  /// Whether interval arithmetic bounds it over the inputs' range.
+  bool bounded = true;
+  /// Whether its constants were snapped() to round values.
+  bool is_round = false;
+  /// Its description_length(), once that is known.
+  std::optional<double> nats{};
 
   [[nodiscard]] bool is_exact() const { return exactness != Exactness::none; }
 };

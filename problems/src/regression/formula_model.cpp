@@ -4,19 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <iterator>
 
 #include "calculator.hpp"
+#include "tables/confusion.hpp"
 
 namespace brood::detail {
 
 std::string FormulaModel::export_as(std::string_view format) {
-  return export_formula(chosen(), {columns_.inputs, columns_.target}, format);
+  return export_formula(chosen(), board({}).columns, format);
 }
 
 FormulaScores FormulaModel::board(const Samples& validation) const {
   return {list_,
-          {columns_.inputs, columns_.target},
+          {columns_.encoding, columns_.target, columns_.classes},
           criteria_.loss,
           rows_ != nullptr ? rows_->training : Samples(),
           validation};
@@ -30,51 +31,37 @@ Verdict FormulaModel::validate() const {
   return board(rows_->held_out).verdict(rows_->all, criteria_.tolerance);
 }
 
-std::vector<double> FormulaModel::read_rows(const Source& source,
-                                            std::span<const std::size_t> places, TableUse use) {
-  const std::vector<std::string>& inputs = columns_.inputs;
-  const std::unique_ptr<TableReader> table = columns_.open(source, use, notes_);
-  std::vector<std::size_t> found;
-  found.reserve(places.size());
-  for (const std::size_t k : places)
-    found.push_back(table->column(k < inputs.size() ? inputs[k] : columns_.target));
-  const std::vector<double> numbers =
-      use == TableUse::examples ? table->numbers(found) : table->numbers_or_gaps(found);
-
-  const std::size_t width = inputs.size() + 1;
-  std::vector<double> all(table->rows() * width);
-  for (std::size_t i = 0; i < numbers.size(); ++i)
-    all[i / places.size() * width + places[i % places.size()]] = numbers[i];
+std::vector<double> FormulaModel::compute(const Source& table) {
+  const std::vector<std::size_t> inputs = chosen().inputs();
+  const TableRows read = columns_.read(table, TableUse::questions, inputs, notes_);
+  const Rows<const double> features = read.view();
+  std::vector<double> all;
+  for (std::size_t row = 0; double value : values_of(chosen(), features)) {
+    const auto finite = [&](std::size_t k) { return std::isfinite(features[row][k]); };
+    if (!std::isfinite(value) || !std::ranges::all_of(inputs, finite)) value = NAN;
+    if (!columns_.classes.empty()) all.push_back(1 / (1 + std::exp(value)));
+    all.push_back(columns_.classes.empty() ? value : 1 / (1 + std::exp(-value)));
+    ++row;
+  }
   return all;
 }
 
 std::vector<std::string> FormulaModel::predict(const Source& table) {
-  const std::vector<double> cells = read_rows(table, chosen().inputs(), TableUse::questions);
-  const Rows<const double> asked = rows(std::span(cells), columns_.inputs.size() + 1);
-  const auto finite = [](double number) { return std::isfinite(number); };
-  std::vector<std::string> answers;
-  for (const double value : values_of(chosen(), asked)) {
-    const bool known = finite(value) && std::ranges::all_of(asked[answers.size()], finite);
-    answers.push_back(known ? fmt::format("{}", value) : "");
-  }
-  return answers;
-}
-
-std::vector<double> FormulaModel::compute(Rows<const double> inputs) {
-  columns_.require_inputs(inputs.width);
-  std::vector<double> values = values_of(chosen(), inputs);
-  std::ranges::replace_if(values, [](double value) { return !std::isfinite(value); }, NAN);
-  return values;
+  const std::vector<double> values = compute(table);
+  if (!columns_.classes.empty()) return likeliest_classes(values, columns_.classes);
+  std::vector<std::string> lines(values.size());
+  std::ranges::transform(values, lines.begin(), [](double value) {
+    return std::isnan(value) ? "" : fmt::format("{}", value);
+  });
+  return lines;
 }
 
 Verdict FormulaModel::score(const Source& data, Step /*step*/) {
-  std::set<std::size_t> places{columns_.inputs.size()};
-  for (const Formula& formula : list_.formulas) {
-    for (const std::size_t input : formula.inputs()) places.insert(input);
-  }
-  const std::vector<double> cells =
-      read_rows(data, std::vector(places.begin(), places.end()), TableUse::examples);
-  const Samples other(rows(std::span(cells), columns_.inputs.size() + 1));
+  std::vector<std::size_t> needed;
+  for (const Formula& formula : list_.formulas)
+    std::ranges::copy(formula.inputs(), std::back_inserter(needed));
+  const TableRows examples = columns_.read(data, TableUse::examples, needed, notes_);
+  const Samples other(examples.view(), examples.weights);
   return board(other).verdict(other, criteria_.tolerance);
 }
 

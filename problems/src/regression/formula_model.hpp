@@ -31,7 +31,8 @@ class FormulaModel final : public Model {
   std::vector<Figure> figures() override;
   /// A row has no answer if an input, or the formula's value, is not finite.
   std::vector<std::string> predict(const Source& table) override;
-  std::vector<double> compute(Rows<const double> inputs) override;
+  [[nodiscard]] std::vector<std::string> classes() const override { return columns_.classes; }
+  std::vector<double> compute(const Source& table) override;
   /// The table needs only the inputs that some formula reads.
   Verdict score(const Source& data, Step step) override;
   void pick(std::size_t number) override;
@@ -43,9 +44,6 @@ class FormulaModel final : public Model {
  private:
   [[nodiscard]] const Formula& chosen() const { return list_.formulas[list_.chosen]; }
   [[nodiscard]] FormulaScores board(const Samples& validation) const;
-  /// Rows with a cell for each input and the target, of which those at `places` come from `source`.
-  std::vector<double> read_rows(const Source& source, std::span<const std::size_t> places,
-                                TableUse use);
 
   TrainingColumns columns_;
   Shortlist list_;

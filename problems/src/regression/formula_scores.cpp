@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include <brood/internal/sheet_text.hpp>
 
 #include "calculator.hpp"
 #include "rounding.hpp"
+#include "tables/confusion.hpp"
 
 namespace brood::detail {
 namespace {
@@ -15,17 +18,40 @@ namespace {
 /// A value for each formula, or none where there are no rows.
 struct Scores {
   std::vector<double> losses;
+  /// For the logistic loss, McFadden's.
   std::vector<double> r_squared;
+  /// Only for that.
+  std::vector<double> accuracies;
 };
+
+const char* name_of(RealLoss loss) {
+  return std::array{"MSE", "MAE", "log loss"}.at(static_cast<std::size_t>(loss));
+}
+
+Confusion confusion_of(const Formula& formula, const Samples& samples, const Columns& columns) {
+  Confusion confusion(columns.classes);
+  for (std::size_t row = 0; const double log_odds : values_of(formula, samples.table())) {
+    confusion.add(samples.target(row++) == 0 ? 0 : 1, std::isfinite(log_odds)
+                                                          ? std::optional<std::size_t>(log_odds > 0)
+                                                          : std::nullopt);
+  }
+  return confusion;
+}
 
 Scores scores_on(const Samples& samples, const FormulaScores& board) {
   Scores scores;
   if (samples.count() == 0) return scores;
-  const double unit = samples.unit();
+  const double unit = samples.unit(board.loss);
   for (const Formula& formula : board.list.formulas) {
     const std::vector<double> values = values_of(formula, samples.table());
     const double loss = samples.loss(values, board.loss) * unit;
     scores.losses.push_back(board.loss == RealLoss::mse ? loss * unit : loss);
+    if (board.loss == RealLoss::logistic) {
+      const std::vector constant(values.size(), samples.best_constant(board.loss));
+      scores.r_squared.push_back(1 - loss / samples.loss(constant, board.loss));
+      scores.accuracies.push_back(confusion_of(formula, samples, board.columns).accuracy());
+      continue;
+    }
     // A constant target has no variance to explain: it is met or not.
     const double left = samples.loss(values, RealLoss::mse);
     const double met = left <= 1e-30 ? 1 : 0;
@@ -35,23 +61,27 @@ Scores scores_on(const Samples& samples, const FormulaScores& board) {
 }
 
 Sheet sheet_of(const FormulaScores& board, const Scores& training, const Scores& validation) {
-  const char* loss = board.loss == RealLoss::mse ? "MSE" : "MAE";
+  const bool classifies = board.loss == RealLoss::logistic;
   Sheet sheet{{{"pick", "size"}}};
-  if (!training.losses.empty())
-    sheet.rows[0].insert(sheet.rows[0].end(), {fmt::format("training {}", loss), "R2"});
-  if (!validation.losses.empty())
-    sheet.rows[0].insert(sheet.rows[0].end(), {fmt::format("validation {}", loss), "R2"});
+  for (const auto& [name, scores] :
+       {std::pair("training", &training), std::pair("validation", &validation)}) {
+    if (scores->losses.empty()) continue;
+    sheet.rows[0].push_back(fmt::format("{} {}", name, name_of(board.loss)));
+    sheet.rows[0].emplace_back(classifies ? "accuracy" : "R2");
+  }
   sheet.rows[0].emplace_back("formula");
 
-  const Notation notation = Notation::plain(board.columns.inputs);
+  const Notation notation = Notation::plain(board.columns.encoding.feature_names());
   for (std::size_t i = 0; i < board.list.formulas.size(); ++i) {
     const Formula& formula = board.list.formulas[i];
-    std::vector row{fmt::format("{}{}", i + 1, i == board.list.chosen ? " *" : ""),
+    std::vector row{fmt::format("{}{}{}", i + 1, i == board.list.chosen ? " *" : "",
+                                i == board.list.linear ? " linear" : ""),
                     std::to_string(formula.size())};
     for (const Scores* scores : {&training, &validation}) {
       if (scores->losses.empty()) continue;
+      const double share = (classifies ? scores->accuracies : scores->r_squared)[i];
       row.push_back(fmt::format("{:.4g}", scores->losses[i]));
-      row.push_back(fmt::format("{:.6g}", std::round(scores->r_squared[i] * 1e6) / 1e6 + 0.0));
+      row.push_back(fmt::format("{:.6g}", std::round(share * 1e6) / 1e6 + 0.0));
     }
     row.push_back(notation.write(formula));
     sheet.rows.push_back(std::move(row));
@@ -61,16 +91,21 @@ Sheet sheet_of(const FormulaScores& board, const Scores& training, const Scores&
 
 std::vector<Verdict::Alternative> front_of(const FormulaScores& board, const Scores& training,
                                            const Scores& validation) {
-  const Notation notation = Notation::plain(board.columns.inputs);
+  const Notation notation = Notation::plain(board.columns.encoding.feature_names());
   std::vector<Verdict::Alternative> front;
   for (std::size_t i = 0; const Formula& formula : board.list.formulas) {
-    Verdict::Alternative answer{
-        notation.write(formula), formula.size(), {}, i == board.list.chosen};
+    Verdict::Alternative answer{notation.write(formula),
+                                formula.size(),
+                                {},
+                                i == board.list.chosen,
+                                i == board.list.linear};
     for (const auto& [name, scores] :
          {std::pair("training", &training), std::pair("validation", &validation)}) {
       if (scores->losses.empty()) continue;
       answer.scores[fmt::format("{}_loss", name)] = scores->losses[i];
       answer.scores[fmt::format("{}_r2", name)] = scores->r_squared[i];
+      if (!scores->accuracies.empty())
+        answer.scores[fmt::format("{}_accuracy", name)] = scores->accuracies[i];
     }
     front.push_back(std::move(answer));
     ++i;
@@ -100,22 +135,31 @@ Verdict FormulaScores::verdict(const Samples& all, std::optional<double> toleran
   const Scores& shown = fresh ? validated : trained;
   const Formula& chosen = list.formulas[list.chosen];
   const double r_squared = shown.r_squared[list.chosen];
-  const bool law = fresh && Rounding(all).explains(chosen, all);
+  const bool law = fresh && loss != RealLoss::logistic && Rounding(all).explains(chosen, all);
   const bool tolerable = fresh && tolerance && 1 - r_squared <= *tolerance;
-  Verdict verdict{.fitness = shown.losses[list.chosen],
-                  .held_out = fresh,
-                  .solved = law || tolerable,
-                  .evidence = fmt::format("R2 is {:.9g} on {} {} rows{}", r_squared,
-                                          (fresh ? validation : training).count(),
-                                          fresh ? "validation" : "training",
-                                          law ? ", and only the table's rounding is left"
-                                              : (tolerable ? ", which is within --tolerance" : "")),
-                  .evaluations = 1,
-                  .details = to_text(sheet_of(*this, trained, validated)) + "formula     " +
-                             export_formula(chosen, columns, "text"),
-                  .figures = {{"formula_size", chosen.size()}, {"r2", r_squared}},
-                  .front = front_of(*this, trained, validated)};
+  const bool classifies = loss == RealLoss::logistic;
+  const std::vector<double>& shares = classifies ? shown.accuracies : shown.r_squared;
+  const std::string beside =
+      list.linear && !law ? fmt::format("; the linear model's is {:.6g}", shares[*list.linear])
+                          : "";
+  Verdict verdict{
+      .fitness = shown.losses[list.chosen],
+      .held_out = fresh,
+      .solved = law || tolerable,
+      .evidence = fmt::format("{} is {:.9g} on {} {} rows{}{}", classifies ? "accuracy" : "R2",
+                              shares[list.chosen], (fresh ? validation : training).count(),
+                              fresh ? "validation" : "training",
+                              law ? ", and only the table's rounding is left"
+                                  : (tolerable ? ", which is within --tolerance" : ""),
+                              beside),
+      .evaluations = 1,
+      .details = to_text(sheet_of(*this, trained, validated)) + "formula     " +
+                 export_formula(chosen, columns, "text"),
+      .figures = {{"formula_size", chosen.size()}, {"r2", r_squared}},
+      .front = front_of(*this, trained, validated)};
   if (training.count() > 0) verdict.figures["training_r2"] = trained.r_squared[list.chosen];
+  if (list.linear) verdict.figures["linear_r2"] = shown.r_squared[*list.linear];
+  if (classifies) verdict.figures["accuracy"] = shown.accuracies[list.chosen];
   return verdict;
 }
 
@@ -126,13 +170,16 @@ std::vector<Figure> FormulaScores::figures() const {
   std::vector<double> sizes;
   sizes.reserve(list.formulas.size());
   for (const Formula& formula : list.formulas) sizes.push_back(static_cast<double>(formula.size()));
-  Chart front{
-      "size", loss == RealLoss::mse ? "MSE" : "MAE", {{"training", sizes, trained.losses}}, true};
+  Chart front{"size", name_of(loss), {{"training", sizes, trained.losses}}, true};
   if (validation.count() > 0)
     front.series.push_back({"validation", sizes, validated.losses, Chart::Mark::dots});
   return {{"Formulas", sheet_of(*this, trained, validated)},
           {"Error against size", front},
-          {"Predicted against actual", predicted_against_actual(*this)}};
+          loss == RealLoss::logistic
+              ? confusion_of(list.formulas[list.chosen],
+                             validation.count() > 0 ? validation : training, columns)
+                    .figure()
+              : Figure{"Predicted against actual", predicted_against_actual(*this)}};
 }
 
 }  // namespace brood::detail

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <iterator>
+#include <limits>
 #include <set>
-#include <tuple>
+#include <utility>
 
-#include "digits.hpp"
+#include "calculator.hpp"
+#include "front.hpp"
+#include "least_squares.hpp"
+#include "snapping.hpp"
 
 namespace brood::detail {
 namespace {
@@ -21,149 +25,125 @@ std::vector<Formula> prunings(const Formula& formula) {
   return all;
 }
 
-/// Its nodes, and a third for each digit: 2*t + 5 is shorter than 2.0000000029411764*t.
-int description_length(const Formula& formula) {
-  auto thirds = static_cast<int>(3 * formula.size());
-  for (const double constant : formula.constants()) thirds += digits_of(constant);
-  return thirds;
+/// The prunings that still fit a few rows all but exactly. In a*(2 - 1/(c + 0.5))/c, neither of two
+/// needless parts can go without the other.
+std::vector<Formula> exact_prunings(const Formula& formula, const Samples& samples) {
+  using namespace arithmetic;
+  constexpr double kMaxLoss = 1e-6;
+  const Samples few = samples.first(48);
+  std::vector<Formula> all;
+  for (Formula& part : prunings(formula)) {
+    const Line line = best_line(values_of(part, few.table()), few, RealLoss::mse, false);
+    part = fitted(Formula::of(kMul, Formula::constant(line.slope), std::move(part)), few,
+                  RealLoss::mse, 3, {});
+    if (few.loss(values_of(part, few.table()), RealLoss::mse) < kMaxLoss)
+      all.push_back(std::move(part));
+  }
+  return all;
 }
 
-/// The best formula of each size, and the shortest exact one.
-class Front {
- public:
-  Front(Context& context, const FormulaRules& rules) : context_(&context), rules_(&rules) {}
-
-  /// Enters what `forms` makes of each item, on all threads.
-  template <class Item, class Forms>
-  void add(const std::vector<Item>& items, const Forms& forms) {
-    std::vector<std::vector<Form>> made(items.size());
-    Engine::parallel_for(*context_, items.size(), 1, [&](std::size_t i, std::size_t end) {
-      for (; i < end; ++i) made[i] = forms(items[i]);
-    });
-    for (std::vector<Form>& some : made) {
-      for (Form& form : some) enter(std::move(form));
-    }
-  }
-
-  /// Each is larger and better than the one before.
-  [[nodiscard]] std::vector<Form> forms() const {
-    std::vector<Form> all;
-    for (const auto& [size, form] : best_) {
-      if (exact_ && size >= exact_->formula.size()) break;
-      if (all.empty() || counted(form) < counted(all.back())) all.push_back(form);
-    }
-    if (exact_) all.push_back(*exact_);
-    return all;
-  }
-
-  /// Empties it, so that other rows can judge them.
-  std::vector<Form> take() {
-    std::vector<Form> all = forms();
-    best_.clear();
-    exact_.reset();
-    return all;
-  }
-
-  /// Chooses an exact formula, or else the smallest that is right to the table's digits. Failing
-  /// both, it goes by the Bayesian information criterion, counting two nodes as a parameter.
-  [[nodiscard]] std::size_t choice(const std::vector<Form>& forms, const Samples& samples) const {
-    constexpr double kMinGain = 0.002;  // Of a node, however many rows there are.
-    if (forms.back().is_exact() && rules_->tolerance == 0) return forms.size() - 1;
-    const auto law = std::ranges::find_if(forms, [&](const Form& form) {
-      return squared(form.loss) <= rules_->rounding->most_error() &&
-             rules_->rounding->is_within_digits(form.formula, samples);
-    });
-    if (law != forms.end() && !forms.back().is_exact()) return law - forms.begin();
-    const auto rows = static_cast<double>(samples.count());
-    const double price = std::max(std::log(rows) / (2 * rows), kMinGain);
-    const auto cost = [&](const Form& form) {
-      return std::log(counted(form)) + price * static_cast<double>(form.formula.size());
-    };
-    return std::ranges::min_element(forms, {}, cost) - forms.begin();
-  }
-
- private:
-  [[nodiscard]] double squared(double loss) const {
-    return rules_->scoring.loss == RealLoss::mse ? loss : loss * loss;
-  }
-
-  /// Half the tolerance leaves room for the held-out rows to come out a little worse.
-  [[nodiscard]] double counted(const Form& form) const {
-    return std::max(squared(form.loss), rules_->tolerance / 2);
-  }
-
-  void enter(Form form) {
-    const auto plainness = [](const Form& own) {
-      return std::tuple(description_length(own.formula), own.formula.constants().size());
-    };
-    if (form.is_exact()) {
-      if (!exact_ || std::tuple(exact_->exactness, plainness(form)) <
-                         std::tuple(form.exactness, plainness(*exact_)))
-        exact_ = std::move(form);
-      return;
-    }
-    const auto [held, fresh] = best_.try_emplace(form.formula.size(), form);
-    if (!fresh && std::tuple(counted(form), plainness(form)) <
-                      std::tuple(counted(held->second), plainness(held->second)))
-      held->second = std::move(form);
-  }
-
-  Context* context_;
-  const FormulaRules* rules_;
-  std::map<std::size_t, Form> best_;
-  std::optional<Form> exact_;
-};
-
 /// Leaves out the rows that gain least on the one before.
-Shortlist thinned(std::vector<Form> forms, std::size_t chosen) {
+Shortlist thinned(std::vector<Form> forms, std::size_t chosen, std::size_t linear) {
   constexpr std::size_t kMaxRows = 12;
   while (forms.size() > kMaxRows) {
-    const auto gain = [&](std::size_t i) { return forms[i - 1].loss / forms[i].loss; };
-    std::size_t dullest = chosen == 1 ? 2 : 1;
+    const auto gain = [&](std::size_t i) {
+      return i == chosen || i == linear
+                 ? std::numeric_limits<double>::infinity()
+                 : forms[i - (i - 1 == linear && i > 1 ? 2 : 1)].loss / forms[i].loss;
+    };
+    std::size_t dullest = 1;
     for (std::size_t i = dullest; i < forms.size(); ++i) {
-      if (i != chosen && gain(i) < gain(dullest)) dullest = i;
+      if (gain(i) < gain(dullest)) dullest = i;
     }
     forms.erase(forms.begin() + static_cast<std::ptrdiff_t>(dullest));
     if (dullest < chosen) --chosen;
+    if (dullest < linear) --linear;
   }
-  Shortlist list{.formulas = {}, .chosen = chosen};
+  Shortlist list{.formulas = {}, .chosen = chosen, .linear = linear};
   for (Form& form : forms) list.formulas.push_back(std::move(form.formula));
   return list;
 }
 
+/// Adds round forms of the smallest of those whose loss is at most `limit`.
+std::vector<Form> with_round_forms(std::vector<Form> forms, double limit, const Samples& samples,
+                                   const FormulaRules& rules) {
+  const auto smallest = std::ranges::min_element(forms, {}, [limit](const Form& form) {
+    return std::pair(form.loss > limit, form.formula.size());
+  });
+  if (smallest != forms.end() && smallest->loss <= limit)
+    std::ranges::move(snapped(*smallest, samples, rules), std::back_inserter(forms));
+  return forms;
+}
+
+/// Gives `linear` a row, unless another has the same formula, and returns its place.
+std::size_t place_linear(std::vector<Form>& forms, const Form& linear) {
+  const auto place = std::ranges::find_if(
+      forms, [&](const Form& form) { return form.formula.size() >= linear.formula.size(); });
+  const auto at = static_cast<std::size_t>(place - forms.begin());
+  const auto nodes = [](const Formula& formula) {
+    std::vector<Node> all;
+    formula.walk([&all](const Formula& part) { all.push_back(part.node); });
+    return all;
+  };
+  const bool is_there =
+      place != forms.end() && nodes(place->formula) == nodes(linear.formula) &&
+      (linear.formula.size() == 1 || place->loss >= linear.loss * (1 - 1e-3) || place->is_exact());
+  if (is_there) {
+    place->nats = std::min(place->nats, linear.nats);
+  } else {
+    forms.insert(place, linear);
+  }
+  return at;
+}
+
 }  // namespace
 
-Shortlist refine(Context& context, std::vector<Formula> found, const Samples& training,
-                 const FormulaRules& rules) {
+Shortlist refine(Context& context, std::vector<Formula> found, const Form& linear,
+                 const Samples& training, const FormulaRules& rules) {
   constexpr std::size_t kPruningRows = 2048;
-  constexpr std::size_t kFittingRows = 32'768;
   constexpr std::size_t kMaxRounds = 12;
-  Front front(context, rules);
+  constexpr std::size_t kMaxPrunedTwice = 30;
+  constexpr double kNearLoss = 1.1;
   const Samples few = training.first(kPruningRows);
-  found.push_back(Formula::constant(training.spread().mean));
+  Front front(context, rules, few);
+  found.push_back(Formula::constant(training.best_constant(rules.scoring.loss)));
   front.add(found, [&](const Formula& formula) { return forms_of(formula, few, rules, 30); });
 
   // Prunes the chosen formula one part at a time, for as long as that helps.
   for (std::set<std::pair<std::size_t, double>> tried; tried.size() < kMaxRounds;) {
-    const std::vector<Form> forms = front.forms();
-    const Form& chosen = forms[front.choice(forms, few)];
+    const std::vector<Form> forms = front.measured();
+    const Form& chosen = forms[front.choice(forms)];
     if (!tried.emplace(chosen.formula.size(), chosen.loss).second) break;
-    front.add(prunings(chosen.formula),
-              [&](const Formula& formula) { return forms_of(formula, few, rules, 10); });
+    std::vector<Formula> trials = prunings(chosen.formula);
+    if (chosen.formula.size() <= kMaxPrunedTwice &&
+        rules.squared(chosen.loss) <= rules.rounding->most_error()) {
+      for (const Formula& once : prunings(chosen.formula))
+        std::ranges::move(exact_prunings(once, few), std::back_inserter(trials));
+    }
+    trials.push_back(chosen.formula);
+    front.add(trials, [&](const Formula& formula) {
+      return with_round_forms(forms_of(formula, few, rules, 10), kNearLoss * chosen.loss, few,
+                              rules);
+    });
   }
 
-  const Samples many = training.first(kFittingRows);
+  const Samples many = training.first(kChoosingRows);
   if (many.count() > few.count()) {
-    front.add(front.take(),
-              [&](const Form& form) { return forms_of(form.formula, many, rules, 5); });
+    front.add(front.take(many), [&](const Form& form) {
+      return with_round_forms(forms_of(form.formula, many, rules, 5), kNearLoss * form.loss, many,
+                              rules);
+    });
   }
-  front.add(front.take(), [&](const Form& form) {
+  front.add(front.take(many), [&](const Form& form) {
     auto shown = scored(readable(form, training, rules), training, rules);
     if (!shown || shown->exactness < form.exactness) shown = scored(form.formula, training, rules);
+    if (shown) shown->is_round = form.is_round;
     return shown ? std::vector{*shown} : std::vector<Form>();
   });
-  const std::vector<Form> forms = front.forms();
-  return thinned(forms, front.choice(forms, many));
+  std::vector<Form> forms = front.measured();
+  const std::size_t linear_place = place_linear(forms, linear);
+  const std::size_t chosen = front.choice(forms, linear_place);
+  return thinned(std::move(forms), chosen, linear_place);
 }
 
 }  // namespace brood::detail

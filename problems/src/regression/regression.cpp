@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -12,6 +13,8 @@
 #include "catalog.hpp"
 #include "fitness.hpp"
 #include "formula_model.hpp"
+#include "formula_space.hpp"
+#include "linear_model.hpp"
 #include "refinement.hpp"
 #include "tables/training_table.hpp"
 
@@ -29,19 +32,27 @@ class Regression final : public Problem {
     options.add("functions", functions_,
                 "some of " + alternatives(arithmetic::names()) + ", or of + - * /");
     options.add("formulas", formulas_, "formulas to start from, parted by semicolons");
-    options.add("loss", loss_, "the mean squared or absolute error").choices({"mse", "mae"});
+    options
+        .add("loss", loss_, "the mean squared or absolute error, or for two classes the log loss")
+        .choices({"mse", "mae", "logistic"});
+    options.add("weights", weights_, "a column that says how much each row counts");
     options.add("linear-scaling", scoring_.linear_scaling,
                 "give each formula its best offset and slope");
     options
         .add("tolerance", tolerance_,
              "if given, a 1 - R2 this small on the held-out rows solves it too")
         .range(0, 1);
-    options.add("max-size", max_size_, "the most nodes in a formula; 63, or what --formulas need")
+    options.add("max-size", max_size_, "the most nodes in a formula; 50, or what --formulas need")
         .range(1, 511);
     options
         .add("max-depth", max_depth_,
-             "the most edges from a root to a leaf; 17, or what --formulas need")
+             "the most edges from a root to a leaf; 30, or what --formulas need")
         .range(1, 60);
+    options
+        .add("max-linear-size", max_linear_size_,
+             "the most nodes in the linear model; 241, or --max-size if that or --max-depth is "
+             "given")
+        .range(1, 511);
     options.add("adfs", space_.adfs, "automatically defined functions")
         .range(0, Programs::kMaxAdfs);
     options.add("adf-arguments", space_.adf_arguments, "arguments of each ADF")
@@ -57,23 +68,28 @@ class Regression final : public Problem {
     read_table(assembly);
     standardization_ = Standardization(split_->training);
     rounding_ = std::make_unique<Rounding>(split_->training);
-    given_ = read_formulas(formulas_, columns_.inputs);
+    bounds_ = std::make_unique<InputBounds>(split_->training, scoring_.loss);
+    given_ = read_formulas(formulas_, columns_.encoding.feature_names());
     const std::vector<Formula> starts = make_room_for_formulas();
-    Task task{.space = space_,
+    const std::vector<float> probes = standardization_.table(split_->training.first(kProbes));
+    probes_ = Buffer<float>(context, probes);
+    const Formulas formulas{space_, searched_size(), rows(probes_.span(), inputs() + 1)};
+    Task task{.space = formulas,
               .objectives = {Direction::minimize},
               .noisy = split_->training.count() > plan_.sample_rows,
+              .population = usual_population(),
               .validations = 1,
               .miss_words = EpsilonLexicase::kRows / 32,
               .defaults = {{"strategy", "size-pareto"},
-                           {"population", "4096"},
                            {"generations", "300"},
                            {"init-min-depth", "1"},
                            {"init-max-depth", "4"},
+                           {"crossover", "terms"},
                            {"crossover-rate", "0.25"},
                            {"mutation-rate", "1"},
                            {"function-bias", "0.3"},
                            {"subtree-min-depth", "0"},
-                           {"mutation", "subtree:2,point:3,insert:3,hoist:1"}}};
+                           {"mutation", "terms:8,subtree:0.5,point:2,insert:1,hoist:0.5"}}};
     for (const Formula& start : starts) task.start_from(genome_of(space_, start));
     return task;
   }
@@ -81,7 +97,8 @@ class Regression final : public Problem {
   void reserve(const Population& candidates) override {
     if (fitness_) return fitness_->reserve(candidates);
     dataset_ = Dataset(*context_, split_->training, standardization_, scoring_.loss);
-    fitness_ = std::make_unique<FormulaFitness>(candidates, dataset_, scoring_, plan_);
+    fitness_ =
+        std::make_unique<FormulaFitness>(candidates, dataset_, scoring_, plan_, searched_size());
   }
 
   void evaluate(Population& candidates, Step step) override {
@@ -97,6 +114,7 @@ class Regression final : public Problem {
   void save(Archive& archive) const override {
     standardization_.save(archive);
     fitness_->records().save(archive);
+    archive.put("reviewed_error", reviewed_error_);
   }
   void load(const Archive& archive) override {
     const Standardization own = standardization_;
@@ -104,6 +122,7 @@ class Regression final : public Problem {
     if (standardization_ != own)
       dataset_ = Dataset(*context_, split_->training, standardization_, scoring_.loss);
     fitness_->records().load(archive);
+    if (archive.has("reviewed_error")) reviewed_error_ = archive.get<double>("reviewed_error");
     shortlist_.reset();
   }
 
@@ -128,9 +147,13 @@ class Regression final : public Problem {
   }
 
  private:
-  [[nodiscard]] RealLoss loss() const { return loss_ == "mse" ? RealLoss::mse : RealLoss::mae; }
+  static constexpr std::size_t kProbes = 256;
+
+  [[nodiscard]] RealLoss loss() const {
+    return loss_ == "mse" ? RealLoss::mse : (loss_ == "mae" ? RealLoss::mae : RealLoss::logistic);
+  }
   [[nodiscard]] std::uint32_t inputs() const {
-    return static_cast<std::uint32_t>(columns_.inputs.size());
+    return static_cast<std::uint32_t>(columns_.encoding.features().size());
   }
 
   [[nodiscard]] std::unique_ptr<FormulaModel> model_of(Shortlist list) const {
@@ -140,19 +163,37 @@ class Regression final : public Problem {
 
   void read_table(Assembly& assembly) {
     constexpr std::size_t kMinRowsToSplit = 20;
-    const std::unique_ptr<TableReader> reader = table_.open();
-    const TableReader& table = *reader;
-    for (const std::string& note : table.notes()) assembly.note(note);
-    columns_ = table_.columns_of(table);
-    std::vector<std::size_t> places = columns_.inputs_in(table);
-    places.push_back(table.column(columns_.target));
+    std::size_t held_out = 0;
+    const auto hold_out = [&](TableRows& examples) {
+      const std::size_t count = examples.view().count;
+      const double share = *(holdout_ = holdout_.value_or(count < kMinRowsToSplit ? 0 : 0.25));
+      held_out = std::min<std::size_t>(std::llround(share * static_cast<double>(count)), count - 1);
+      shuffle(examples, Step{split_seed_.value_or(0)}.streams("split")[0]);
+      std::vector<bool> flags(held_out, true);
+      flags.resize(count);
+      return flags;
+    };
+    const bool classifies = scoring_.loss == RealLoss::logistic;
+    TrainingTable::Read read = table_.read({classifies ? 2U : 0U, weights_, hold_out});
+    for (const std::string& note : read.notes) assembly.note(note);
+    columns_ = std::move(read.columns);
+    require(!classifies || columns_.classes.size() == 2,
+            "--loss logistic needs a target of two classes");
+    split_ = std::make_unique<Split>(std::move(read.rows), held_out);
+  }
 
-    const double share = *(holdout_ = holdout_.value_or(table.rows() < kMinRowsToSplit ? 0 : 0.25));
-    const auto held_out =
-        static_cast<std::size_t>(std::llround(share * static_cast<double>(table.rows())));
-    split_ = std::make_unique<Split>(input_numbers(table, places), places.size(),
-                                     std::min(held_out, table.rows() - 1),
-                                     Step{split_seed_.value_or(0)}.streams("split")[0]);
+  /// A GPU needs many formulas at once, and the fewer the rows the more.
+  [[nodiscard]] std::uint32_t usual_population() const {
+    constexpr std::size_t kManyRows = 2048;
+    if (!context_->on_gpu()) return 1024;
+    return split_->training.count() > kManyRows ? 16'384 : 32'768;
+  }
+
+  /// Leaves room for the offset and the slope, unless a formula is so small that it must do
+  /// without.
+  [[nodiscard]] std::uint32_t searched_size() const {
+    constexpr std::uint32_t kRoomy = 32;
+    return space_.max_size - (scoring_.linear_scaling && space_.max_size >= kRoomy ? 4 : 0);
   }
 
   /// The space takes the functions and sizes of the given formulas, so any export can be one.
@@ -160,12 +201,12 @@ class Regression final : public Problem {
   std::vector<Formula> make_room_for_formulas() {
     constexpr std::size_t kMax = 511;
     constexpr std::size_t kMaxDepth = 60;
-    std::size_t size = space_.max_size;
-    std::size_t depth = space_.max_depth;
+    std::size_t size = 50;
+    std::size_t depth = 30;
     std::vector<std::string> functions = functions_;
     std::vector<Formula> starts;
     for (const Formula& formula : given_) {
-      size = std::max(size, formula.size());
+      size = std::max(size, formula.size() + 4);
       depth = std::max(depth, formula.depth());
       starts.emplace_back(standardization_.for_search(formula))
           .walk([&functions](const Formula& part) {
@@ -173,9 +214,11 @@ class Regression final : public Problem {
               functions.push_back(arithmetic::names().at(part.node.index()));
           });
     }
+    const bool limited = max_size_ || max_depth_;
     max_size_ = max_size_.value_or(static_cast<std::uint32_t>(std::min(size, kMax)));
     max_depth_ = max_depth_.value_or(static_cast<std::uint32_t>(std::min(depth, kMaxDepth)));
     resolve_space(functions);
+    max_linear_size_ = max_linear_size_.value_or(std::max(space_.max_size, limited ? 0U : 241U));
 
     const auto fits = [this](const Formula& formula) {
       return formula.size() <= space_.max_size && formula.depth() <= space_.max_depth;
@@ -203,7 +246,7 @@ class Regression final : public Problem {
 
   [[nodiscard]] FormulaRules rules() const {
     return {scoring_,          space_.max_size, space_.max_depth, tolerance_.value_or(0),
-            &standardization_, rounding_.get()};
+            &standardization_, rounding_.get(), bounds_.get(),    plan_.pole_penalty};
   }
 
   [[nodiscard]] Formula for_user(const Formula& found) const {
@@ -219,18 +262,22 @@ class Regression final : public Problem {
   }
 
   /// A quick look at a few rows, since a shortlist takes a while.
-  [[nodiscard]] bool is_promising(const Population& champion, Step step) const {
+  [[nodiscard]] bool is_promising(const Population& champion, Step step) {
     constexpr double kWorthFitting = 1e-3;
     const Samples few = split_->training.first(128);
-    const auto squared = [this](double loss) {
-      return scoring_.loss == RealLoss::mse ? loss : loss * loss;
-    };
+    if (scoring_.loss == RealLoss::logistic)
+      return tolerance_ && champion_fitness(champion) <= *tolerance_;
+    const auto squared = [this](double loss) { return rules().squared(loss); };
     const double error =
         squared(champion_fitness(champion) / standardization_.loss_factor(scoring_.loss)) *
         std::pow(standardization_.target_scale() / few.unit(), 2);
     const double enough =
         rounding_->most_error() + standardization_.float_error(few) + tolerance_.value_or(0);
+    // With noise, each generation would otherwise wait for a look at a champion that is hardly new.
+    constexpr double kNews = 0.8;
     if (error <= enough) return true;
+    if (error > kNews * reviewed_error_) return false;
+    reviewed_error_ = error;
 
     // Floats may blur the inputs too much to show a law.
     std::vector<Formula> formulas = step.generation == 1 ? outsiders() : std::vector<Formula>();
@@ -248,20 +295,24 @@ class Regression final : public Problem {
     require(fitness_ != nullptr, "there are no formulas yet");
     std::vector<Formula> found = outsiders();
     for (const Formula& record : fitness_->records().formulas()) found.push_back(for_user(record));
-    return shortlist_.emplace(refine(*context_, std::move(found), split_->training, rules()));
+    if (!linear_) linear_ = linear_model(split_->training, rules(), max_linear_size_.value_or(1));
+    return shortlist_.emplace(
+        refine(*context_, std::move(found), *linear_, split_->training, rules()));
   }
 
   TrainingTable table_;
   std::optional<double> holdout_;
   std::optional<std::uint64_t> split_seed_;
-  std::vector<std::string> functions_{"add",  "sub", "mul", "div", "square",
-                                      "sqrt", "exp", "log", "sin", "cos"};
+  std::vector<std::string> functions_{"add", "sub", "mul", "div",  "square", "sqrt", "exp",
+                                      "log", "sin", "cos", "tanh", "asin",   "min",  "max"};
   std::string formulas_;
   std::string loss_ = "mse";
+  std::string weights_;
   RealScoring scoring_{.linear_scaling = true};
   std::optional<double> tolerance_;
   std::optional<std::uint32_t> max_size_;
   std::optional<std::uint32_t> max_depth_;
+  std::optional<std::uint32_t> max_linear_size_;
   Programs space_ = real_programs(1);
   RowPlan plan_;
 
@@ -271,9 +322,14 @@ class Regression final : public Problem {
   std::unique_ptr<Split> split_;
   Standardization standardization_;
   std::unique_ptr<Rounding> rounding_;
+  std::unique_ptr<InputBounds> bounds_;
   std::vector<Formula> given_;
+  Buffer<float> probes_;
   Dataset dataset_;
   std::unique_ptr<FormulaFitness> fitness_;
+  /// That of the latest champion that got a closer look.
+  double reviewed_error_ = std::numeric_limits<double>::infinity();
+  std::optional<Form> linear_;
   /// Worked out when it is first needed after a generation.
   std::optional<Shortlist> shortlist_;
 };

@@ -57,6 +57,7 @@ void Shortlist::save(Archive& archive) const {
   archive.put("formulas", std::span(nodes));
   archive.put("formulas.constants", std::span(constants));
   archive.put<std::uint64_t>("formulas.chosen", chosen);
+  if (linear) archive.put<std::uint64_t>("formulas.linear", *linear);
 }
 
 Shortlist Shortlist::load(const Archive& archive, std::uint32_t inputs) {
@@ -68,7 +69,9 @@ Shortlist Shortlist::load(const Archive& archive, std::uint32_t inputs) {
     SavedFormulas saved{real_programs(inputs), nodes, archive.array<double>("formulas.constants")};
     while (!saved.nodes.empty()) list.formulas.push_back(saved.next());
   }
-  require(list.chosen < list.formulas.size(), "the champion lacks its chosen formula");
+  if (archive.has("formulas.linear")) list.linear = archive.get<std::uint64_t>("formulas.linear");
+  require(std::max(list.chosen, list.linear.value_or(0)) < list.formulas.size(),
+          "the champion lacks its chosen formula");
   return list;
 }
 

@@ -4,9 +4,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <optional>
+#include <set>
 #include <tuple>
 #include <utility>
+
+#include "calculator.hpp"
+#include "digits.hpp"
 
 namespace brood::detail {
 namespace {
@@ -83,11 +88,20 @@ std::optional<double> constant_in(const Sum& sum) {
   return std::nullopt;
 }
 
-Formula written(const Term& term, double coefficient) {
+bool is_sum(const Formula& formula) { return formula.node == kAdd || formula.node == kSub; }
+
+Formula as_quotient(const Term& term, double coefficient) {
   std::vector<Formula> above;
   std::vector<Formula> below;
-  for (const auto& [base, power] : term.powers)
-    (power > 0 ? above : below).push_back(Formula::power(base, std::abs(power)));
+  for (const auto& [base, power] : term.powers) {
+    // A difference can take the sign.
+    const bool turns =
+        coefficient < 0 && power % 2 != 0 && base.node == kSub && !is_sum(base.operands[0]);
+    if (turns) coefficient = -coefficient;
+    (power > 0 ? above : below)
+        .push_back(Formula::power(
+            turns ? Formula::of(kSub, base.operands[1], base.operands[0]) : base, std::abs(power)));
+  }
   if (coefficient != 1 || above.empty())
     above.insert(above.begin(), Formula::constant(coefficient));
   const auto product = [](std::vector<Formula>& factors) {
@@ -97,6 +111,19 @@ Formula written(const Term& term, double coefficient) {
     return all;
   };
   return below.empty() ? product(above) : Formula::of(kDiv, product(above), product(below));
+}
+
+/// Factors with even powers share one square.
+Formula written(const Term& term, double coefficient) {
+  Term root;
+  Term rest;
+  for (const auto& [base, power] : term.powers)
+    (power % 2 == 0 ? root : rest).powers[base] = power % 2 == 0 ? power / 2 : power;
+  if (root.powers.size() < 2) return as_quotient(term, coefficient);
+  const bool is_below =
+      std::ranges::all_of(root.powers, [](const auto& factor) { return factor.second < 0; });
+  rest.powers[written(times({}, root, is_below ? -1 : 1), 1)] += is_below ? -2 : 2;
+  return as_quotient(rest, coefficient);
 }
 
 /// The highest degree comes first, unless that would start the sum with a minus.
@@ -124,17 +151,66 @@ double take_scale(Sum& sum) {
   return scale;
 }
 
-Term as_factor(Sum sum) {
-  if (sum.size() <= 1) return sum.empty() ? Term{0} : sum[0];
-  const double scale = take_scale(sum);
-  return atom(written(std::move(sum)), scale);
+/// Divides by the powers that all terms have, and returns those.
+Term take_common(Sum& sum) {
+  Term common{1, sum.front().powers};
+  for (const Term& term : sum) {
+    for (auto& [base, power] : common.powers) {
+      const auto own = term.powers.find(base);
+      const int other = own == term.powers.end() ? 0 : own->second;
+      power = power > 0 ? std::clamp(other, 0, power) : std::clamp(other, power, 0);
+    }
+  }
+  std::erase_if(common.powers, [](const auto& factor) { return factor.second == 0; });
+  for (Term& term : sum) term = times(std::move(term), common, -1);
+  return common;
 }
 
-double value_of(Node function, double a, double b) {
-  const std::array values{std::pow(a, b), std::fmin(a, b), std::fmax(a, b), a * a,
-                          std::sqrt(a),   std::exp(a),     std::log(a),     std::sin(a),
-                          std::cos(a),    std::tanh(a),    std::abs(a)};
-  return values.at(function.index() - kPow.index());
+/// What its terms have in common comes out, where it can cancel.
+Term as_factor(Sum sum) {
+  if (sum.size() <= 1) return sum.empty() ? Term{0} : sum[0];
+  const Term common = take_common(sum);
+  const double scale = take_scale(sum);
+  return times(atom(written(std::move(sum)), scale), common);
+}
+
+/// The sum as it stands or, if that is shorter, with factors taken out of the terms that share
+/// them.
+Formula factored(const Sum& sum) {
+  constexpr std::size_t kMaxTerms = 24;
+  Formula best = written(sum);
+  std::optional<Sum> shorter;
+  std::set<Formula, Before> bases;
+  for (const Term& term : std::span(sum).first(std::min(sum.size(), kMaxTerms))) {
+    for (const auto& [base, power] : term.powers) bases.insert(base);
+  }
+  for (const Formula& base : bases) {
+    Sum sharing;
+    Sum others;
+    for (const Term& term : sum) (term.powers.contains(base) ? sharing : others).push_back(term);
+    if (sharing.size() < 2) continue;
+    add(others, as_factor(std::move(sharing)));
+    if (Formula other = written(others); other.size() < best.size()) {
+      best = std::move(other);
+      shorter = std::move(others);
+    }
+  }
+  return shorter ? factored(*shorter) : best;
+}
+
+/// Takes whole quarter turns out of an angle's constant, and returns them, from 0 to 3.
+int take_quarter_turns(Sum& angle) {
+  constexpr double kQuarter = std::numbers::pi / 2;
+  constexpr double kMaxPhase = 1e3;
+  const auto phase = std::ranges::find(angle, 0, &Term::degree);
+  if (phase == angle.end() || !(std::abs(phase->coefficient) < kMaxPhase)) return 0;
+  int turns = 0;
+  const double rest = std::remquo(phase->coefficient, kQuarter, &turns);
+  // A phase that is a round number stays one.
+  if (digits_of(phase->coefficient) <= 3 && std::abs(rest) > 0.01) return 0;
+  phase->coefficient = rest;
+  if (std::abs(rest) < 1e-13) angle.erase(phase);
+  return (turns % 4 + 4) % 4;
 }
 
 class FormulaSimplifier {
@@ -158,7 +234,7 @@ class FormulaSimplifier {
     const auto second = constant_in(b);
     if (first && second) return sum_of({value_of(node, *first, *second)});
     if (node.arity() == 1) return applied(node, std::move(a));
-    return sum_of(atom(Formula::of(node, written(a), written(b))));
+    return sum_of(atom(Formula::of(node, factored(a), factored(b))));
   }
 
  private:
@@ -178,12 +254,25 @@ class FormulaSimplifier {
     };
     const bool expands = expand_ && a.size() * b.size() <= kMaxTerms;
     if (!expands && !absorbs(a, b) && !absorbs(b, a))
-      return without_square_roots(times(as_factor(a), as_factor(b)));
+      return without_square_roots(with_one_exponential(times(as_factor(a), as_factor(b))));
     Sum all;
     for (const Term& left : a) {
       for (const Term& right : b) add(all, times(left, right));
     }
     return all;
+  }
+
+  [[nodiscard]] Term with_one_exponential(Term term) const {
+    const auto is_exponential = [](const auto& factor) { return factor.first.node == kExp; };
+    if (std::ranges::count_if(term.powers, is_exponential) < 2) return term;
+    Sum exponent;
+    for (const auto& factor : term.powers) {
+      if (!is_exponential(factor)) continue;
+      for (const Term& part : normal(factor.first.operands[0]))
+        add(exponent, times(part, {static_cast<double>(factor.second)}));
+    }
+    std::erase_if(term.powers, is_exponential);
+    return exponent.empty() ? term : times(std::move(term), as_factor(applied(kExp, exponent)));
   }
 
   /// A root that is squared gives way to its operand.
@@ -209,7 +298,19 @@ class FormulaSimplifier {
         operand.erase(shift);
       }
     }
-    const Formula inner = written(std::move(operand));
+    if (function == kSin || function == kCos) {
+      const int turns = take_quarter_turns(operand) + (function == kCos ? 1 : 0);
+      function = turns % 2 == 0 ? kSin : kCos;
+      outside = turns % 4 < 2 ? 1 : -1;
+    }
+    const bool is_odd = function == kSin || function == kTanh || function == kAsin;
+    const auto is_negative = [](const Term& term) { return term.coefficient < 0; };
+    if ((is_odd || function == kCos || function == kAbs) &&
+        std::ranges::all_of(operand, is_negative)) {
+      for (Term& term : operand) term.coefficient *= -1;
+      if (is_odd) outside *= -1;
+    }
+    const Formula inner = factored(operand);
     const bool undoes =
         (function == kExp && inner.node == kLog) || (function == kLog && inner.node == kExp);
     Sum sum = undoes ? normal(inner.operands[0]) : sum_of(atom(Formula::of(function, inner)));
@@ -230,8 +331,26 @@ bool is_finite(const Formula& formula) {
 }  // namespace
 
 Formula simplified(const Formula& formula, bool expand, std::span<const double> origins) {
-  Formula result = written(FormulaSimplifier(expand, origins).normal(formula));
+  const Sum sum = FormulaSimplifier(expand, origins).normal(formula);
+  Formula result = expand ? written(sum) : factored(sum);
   return is_finite(result) ? result : formula;
+}
+
+Formula folded(Formula formula) {
+  if (formula.operands.empty()) return formula;
+  for (Formula& operand : formula.operands) operand = folded(std::move(operand));
+  const Formula& a = formula.operands.front();
+  const Formula& b = formula.operands.back();
+  if (a.node.is_constant() && b.node.is_constant())
+    return Formula::constant(value_of(formula.node, a.value, b.value));
+  if (formula.node == kMul && b.node.is_constant()) return folded(Formula::of(kMul, b, a));
+  if (formula.node == kMul && a.node.is_constant() && a.value == 1) return b;
+  if (formula.node == kAdd && a.node.is_constant()) return folded(Formula::of(kAdd, b, a));
+  if (is_sum(formula) && b.node.is_constant() && b.value <= 0)
+    return b.value == 0
+               ? a
+               : Formula::of(formula.node == kAdd ? kSub : kAdd, a, Formula::constant(-b.value));
+  return formula;
 }
 
 }  // namespace brood::detail

@@ -15,7 +15,6 @@ constexpr std::uint64_t kNobody = ~std::uint64_t{0};
 SizeRecords::SizeRecords(Context& context, const Programs& space)
     : space_(space),
       holders_(context, {.space = space}, space.max_cost),
-      scores_(context, holders_.size()),
       challengers_(context, std::vector(holders_.size(), kNobody)) {
   const std::vector<Node> first = genome_of(space, {Node::input(0)});
   std::vector<Node> genomes;
@@ -24,14 +23,6 @@ SizeRecords::SizeRecords(Context& context, const Programs& space)
   copy(context, holders_.genomes<Node>().flat(), genomes);
   copy(context, holders_.fitness().flat(),
        std::vector(holders_.size(), std::numeric_limits<double>::infinity()));
-}
-
-void SizeRecords::rescore(RealEvaluator& evaluator, const RealCases& cases) {
-  const std::span scores = scores_.span();
-  const std::span losses = holders_.fitness().flat();
-  evaluator.evaluate(holders_.genomes<Node>().flat(), cases, scores);
-  for_each(holders_.context(), scores.size(),
-           [=] BROOD_HD(std::size_t i) { losses[i] = scores[i].loss; });
 }
 
 void SizeRecords::update(const Population& candidates) {

@@ -14,9 +14,7 @@ class SizeRecords {
  public:
   SizeRecords(Context& context, const Programs& space);
 
-  /// Scores the record holders again on the rows of the current generation, so that they compare
-  /// with its candidates.
-  void rescore(RealEvaluator& evaluator, const RealCases& cases);
+  [[nodiscard]] Population& holders() { return holders_; }
   void update(const Population& candidates);
 
   [[nodiscard]] std::vector<Formula> formulas() const;
@@ -27,7 +25,6 @@ class SizeRecords {
  private:
   Programs space_;
   Population holders_;
-  Buffer<RealScore> scores_;
   /// For each size, the best candidate's loss as a float's bits, above its place.
   Buffer<std::uint64_t> challengers_;
 };

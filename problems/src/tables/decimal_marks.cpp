@@ -6,17 +6,19 @@ void DecimalMarks::observe(std::size_t column, std::string_view cell) {
   Evidence& evidence = columns_[column];
   const auto numeral = scan_numeral(cell);
   if (!numeral) {
-    evidence.reliable = evidence.reliable && means_gap(cell);
+    evidence.text = evidence.text || !means_gap(cell);
   } else if (numeral->mark != 0 && !numeral->ambiguous) {
     if (evidence.first_mark == 0) evidence.first_mark = numeral->mark;
-    if (evidence.first_mark != numeral->mark) evidence.reliable = false;
+    if (evidence.first_mark != numeral->mark) evidence.both_marks = true;
   }
 }
 
 void DecimalMarks::conclude(MarksInUse precedent) {
   for (const Evidence& evidence : columns_) {
-    in_use_.points = in_use_.points || (evidence.reliable && evidence.first_mark == '.');
-    in_use_.commas = in_use_.commas || (evidence.reliable && evidence.first_mark == ',');
+    // Such a column says nothing about the others.
+    if (evidence.text || evidence.both_marks) continue;
+    in_use_.points = in_use_.points || evidence.first_mark == '.';
+    in_use_.commas = in_use_.commas || evidence.first_mark == ',';
   }
   if (in_use_.points || in_use_.commas) return;
   in_use_ = {precedent.points, precedent.commas && delimiter_ != ','};

@@ -28,6 +28,8 @@ class DecimalMarks {
 
   /// The first decimal mark that a column shows beyond doubt, or 0.
   [[nodiscard]] char shown_by(std::size_t column) const { return columns_[column].first_mark; }
+  /// Whether a cell is neither a number nor a gap.
+  [[nodiscard]] bool holds_text(std::size_t column) const { return columns_[column].text; }
   [[nodiscard]] MarksInUse in_use() const { return in_use_; }
   /// The right reading of an ambiguous numeral; nothing if the file does not tell.
   [[nodiscard]] std::optional<Numeral> settle(std::size_t column, const Numeral& numeral) const;
@@ -35,8 +37,8 @@ class DecimalMarks {
  private:
   struct Evidence {
     char first_mark = 0;
-    /// A column with text or with both marks says nothing about the others.
-    bool reliable = true;
+    bool text = false;
+    bool both_marks = false;
   };
 
   std::vector<Evidence> columns_;

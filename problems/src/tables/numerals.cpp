@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include <brood/internal/text.hpp>
 
@@ -162,18 +163,20 @@ bool means_missing(std::string_view text) {
   return std::ranges::find(kMarks, text) != kMarks.end();
 }
 
-bool means_gap(std::string_view text) {
-  if (means_missing(text)) return true;
+std::optional<double> gap_value(std::string_view text) {
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
+  static constexpr std::array<std::string_view, 9> kWords{
+      "None", "none", "NaT", "na", "n.a.", "N.A.", ".", "missing", "Missing"};
+  if (means_missing(text) || std::ranges::find(kWords, text) != kWords.end()) return NAN;
   take_sign(text);
   // As Microsoft's C library, YAML and spreadsheets write them.
-  for (const std::string_view start :
-       {"1.#INF", "1.#IND", "1.#QNAN", "1.#SNAN", "1,#INF", "1,#IND"}) {
-    if (text.starts_with(start)) return true;
+  for (const std::string_view start : {"1.#IND", "1.#QNAN", "1.#SNAN", "1,#IND"}) {
+    if (text.starts_with(start)) return NAN;
   }
-  if (text == "\u221E") return true;
+  if (text.starts_with("1.#INF") || text.starts_with("1,#INF") || text == "\u221E") return kEndless;
   take(text, ".");
   const auto value = parse_number<double>(text);
-  return value && !std::isfinite(*value);
+  return value && !std::isfinite(*value) ? value : std::nullopt;
 }
 
 }  // namespace brood::detail

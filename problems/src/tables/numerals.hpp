@@ -39,7 +39,9 @@ std::optional<std::string> canonical_spelling(const Numeral& numeral);
 /// Whether `text` is empty or stands for a missing value, as NA does.
 bool means_missing(std::string_view text);
 
-/// Whether `text` means_missing(), or spells an infinity or a NaN.
-bool means_gap(std::string_view text);
+/// What `text` stands for in a column of numbers, if that is not finite: NaN if it means_missing()
+/// or is a word such as None, and otherwise the infinity that it spells.
+std::optional<double> gap_value(std::string_view text);
+inline bool means_gap(std::string_view text) { return gap_value(text).has_value(); }
 
 }  // namespace brood::detail

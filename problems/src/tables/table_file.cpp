@@ -194,13 +194,34 @@ std::vector<double> TableFile::read_numbers(std::span<const std::size_t> columns
   return values;
 }
 
-Labels TableFile::labels(std::size_t column) const {
+std::vector<Labels> TableFile::texts(std::span<const std::size_t> columns) const {
+  std::vector<Labels> all(columns.size());
+  std::vector<std::unordered_map<std::string_view, std::uint32_t>> seen(columns.size());
+  for (TableRecords row = records(); !columns.empty() && row.next();) {
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const TableCell& cell = row.cells().at(columns[k]);
+      const auto [entry, fresh] = seen[k].try_emplace(cell.text, Labels::kGap);
+      if (fresh && !means_missing(cell.text)) {
+        entry->second = static_cast<std::uint32_t>(all[k].names.size());
+        all[k].names.push_back(cell.unescaped());
+      }
+      all[k].indices.push_back(entry->second);
+    }
+  }
+  return all;
+}
+
+Labels TableFile::labels(std::size_t column, bool gaps) const {
   Labels result;
   result.indices.reserve(rows_);
   std::vector<Label> spellings;
   std::unordered_map<std::string_view, std::uint32_t> seen;
   for (TableRecords row = records(); row.next();) {
     const TableCell& cell = row.cells().at(column);
+    if (gaps && means_missing(cell.text)) {
+      result.indices.push_back(Labels::kGap);
+      continue;
+    }
     const auto [entry, fresh] =
         seen.try_emplace(cell.text, static_cast<std::uint32_t>(seen.size()));
     if (fresh) spellings.push_back(label_in(column, cell));
@@ -234,7 +255,9 @@ Labels TableFile::labels(std::size_t column) const {
     }
     index_of_spelling[at] = static_cast<std::uint32_t>(result.names.size() - 1);
   }
-  for (std::uint32_t& index : result.indices) index = index_of_spelling[index];
+  for (std::uint32_t& index : result.indices) {
+    if (index != Labels::kGap) index = index_of_spelling[index];
+  }
   return result;
 }
 
@@ -269,22 +292,22 @@ Numeral TableFile::settled(const Numeral& numeral, std::size_t column,
 }
 
 double TableFile::number_in(std::size_t column, const TableCell& cell, bool gaps) const {
-  constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
   if (const auto numeral = scan_numeral(cell.text)) {
     if (const auto value = to_double(settled(*numeral, column, cell))) return *value;
-    if (gaps) return kGap;
+    if (gaps) return std::numeric_limits<double>::infinity();
     fail_in(
         column, cell,
         fmt::format("{} is out of the range of a double, which ends at 1.8e308", quote(cell.text)));
   }
-  if (gaps && means_gap(cell.text)) return kGap;
+  const std::optional<double> gap = gap_value(cell.text);
+  if (gaps && gap) return *gap;
   if (cell.text.empty()) fail_in(column, cell, "the cell is empty; fill it in or remove the row");
   if (means_missing(cell.text)) {
     fail_in(
         column, cell,
         fmt::format("{} marks a missing value; fill it in or remove the row", quote(cell.text)));
   }
-  const bool infinite = means_gap(cell.text);
+  const bool infinite = gap && std::isinf(*gap);
   fail_in(column, cell,
           fmt::format("{} is not a {}number", quote(cell.text), infinite ? "finite " : ""));
 }
@@ -312,9 +335,22 @@ TableFile::Label TableFile::label_in(std::size_t column, const TableCell& cell) 
   return label;
 }
 
+InputError TableFile::error_at(std::size_t row, std::size_t column, std::string_view fault) const {
+  TableRecords found = records();
+  for (std::size_t passed = 0; passed <= row; ++passed) found.next();
+  const TableCell& cell = found.cells().at(column);
+  return error_in(column, cell, fmt::format("{} {}", quote(cell.text), fault));
+}
+
+InputError TableFile::error_in(std::size_t column, const TableCell& cell,
+                               std::string_view fault) const {
+  return InputError(
+      source_.at(source_.offset_of(cell.text),
+                 fmt::format("column {} ({}): {}", column + 1, quote(names_.at(column)), fault)));
+}
+
 void TableFile::fail_in(std::size_t column, const TableCell& cell, std::string_view fault) const {
-  source_.fail_at(source_.offset_of(cell.text),
-                  fmt::format("column {} ({}): {}", column + 1, quote(names_.at(column)), fault));
+  throw error_in(column, cell, fault);
 }
 
 void TableFile::fail_to_find(std::string_view name) const {

@@ -17,8 +17,8 @@
 
 namespace brood::detail {
 
-/// Holds only the file's text. numbers() and labels() each pass over all of it, so ask for many
-/// columns at once.
+/// Holds only the file's text. Each call for cells passes over all of it, so ask for many columns
+/// at once.
 class TableFile final : public TableReader {
  public:
   explicit TableFile(const Source& source, MarksInUse precedent = {},
@@ -38,7 +38,13 @@ class TableFile final : public TableReader {
   [[nodiscard]] std::vector<double> numbers(std::span<const std::size_t> columns) const override;
   [[nodiscard]] std::vector<double> numbers_or_gaps(
       std::span<const std::size_t> columns) const override;
-  [[nodiscard]] Labels labels(std::size_t column) const override;
+  [[nodiscard]] Labels labels(std::size_t column, bool gaps) const override;
+  [[nodiscard]] bool holds_text(std::size_t column) const override {
+    return marks_.holds_text(column);
+  }
+  [[nodiscard]] std::vector<Labels> texts(std::span<const std::size_t> columns) const override;
+  [[nodiscard]] InputError error_at(std::size_t row, std::size_t column,
+                                    std::string_view fault) const override;
 
  private:
   struct Label;
@@ -54,6 +60,8 @@ class TableFile final : public TableReader {
   [[nodiscard]] double number_in(std::size_t column, const TableCell& cell, bool gaps) const;
   [[nodiscard]] Label label_in(std::size_t column, const TableCell& cell) const;
   void refuse_lookalikes(std::size_t column, std::span<const Label> labels) const;
+  [[nodiscard]] InputError error_in(std::size_t column, const TableCell& cell,
+                                    std::string_view fault) const;
   [[noreturn]] void fail_in(std::size_t column, const TableCell& cell,
                             std::string_view fault) const;
   [[noreturn]] void fail_to_find(std::string_view name) const;

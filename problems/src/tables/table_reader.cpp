@@ -11,7 +11,7 @@
 namespace brood::detail {
 namespace {
 
-/// Finite numbers come straight from memory. All else is read from the table's text, so that it
+/// Numbers come straight from memory. All else is read from the table's text, so that it
 /// means what it does in the copy that a run folder keeps.
 class TableInMemory final : public TableReader {
  public:
@@ -33,9 +33,23 @@ class TableInMemory final : public TableReader {
   }
   [[nodiscard]] std::vector<double> numbers_or_gaps(
       std::span<const std::size_t> columns) const override {
-    return are_finite(columns) ? gather(columns) : text().numbers_or_gaps(columns);
+    const auto in_memory = [this](std::size_t column) { return numbers_in(column) != nullptr; };
+    return std::ranges::all_of(columns, in_memory) ? gather(columns)
+                                                   : text().numbers_or_gaps(columns);
   }
-  [[nodiscard]] Labels labels(std::size_t column) const override { return text().labels(column); }
+  [[nodiscard]] Labels labels(std::size_t column, bool gaps) const override {
+    return text().labels(column, gaps);
+  }
+  [[nodiscard]] bool holds_text(std::size_t column) const override {
+    return numbers_in(column) == nullptr && text().holds_text(column);
+  }
+  [[nodiscard]] std::vector<Labels> texts(std::span<const std::size_t> columns) const override {
+    return columns.empty() ? std::vector<Labels>() : text().texts(columns);
+  }
+  [[nodiscard]] InputError error_at(std::size_t row, std::size_t column,
+                                    std::string_view fault) const override {
+    return text().error_at(row, column, fault);
+  }
 
  private:
   [[nodiscard]] const Table::Numbers* numbers_in(std::size_t column) const {

@@ -8,15 +8,18 @@
 #include <string_view>
 #include <vector>
 
+#include <brood/error.hpp>
 #include <brood/source.hpp>
 
 #include "decimal_marks.hpp"
 
 namespace brood::detail {
 
+/// A column as its distinct texts.
 struct Labels {
-  /// The distinct labels: numbers by value, then text by its bytes. A number has one spelling ("1"
-  /// for "1.0" and "1,0"), so == matches the labels of two files.
+  /// The index of a row whose cell is empty, or marks a missing value.
+  static constexpr std::uint32_t kGap = ~0U;
+
   std::vector<std::string> names;
   /// Each row's index into `names`.
   std::vector<std::uint32_t> indices;
@@ -49,11 +52,22 @@ class TableReader {
   /// Those columns' values, row after row. Throws InputError for a cell that is empty, not a
   /// number, not finite or too large for a double.
   [[nodiscard]] virtual std::vector<double> numbers(std::span<const std::size_t> columns) const = 0;
-  /// The same, with NaN for a cell that is empty, marks a missing value or is not finite.
+  /// The same, with NaN for a cell that is empty or marks a missing value, and with an infinity for
+  /// any other that is not finite.
   [[nodiscard]] virtual std::vector<double> numbers_or_gaps(
       std::span<const std::size_t> columns) const = 0;
-  /// Throws InputError for a missing label, and for two that may be one, as "Dog" and "dog".
-  [[nodiscard]] virtual Labels labels(std::size_t column) const = 0;
+  /// Numbers come first, by value, and then text by its bytes. A number has one spelling ("1" for
+  /// "1.0" and "1,0"), so == matches the labels of two files. Throws InputError for two that may be
+  /// one, as "Dog" and "dog", and for a missing one unless it takes `gaps`.
+  [[nodiscard]] virtual Labels labels(std::size_t column, bool gaps) const = 0;
+  /// Whether a cell is neither a number nor a gap.
+  [[nodiscard]] virtual bool holds_text(std::size_t column) const = 0;
+  /// The cells of each of those columns as they are written, in the order that they first appear.
+  [[nodiscard]] virtual std::vector<Labels> texts(std::span<const std::size_t> columns) const = 0;
+
+  /// The error that has a cell's place, its text and then `fault`.
+  [[nodiscard]] virtual InputError error_at(std::size_t row, std::size_t column,
+                                            std::string_view fault) const = 0;
 };
 
 }  // namespace brood::detail

@@ -17,7 +17,7 @@
 namespace brood {
 
 /// The real functions. Their numbers are stored in genomes. `pow`, `min` and `max` are C's pow,
-/// fmin and fmax.
+/// fmin and fmax. `aq` is the analytic quotient, a/sqrt(1 + b^2).
 namespace arithmetic {
 inline constexpr Node kAdd = Node::function(0, 2);
 inline constexpr Node kSub = Node::function(1, 2);
@@ -34,6 +34,13 @@ inline constexpr Node kSin = Node::function(11, 1);
 inline constexpr Node kCos = Node::function(12, 1);
 inline constexpr Node kTanh = Node::function(13, 1);
 inline constexpr Node kAbs = Node::function(14, 1);
+inline constexpr Node kAsin = Node::function(15, 1);
+inline constexpr Node kAq = Node::function(16, 2);
+
+/// The one with that Node::index().
+constexpr Node function(std::uint32_t index) {
+  return Node::function(index, index <= kMax.index() || index == kAq.index() ? 2 : 1);
+}
 
 /// "add", "sub", "mul" and so on, by Node::index().
 const std::vector<std::string>& names();
@@ -54,13 +61,15 @@ struct RealCases {
   std::uint32_t rows = 0;
   /// From one column to the next.
   std::uint32_t stride = 0;
+  /// If not null, a column of what each row's loss is multiplied by. None is negative.
+  const float* weights = nullptr;
 
   [[nodiscard]] BROOD_HD constexpr const float* column(std::uint32_t index) const {
     return data + std::size_t{index} * stride;
   }
   /// `count` rows from `first` on, which is a multiple of kTile.
   [[nodiscard]] constexpr RealCases slice(std::uint32_t first, std::uint32_t count) const {
-    return {data + first, inputs, count, stride};
+    return {data + first, inputs, count, stride, weights == nullptr ? nullptr : weights + first};
   }
 };
 
@@ -69,8 +78,9 @@ class RealTable {
  public:
   RealTable() = default;
   /// Each of `rows`, in host memory, has the inputs and then the target. With `picks`, the table
-  /// has only those, in that order.
-  RealTable(Context& context, Rows<const float> rows, std::span<const std::uint32_t> picks = {});
+  /// has only those, in that order. `weights` is empty, or has one for each of `rows`.
+  RealTable(Context& context, Rows<const float> rows, std::span<const std::uint32_t> picks = {},
+            std::span<const float> weights = {});
 
   [[nodiscard]] const RealCases& cases() const { return cases_; }
 
@@ -79,7 +89,14 @@ class RealTable {
   RealCases cases_;
 };
 
-enum class RealLoss : std::uint8_t { mse, mae };
+/// For `logistic`, a target is 0 or 1 and a program gives the logarithm of the odds of 1.
+enum class RealLoss : std::uint8_t { mse, mae, logistic };
+
+template <class Number>
+struct Interval {
+  Number low;
+  Number high;
+};
 
 struct RealScoring {
   RealLoss loss = RealLoss::mse;
@@ -101,6 +118,8 @@ struct RealFitting {
   RealCases sample{};
   /// If given, only the programs with a value other than 0 here are fitted.
   std::span<const std::uint8_t> chosen{};
+  /// Whether the scores are those of the genomes already, which saves a pass.
+  bool scored = false;
 };
 
 /// Genomes must pass the space's check(). Each array may be in host or device memory, but a table
@@ -120,9 +139,13 @@ class RealEvaluator {
            const RealFitting& fitting = {});
   /// Gives each program's value on each row, without scaling.
   void run(std::span<const Node> genomes, const RealCases& cases, std::span<float> outputs);
+  /// Bounds each program by interval arithmetic, where each input lies in its interval of `box`.
+  /// Both bounds are infinite if it may have a pole there, or no value.
+  void bound(std::span<const Node> genomes, std::span<const Interval<float>> box,
+             std::span<Interval<float>> bounds);
 
-  /// Nodes times rows that all calls have executed, an ADF's at each call. A step of fitting counts
-  /// as one pass over its rows.
+  /// Nodes times rows that all calls have executed, an ADF's at each call. A pass of fitting counts
+  /// like any other, with or without its derivatives.
   [[nodiscard]] std::uint64_t operations() const;
 
  private:

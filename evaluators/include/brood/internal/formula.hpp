@@ -50,7 +50,7 @@ Formula formula_of(const Programs& space, std::span<const Node> genome);
 /// Throws InputError unless `formula` belongs to `space`.
 std::vector<Node> genome_of(const Programs& space, const Formula& formula);
 
-/// Those that semicolons or line breaks part. Throws InputError.
+/// Those that semicolons or line breaks part; # starts a comment. Throws InputError.
 std::vector<Formula> read_formulas(std::string_view text, const std::vector<std::string>& inputs);
 
 /// How a language writes formulas. Brackets keep the order of all operations.
@@ -58,7 +58,7 @@ struct Notation {
   std::vector<std::string> inputs;
   std::string (*number)(double value);
   /// By Node::index(), with {} for each operand.
-  std::array<std::string_view, arithmetic::kAbs.index() + 1> functions;
+  std::array<std::string_view, arithmetic::kAq.index() + 1> functions;
   std::string_view brackets = "({})";
   /// Whether the pattern of a quotient encloses its operands.
   bool fractions = false;
@@ -69,7 +69,11 @@ struct Notation {
   [[nodiscard]] std::string write(const Formula& formula) const;
 };
 
-/// A user's name, in quotes unless it can be taken for nothing else.
+/// A user's name, in quotes unless it can be taken for nothing else. A feature's, such as
+/// [sex = "male"], needs none.
 std::string formula_name(std::string_view name);
+std::string in_quotes(std::string_view text);
+/// The length of the part in square brackets that `text` starts with, or 0.
+std::size_t bracketed_length(std::string_view text);
 
 }  // namespace brood::detail

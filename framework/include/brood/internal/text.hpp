@@ -43,6 +43,11 @@ std::string alternatives(std::span<const std::string> names);
 std::string suggestion(std::string_view typed, std::span<const std::string> names,
                        std::string_view prefix = {});
 
+/// "1 row", or "2 rows".
+inline std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
 /// "1.5 GB".
 std::string format_bytes(double bytes);
 

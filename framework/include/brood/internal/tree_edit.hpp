@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 
+#include <brood/options.hpp>
 #include <brood/programs.hpp>
 #include <brood/rng.hpp>
 
@@ -183,6 +184,15 @@ BROOD_HD inline std::uint32_t draw_place(Rng& rng, std::span<const Node> tree,
 BROOD_HD inline std::span<const Node> subtree(Team team, std::span<const Node> tree,
                                               std::uint32_t root) {
   return tree.subspan(root, subtree_end(team, tree, root) - root);
+}
+
+/// Those of each crossover that takes a subtree.
+inline void crossover_options(Options& options, double& function_bias, std::uint32_t& attempts) {
+  options
+      .add("function-bias", function_bias,
+           "the chance that a crossover point must be a function, rather than any node")
+      .range(0, 1);
+  options.add("crossover-attempts", attempts, "tries at a child within the limits").range(1, 100);
 }
 
 }  // namespace brood::detail

@@ -5,9 +5,18 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 
 #include <brood/math.hpp>
+
+// On a GPU each warp runs another program, so a copy of each long function for each of a lane's
+// rows would overflow the instruction cache.
+#ifdef __CUDA_ARCH__
+#define BROOD_ONE_COPY __attribute__((noinline))
+#else
+#define BROOD_ONE_COPY
+#endif
 
 namespace brood::detail::real {
 
@@ -28,6 +37,8 @@ enum class Function : std::uint8_t {
   cos,
   tanh,
   abs,
+  asin,
+  aq,
   move,
   /// For an argument that is_near().
   near_sin,
@@ -37,11 +48,13 @@ enum class Function : std::uint8_t {
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
 
-BROOD_HD constexpr bool is_binary(Function function) { return function <= Function::max; }
+BROOD_HD constexpr bool is_binary(Function function) {
+  return function <= Function::max || function == Function::aq;
+}
 BROOD_HD inline bool is_near(float angle) { return std::fabs(angle) < 1000; }
 
 /// sin(x + pi * half_turns) for any x. The parts of 1/pi have 28 bits, so their products are exact.
-BROOD_HD inline float far_sine(float x, double half_turns) {
+BROOD_ONE_COPY BROOD_HD inline float far_sine(float x, double half_turns) {
   const auto add = [&](double part) {
     const double turns = static_cast<double>(x) * (part / 2);
     half_turns += 2 * (turns - std::trunc(turns));
@@ -59,7 +72,7 @@ BROOD_HD inline float far_sine(float x, double half_turns) {
 }
 
 template <bool kCosine>
-BROOD_HD float sine(float x) {
+BROOD_ONE_COPY BROOD_HD float sine(float x) {
   const auto close = [](float angle) { return kCosine ? math::cos(angle) : math::sin(angle); };
   if (kOnGpu && is_near(x)) return close(x);
   const float distant = far_sine(x, kCosine ? 0.5 : 0);
@@ -67,7 +80,7 @@ BROOD_HD float sine(float x) {
   return is_near(x) ? value : distant;
 }
 
-BROOD_HD inline float exponential(float x) {
+BROOD_ONE_COPY BROOD_HD inline float exponential(float x) {
   // Near the ends of the range, a factor of e^24 is applied apart.
   const float shift = x > 64 ? 24.F : (x < -64 ? -24.F : 0.F);
   const float factor = x > 64 ? 2.64891221e10F : (x < -64 ? 3.77513454e-11F : 1.F);
@@ -75,14 +88,14 @@ BROOD_HD inline float exponential(float x) {
   return x == x ? value : x;
 }
 
-BROOD_HD inline float logarithm(float x) {
+BROOD_ONE_COPY BROOD_HD inline float logarithm(float x) {
   const bool tiny = x < std::numeric_limits<float>::min();
   const float value = math::log(tiny ? x * 0x1p24F : x) - (tiny ? 16.6355323F : 0.F);
   const float edge = x == 0 ? -kInfinity : (x > 0 ? x : kNan);
   return x > 0 && x < kInfinity ? value : edge;
 }
 
-BROOD_HD inline float power(float base, float exponent) {
+BROOD_ONE_COPY BROOD_HD inline float power(float base, float exponent) {
   const float size = std::fabs(base);
   const float value = exponential(exponent * logarithm(size));
   const bool whole = std::trunc(exponent) == exponent;
@@ -92,12 +105,28 @@ BROOD_HD inline float power(float base, float exponent) {
   return one ? 1 : (base < 0 && size < kInfinity && !whole ? kNan : with_sign);
 }
 
-BROOD_HD inline float hyperbolic_tangent(float x) {
+BROOD_ONE_COPY BROOD_HD inline float hyperbolic_tangent(float x) {
   const float u = x * x;
   const float series =
       x + x * u * (-1 / 3.F + u * (2 / 15.F + u * (-17 / 315.F + u * (62 / 2835.F))));
   const float value = std::copysign(1 - 2 / (exponential(2 * std::fabs(x)) + 1), x);
   return u < 0.0625F ? series : value;
+}
+
+BROOD_ONE_COPY BROOD_HD inline float arcsine(float x) {
+  // Above 1/2, asin(x) = pi/2 - 2 asin(sqrt((1 - x)/2)).
+  const float size = std::fabs(x);
+  const float t = size > 0.5F ? std::sqrt((1 - size) / 2) : size;
+  const float u = t * t;
+  const float tail = 63 / 2816.F + u * (231 / 13312.F + u * (143 / 10240.F + u * 0.0145F));
+  const float series = 1 / 6.F + u * (3 / 40.F + u * (5 / 112.F + u * (35 / 1152.F + u * tail)));
+  const float angle = t + t * u * series;
+  return std::copysign(size > 0.5F ? std::numbers::pi_v<float> / 2 - 2 * angle : angle, x);
+}
+
+/// sqrt(1 + x^2), without an overflow.
+BROOD_ONE_COPY BROOD_HD inline float soft_size(float x) {
+  return std::fabs(x) > 1e18F ? std::fabs(x) : std::sqrt(1 + x * x);
 }
 
 template <Function kFunction>
@@ -135,6 +164,10 @@ BROOD_HD float apply(float a, [[maybe_unused]] float b) {
     return hyperbolic_tangent(a);
   else if constexpr (kFunction == abs)
     return std::fabs(a);
+  else if constexpr (kFunction == asin)
+    return arcsine(a);
+  else if constexpr (kFunction == aq)
+    return a / soft_size(b);
   else
     return a;
 }
@@ -149,7 +182,7 @@ BROOD_HD float derivative([[maybe_unused]] float a, [[maybe_unused]] float b,
   else if constexpr (kFunction == mul)
     return kSecond ? a : b;
   else if constexpr (kFunction == div)
-    return (kSecond ? -value : 1) / b;
+    return (kSecond ? -value : 1) * (1 / b);
   else if constexpr (kFunction == pow)
     return a == 0 ? 0 : value * (kSecond ? logarithm(std::fabs(a)) : b / a);
   else if constexpr (kFunction == min || kFunction == max)
@@ -174,6 +207,10 @@ BROOD_HD float derivative([[maybe_unused]] float a, [[maybe_unused]] float b,
     return 1 - value * value;
   else if constexpr (kFunction == abs)
     return a < 0 ? -1 : 1;
+  else if constexpr (kFunction == asin)
+    return a * a < 1 ? 1 / std::sqrt(1 - a * a) : 0;
+  else if constexpr (kFunction == aq)
+    return kSecond ? -value * b / (1 + b * b) : 1 / soft_size(b);
   else
     return 1;
 }
@@ -202,6 +239,8 @@ BROOD_HD void with_function(Function function, Body body) {
     case cos: return body(Chosen<cos>());
     case tanh: return body(Chosen<tanh>());
     case abs: return body(Chosen<abs>());
+    case asin: return body(Chosen<asin>());
+    case aq: return body(Chosen<aq>());
     case move: return body(Chosen<move>());
     case near_sin: if constexpr (!kOnGpu) body(Chosen<near_sin>()); return;
     case near_cos: if constexpr (!kOnGpu) body(Chosen<near_cos>()); return;
@@ -209,28 +248,12 @@ BROOD_HD void with_function(Function function, Body body) {
   }
 }
 
-/// A faster function that gives the same on these arguments, if the CPU has one.
-BROOD_HD inline Function faster(Function function, const float* arguments, std::uint32_t count) {
-  if (kOnGpu || (function != Function::sin && function != Function::cos)) return function;
-  std::uint32_t distant = 0;
-  for (std::uint32_t i = 0; i < count; ++i) distant += is_near(arguments[i]) ? 0 : 1;
-  if (distant > 0) return function;
-  return function == Function::sin ? Function::near_sin : Function::near_cos;
-}
-
-/// Calls `body(row)` for each row below `count`, in a CPU's vectors or a warp's lanes. A row may
-/// touch nothing of another.
-template <class Body>
-BROOD_HD void each_row(std::uint32_t count, Body body) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 4
-  for (std::size_t row = threadIdx.x % 32; row < count; row += 32) body(row);
-#else
-#ifndef __CUDACC__
-#pragma omp simd
-#endif
-  for (std::size_t row = 0; row < count; ++row) body(row);
-#endif
+/// On one row.
+BROOD_HD inline float value_of(Function function, float a, float b) {
+  float value = 0;
+  with_function(function,
+                [&]<Function kFunction>(Chosen<kFunction>) { value = apply<kFunction>(a, b); });
+  return value;
 }
 
 }  // namespace brood::detail::real

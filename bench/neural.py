@@ -9,6 +9,8 @@ from pathlib import Path
 
 from harness import ROOT, TEN_SEEDS, Brood, Row, json_from, output_of, solving
 
+SIGN_NETWORK = "in-64:sign/sign-out/sign"
+
 
 def control(brood: Brood) -> Iterator[Row]:
     limit = 12 if brood.device == "cpu" else 2

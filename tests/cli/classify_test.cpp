@@ -199,6 +199,27 @@ TEST_CASE_METHOD(CommandLine, "Held-out rows take no part in training", "[cli]")
   CHECK(digest(train + "--generations 1 --split-seed 2") != digest(train + "--generations 1"));
 }
 
+TEST_CASE_METHOD(CommandLine, "Probabilities are those of the classes, and mistakes are counted",
+                 "[cli]") {
+  std::string table = "x,y\n";
+  Rng rng(3);
+  for (int row = 0; row < 1200; ++row)
+    table += fmt::format("{},{}\n", row % 2, rng.chance(row % 2 == 0 ? 0.1 : 0.7) ? "yes" : "no");
+  write("t.csv", table);
+  run("brood run classify --data t.csv --target y --generations 2 --out a --network " +
+      std::string(GENERATE("in-32:relu-out", "in-8/sign-out/sign")));
+  write("new.csv", "x\n0\n1\n");
+  const std::vector lines = lines_of(run("brood predict a --data new.csv --probabilities"));
+  CHECK(std::abs(std::stod(lines.at(1)) - 0.9) < 0.05);
+  CHECK(std::abs(std::stod(lines.at(2)) - 0.3) < 0.05);
+
+  write("test.csv", "x,y\n0,no\n0,no\n0,yes\n1,yes\n");
+  CHECK(json("brood eval a --data test.csv")["details"] ==
+        "class \\ answer  no  yes\nno              2   0\nyes             1   1\n");
+  run("brood report a");
+  CHECK_THAT(read("a/report.html"), mentions("Confusion") && mentions("Calibration"));
+}
+
 TEST_CASE_METHOD(CommandLine, "A table of one class, or of one row, gives a constant model",
                  "[cli]") {
   write("t.csv", GENERATE("x,y\n1,same\n1,same\n1,same\n1,same\n", "x,y\n5,same\n"));

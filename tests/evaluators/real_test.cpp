@@ -98,12 +98,19 @@ TEST_CASE("Random formulas give the reference's values, on any number of rows",
 TEST_CASE("Scores and fitted constants have the same bits on every device and SIMD level",
           "[evaluators][device]") {
   const Programs space = three_inputs();
-  const RealScoring scoring{GENERATE(RealLoss::mse, RealLoss::mae), GENERATE(false, true)};
-  const std::vector<float> table = table_of(formula("a*sin(b) + c"), 1300);
+  const RealScoring scoring{GENERATE(RealLoss::mse, RealLoss::mae, RealLoss::logistic),
+                            GENERATE(false, true)};
+  const bool classifies = scoring.loss == RealLoss::logistic;
+  std::vector<float> table = table_of(formula("a*sin(b) + c"), 1300);
+  std::vector<float> weights;
+  for (std::size_t i = 3; classifies && i < table.size(); i += 4) {
+    weights.push_back(table[i - 1]);
+    table[i] = table[i] > 3.5F ? 1 : 0;
+  }
   const auto fit_on = [&](Context& context) {
     Genome genomes = random_genomes(space, briefly() ? 8 : 150, 6);
     std::vector<RealScore> scores(genomes.size() / space.genes());
-    const RealTable placed(context, rows(std::span(table), 4));
+    const RealTable placed(context, rows(std::span(table), 4), {}, weights);
     RealEvaluator(context, space, scoring)
         .fit(genomes, placed.cases(), scores, {3, placed.cases().slice(256, 300)});
     return std::pair(genomes, scores);
@@ -168,6 +175,69 @@ TEST_CASE("Fitting finds the constants inside each function", "[evaluators][devi
   const std::vector<float> table = table_of(formula(fmt::format(fmt::runtime(pattern), 1.7)), 300);
   Genome genome = genome_of(three_inputs(), formula(fmt::format(fmt::runtime(pattern), 1.5)));
   CHECK(fitted(genome, table, scoring, 20).loss < (scoring.loss == RealLoss::mse ? 1e-8 : 1e-3));
+}
+
+TEST_CASE("A constant in an ADF is fitted through all of its calls", "[evaluators][device]") {
+  using namespace arithmetic;
+  Programs space = three_inputs();
+  space.adfs = 1;
+  const auto call = [](std::uint32_t k) { return join(Node::call(0, 2), {input(k), input(k)}); };
+  Genome genome = space.genome({join(kDiv, {argument(0), join(kAdd, {argument(1), {Node::constant()}})}),
+                                join(kMul, {call(0), call(1)})});
+  const std::vector<float> table = table_of(formula("a/(a + 0.7)*b/(b + 0.7)"), 300);
+  const RealTable placed(device(), rows(std::span(table), 4));
+  RealScore score;
+  RealEvaluator(device(), space).fit(genome, placed.cases(), {&score, 1}, {.steps = 12});
+  CHECK(score.loss < 1e-10);
+}
+
+TEST_CASE("A weight counts as that many copies of its row", "[evaluators][device]") {
+  const RealScoring scoring{GENERATE(RealLoss::mse, RealLoss::mae, RealLoss::logistic), true};
+  std::vector<float> table = table_of(formula("a*b + c"), 300);
+  std::vector<float> weights;
+  std::vector<std::uint32_t> copies;
+  for (std::uint32_t row = 0; row < 300; ++row) {
+    table[4 * row + 3] = table[4 * row + 3] > 6 ? 1 : 0;
+    weights.push_back(static_cast<float>(row % 3));
+    copies.insert(copies.end(), row % 3, row);
+  }
+  const Genome genome = genome_of(three_inputs(), formula("a*b"));
+  RealEvaluator evaluator(device(), three_inputs(), scoring);
+  RealScore weighed;
+  RealScore copied;
+  const Rows<const float> all = rows(std::span(table), 4);
+  evaluator.evaluate(genome, RealTable(device(), all, {}, weights).cases(), {&weighed, 1});
+  evaluator.evaluate(genome, RealTable(device(), all, copies).cases(), {&copied, 1});
+  CHECK(weighed.slope > 0.1);
+  CHECK(agree(weighed.loss, copied.loss, 1e-4));
+  CHECK(agree(weighed.slope, copied.slope, 1e-3));
+}
+
+TEST_CASE("Intervals hold every value of a formula, and show its poles", "[evaluators][device]") {
+  const Programs space = three_inputs();
+  const std::vector<Interval<float>> box(3, {1, 3});
+  RealEvaluator evaluator(device(), space);
+  const auto bounds_of = [&](const char* text) {
+    Interval<float> own{};
+    evaluator.bound(genome_of(space, formula(text)), box, {&own, 1});
+    return std::pair(own.low, own.high);
+  };
+  CHECK(bounds_of("(a - 2)^2 + 6/b") == std::pair(2.F, 7.F));
+  for (const char* text : {"1/(a - 2)", "log(a - b)", "sqrt(2 - a)", "asin(a/2)", "sin(1/(a - 2))"})
+    CHECK(std::isinf(bounds_of(text).second));
+
+  const Genome genomes = random_genomes(space, 400, 3);
+  std::vector<Interval<float>> bounds(400);
+  evaluator.bound(genomes, box, bounds);
+  const std::vector<float> outputs = outputs_of(device(), space, genomes, table_of(formula("a"), 50));
+  int outside = 0;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const auto [low, high] = bounds[i / 50];
+    const float slack = 1e-4F * (1 + std::abs(outputs[i]));
+    outside += std::isinf(high) || (outputs[i] >= low - slack && outputs[i] <= high + slack) ? 0 : 1;
+  }
+  CHECK(outside == 0);
+  CHECK(std::ranges::count(bounds, INFINITY, &Interval<float>::high) < 250);
 }
 
 TEST_CASE("The real evaluator counts its work, and refuses what does not fit",

@@ -33,6 +33,8 @@ TEST_CASE("Simplifying collects terms, factors and constants", "[problems]") {
   CHECK(simple("-a + b") == "b - a");
   CHECK(simple("sqrt(4*a)/2") == "sqrt(a)");
   CHECK(simple("exp(log(a))/sqrt(b + c)^2") == "a/(b + c)");
+  CHECK(simple("a^2*b^2/c^2") == "(a*b/c)^2");
+  CHECK(simple("-2*(b - a)*c") == "2*c*(a - b)");
   CHECK(simple("a/(b - b)") == "a/(b - b)");
   CHECK(text_of(detail::rounded(formula("0.99999*a + 3.14126"), 3, 1e-4)) == "1*a + 3.14126");
 }

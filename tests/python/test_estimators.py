@@ -38,6 +38,32 @@ def test_a_formula_speaks_of_the_columns():
     assert pickle.loads(pickle.dumps(model)).predict(X * 2) == pytest.approx(y * 8)
 
 
+def test_a_frame_may_hold_text_dates_and_gaps():
+    X = pd.DataFrame(
+        {
+            "mass": RANDOM.permutation(np.arange(41.0)),
+            "sex": pd.Categorical(RANDOM.choice(["f", "m"], 41)),
+            "day": pd.Timestamp("2021-01-01") + pd.to_timedelta(RANDOM.integers(0, 99, 41), "D"),
+        }
+    )
+    y = 2 * X["mass"] + 5 * (X["sex"] == "m") + X["day"].dt.dayofyear
+    model = brood.SymbolicRegressor(population=64, generations=3, random_state=0).fit(X, y)
+    new = pd.DataFrame({"mass": [None, 1], "sex": ["m", "f"], "day": ["2021-01-10", "2 Feb 2021"]})
+    assert model.predict(new) == pytest.approx([55, 35])
+    classifier = brood.NetworkClassifier(generations=2, random_state=0).fit(X, X["sex"] == "m")
+    assert classifier.predict(new).tolist() == [True, False]
+
+    run = brood.run("classify", data=X, target="sex", generations=1)
+    shares = run.probabilities(new).to_pandas()
+    assert shares.columns.tolist() == ["f", "m"]
+    assert shares.idxmax(axis=1).tolist() == run.predict(new).tolist()
+
+
+def test_rows_count_by_their_weights():
+    model = brood.SymbolicRegressor(population=16, generations=1)
+    assert model.fit([[0], [0]], [1, 5], row_weights=[3, 1]).predict([[0]]) == [2]
+
+
 def test_probabilities_follow_the_classes_in_a_grid_search():
     y = RANDOM.permutation(np.repeat([f"class {k}" for k in range(12)], 10))
     X = pd.get_dummies(y).to_numpy() * 100.0

@@ -32,14 +32,14 @@ struct RawTable : CommandLine {
       const int elapsed = row * row % 97;
       const year_month_day date(sys_days(year(2021) / 1 / 1) + days(elapsed));
       const int y = 4 * mass + (row % 2 == 0 ? 10 : 0) + elapsed;
-      table += fmt::format("{},bird {},{},{},\"{}\",north,{},{}\n", row + 1, row,
-                           mass == 40 ? "NA" : std::to_string(mass),
-                           std::array{"male", "female", "Male ", "female"}.at(row % 4),
-                           fmt::format(fmt::runtime(date_pattern), int{date.year()},
-                                       unsigned{date.month()}, unsigned{date.day()},
-                                       std::array{"Jan", "Feb", "March", "APR"}.at(
-                                           unsigned{date.month()} - 1)),
-                           y / 2.0, mass + (row % 2 == 0 ? 30 : 0) > 55 ? "yes" : "no");
+      table += fmt::format(
+          "{},bird {},{},{},\"{}\",north,{},{}\n", row + 1, row,
+          mass == 40 ? "NA" : std::to_string(mass),
+          std::array{"male", "female", "Male ", "female"}.at(row % 4),
+          fmt::format(fmt::runtime(date_pattern), int{date.year()}, unsigned{date.month()},
+                      unsigned{date.day()},
+                      std::array{"Jan", "Feb", "March", "APR"}.at(unsigned{date.month()} - 1)),
+          y / 2.0, mass + (row % 2 == 0 ? 30 : 0) > 55 ? "yes" : "no");
     }
     write("t.csv", table + "82,bird 81,40,male,,north,,\n");
     write("new.csv",
@@ -69,7 +69,7 @@ TEST_CASE_METHOD(RawTable, "Text, dates and gaps become terms, and the run says 
   const std::string said = notes("--ignore heavy");
   for (const char* part :
        {"'id': left out", "'name': left out", "'site': left out", "left out 1 row with no target",
-        "'mass': 1 gap filled with 39", "'sex': an indicator for 'female', 'Male'",
+        "'mass': 1 gap filled with 39", "'sex': an indicator for 'female', 'male'",
         "'day': dates became days since 2021-01-01"})
     CHECK_THAT(said, mentions(part));
 }

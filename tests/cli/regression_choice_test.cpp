@@ -108,7 +108,8 @@ TEST_CASE_METHOD(Noisy, "With the logistic loss a formula tells two classes", "[
   tabulate("a,b,y", 800, [&] {
     const double a = rng.normal();
     const double b = rng.normal();
-    return fmt::format("{},{},{}", a, b, rng.chance(1 / (1 + std::exp(-4 * a * b))) ? "up" : "down");
+    return fmt::format("{},{},{}", a, b,
+                       rng.chance(1 / (1 + std::exp(-4 * a * b))) ? "up" : "down");
   });
   const Json result = json(fit("--loss logistic"));
   CHECK(result["accuracy"] > 0.7);

@@ -182,8 +182,9 @@ TEST_CASE("A constant in an ADF is fitted through all of its calls", "[evaluator
   Programs space = three_inputs();
   space.adfs = 1;
   const auto call = [](std::uint32_t k) { return join(Node::call(0, 2), {input(k), input(k)}); };
-  Genome genome = space.genome({join(kDiv, {argument(0), join(kAdd, {argument(1), {Node::constant()}})}),
-                                join(kMul, {call(0), call(1)})});
+  Genome genome =
+      space.genome({join(kDiv, {argument(0), join(kAdd, {argument(1), {Node::constant()}})}),
+                    join(kMul, {call(0), call(1)})});
   const std::vector<float> table = table_of(formula("a/(a + 0.7)*b/(b + 0.7)"), 300);
   const RealTable placed(device(), rows(std::span(table), 4));
   RealScore score;
@@ -229,12 +230,14 @@ TEST_CASE("Intervals hold every value of a formula, and show its poles", "[evalu
   const Genome genomes = random_genomes(space, 400, 3);
   std::vector<Interval<float>> bounds(400);
   evaluator.bound(genomes, box, bounds);
-  const std::vector<float> outputs = outputs_of(device(), space, genomes, table_of(formula("a"), 50));
+  const std::vector<float> outputs =
+      outputs_of(device(), space, genomes, table_of(formula("a"), 50));
   int outside = 0;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const auto [low, high] = bounds[i / 50];
     const float slack = 1e-4F * (1 + std::abs(outputs[i]));
-    outside += std::isinf(high) || (outputs[i] >= low - slack && outputs[i] <= high + slack) ? 0 : 1;
+    outside +=
+        std::isinf(high) || (outputs[i] >= low - slack && outputs[i] <= high + slack) ? 0 : 1;
   }
   CHECK(outside == 0);
   CHECK(std::ranges::count(bounds, INFINITY, &Interval<float>::high) < 250);

@@ -11,6 +11,13 @@
 
 #include "interpreter.hpp"
 
+// The fitter is bound by a GPU's instruction cache, which unrolled loops would fill.
+#ifdef __CUDA_ARCH__
+#define BROOD_ROLLED _Pragma("unroll 1")
+#else
+#define BROOD_ROLLED
+#endif
+
 namespace brood::detail::real {
 
 inline constexpr std::uint32_t kMaxFitted = 32;
@@ -50,14 +57,17 @@ struct FitPlan {
 
   /// Also fills `steps` from `code`, and gives `constants` the values of the fitted ones.
   BROOD_HD void make(std::span<const Instruction> code, FitStep* steps, float* constants) {
+    BROOD_ROLLED
     for (std::size_t i = 0; i < code.size(); ++i) steps[i] = step_for(code[i], steps, i);
     columns = steps[code.size() - 1].end;
     count = 0;
+    BROOD_ROLLED
     for (std::uint32_t column = 0; column < columns; ++column) {
       const std::uint8_t known = number_of(labels[column]);
       if (known == kMaxFitted) origins[count++] = labels[column];
       labels[column] = static_cast<std::uint16_t>(known == kMaxFitted ? count - 1 : known);
     }
+    BROOD_ROLLED
     for (FitStep& step : std::span(steps, code.size())) {
       const auto link = [&](Chain& chain, const Operand& operand) {
         chain.constant =
@@ -71,6 +81,7 @@ struct FitPlan {
 
  private:
   [[nodiscard]] BROOD_HD std::uint8_t number_of(std::uint16_t origin) const {
+    BROOD_ROLLED
     for (std::uint8_t k = 0; k < count; ++k) {
       if (origins[k] == origin) return k;
     }
@@ -80,6 +91,7 @@ struct FitPlan {
   /// Meanwhile `labels` holds each column's origin.
   BROOD_HD FitStep step_for(const Instruction& now, const FitStep* steps, std::size_t done) {
     // The stack ends with the latest result that goes on waiting.
+    BROOD_ROLLED
     while (done > 0 && steps[done - 1].instruction.slot >= now.slot) --done;
     const std::uint8_t begin = done == 0 ? 0 : steps[done - 1].end;
     std::uint8_t end = begin;
@@ -91,6 +103,7 @@ struct FitPlan {
           static_cast<std::uint32_t>(constant ? 1 : steps[operand.origin].end - from);
       const Chain chain{from, end, static_cast<std::uint8_t>(std::min(wanted, kMaxFitted - end)),
                         0};
+      BROOD_ROLLED
       for (std::uint32_t k = 0; k < chain.count && (constant || from != end); ++k)
         labels[end + k] = constant ? operand.origin : labels[from + k];
       end += chain.count;

@@ -75,9 +75,7 @@ class Fitter {
                                         fit.has_adfs ? kMaxFitted : summary_.constants);
   }
 
-  [[nodiscard]] BROOD_HD std::size_t bytes() const { return layout_.end; }
-
-  /// `room` has bytes(), and starts on a multiple of 64.
+  /// `room` has FitterRoom::largest() bytes, and starts on a multiple of 64.
   BROOD_INLINE BROOD_HD void run(std::byte* room) {
     room_ = room;
     const std::span code = fit_->code.rooms[program_].first(summary_.instructions);
@@ -87,8 +85,8 @@ class Fitter {
     team_.sync();
     const bool improved = wanted && state().plan.count > 0 && descend();
     if (improved) use(state().best_constants);
-    team_.for_each(improved ? code.size() : 0,
-                   [&](std::size_t i) { code[i] = steps()[i].instruction; });
+    share(improved ? summary_.instructions : 0,
+          [&](std::uint32_t i) { code[i] = steps()[i].instruction; });
     if (team_.rank() > 0) return;
     if (passes_ > 0)
       atomic_add(*fit_->operations, std::uint64_t{passes_} * summary_.nodes * fit_->cases.rows);
@@ -122,6 +120,15 @@ class Fitter {
     return at<float>(layout_.columns + index * kFitTile * sizeof(float));
   }
   [[nodiscard]] BROOD_HD bool scales() const { return fit_->scoring.linear_scaling; }
+
+  /// As Team::for_each, in few instructions.
+  template <class Body>
+  BROOD_HD void share(std::uint32_t count, Body body) const {
+    team_.sync();
+    BROOD_ROLLED
+    for (std::uint32_t i = team_.rank(); i < count; i += team_.size()) body(i);
+    team_.sync();
+  }
 
   /// Returns whether it found better constants.
   BROOD_INLINE BROOD_HD bool descend() {
@@ -161,13 +168,13 @@ class Fitter {
   }
 
   BROOD_HD void keep_constants() const {
-    team_.for_each(state().plan.count,
-                   [&](std::size_t k) { state().best_constants[k] = state().constants[k]; });
+    share(state().plan.count,
+          [&](std::uint32_t k) { state().best_constants[k] = state().constants[k]; });
   }
 
   /// Writes them into the steps.
   BROOD_HD void use(const std::array<float, kMaxFitted>& constants) const {
-    team_.for_each(std::size_t{2} * summary_.instructions, [&](std::size_t i) {
+    share(2 * summary_.instructions, [&](std::uint32_t i) {
       FitStep& step = steps()[i / 2];
       const std::uint32_t k = step.chains[i % 2].constant;
       const std::size_t place = i % 2 ^ (step.instruction.is(Instruction::kSwapped) ? 1U : 0U);
@@ -181,7 +188,7 @@ class Fitter {
     const std::uint32_t count = kLinear + (derivatives ? state().plan.count : 0);
     double* sums = derivatives ? products() : state().trial.data();
     double& row_losses = state().trial.back();
-    team_.for_each(packed(count, 0), [&](std::size_t i) { sums[i] = row_losses = 0; });
+    share(packed(count, 0), [&](std::uint32_t i) { sums[i] = row_losses = 0; });
     float centre = 0;
     for (std::uint32_t first = 0; first < fit_->cases.rows; first += kFitTile) {
       const Values values = forward(first, derivatives);
@@ -277,6 +284,7 @@ class Fitter {
                                     bool by_one) const {
     if (is_new) return Lanes::store(by, column(kLinear + chain.to));
     if (by_one && chain.from == chain.to) return;
+    BROOD_ROLLED
     for (std::uint32_t k = kLinear; k < kLinear + chain.count; ++k) {
       rewrite(chain.from + k, chain.to + k,
               [&](std::size_t row, float inner) { return inner * by[row]; });
@@ -296,6 +304,7 @@ class Fitter {
   BROOD_INLINE BROOD_HD void merge_columns() const {
     const FitPlan& plan = state().plan;
     if (plan.columns == plan.count) return;
+    BROOD_ROLLED
     for (std::uint32_t k = 0, begun = 0; k < plan.columns; ++k) {
       const bool is_first = plan.labels[k] == begun;
       begun += is_first ? 1 : 0;
@@ -306,8 +315,8 @@ class Fitter {
   }
 
   BROOD_HD void keep_centres(float of_value) const {
-    team_.for_each(1 + state().plan.count, [&](std::size_t k) {
-      const auto own = static_cast<std::uint32_t>(kValue + k);
+    share(1 + state().plan.count, [&](std::uint32_t k) {
+      const std::uint32_t own = kValue + k;
       state().centres[own] = k == 0 || !scales() ? of_value : *column(own);
     });
   }
@@ -348,6 +357,7 @@ class Fitter {
     Lanes::store(errors, column(kResidual));
     Lanes::store(weights, column(kOnes));
     Lanes::store(own, column(kValue));
+    BROOD_ROLLED
     for (std::uint32_t k = kLinear; k < count; ++k) {
       rewrite(k, k, [&, middle = state().centres[k]](std::size_t row, float derivative) {
         return (derivative - middle) * weights[row];
@@ -361,25 +371,27 @@ class Fitter {
     const std::uint32_t count = kLinear + state().plan.count;
     const std::uint32_t start = scales() ? kOnes : kLinear;
     double* p = products() + packed(count, 0);
-    team_.for_each(packed(count, 0), [&](std::size_t i) { p[i] = products()[i]; });
-    team_.for_each(count - kLinear, [&](std::size_t k) {
-      const auto own = static_cast<std::uint32_t>(kLinear + k);
+    share(packed(count, 0), [&](std::uint32_t i) { p[i] = products()[i]; });
+    share(count - kLinear, [&](std::uint32_t k) {
+      const std::uint32_t own = kLinear + k;
       p[packed(own, own)] += damping * p[packed(own, own)] + 1e-60;
     });
     for (std::uint32_t pivot = count - 1; pivot >= start; --pivot) {
       const double* row = p + packed(pivot, 0);
       const double inverse = 1 / row[pivot];
-      team_.for_each(pivot, [&](std::size_t i) {
-        const double share = row[i] * inverse;
-        double* own = p + packed(static_cast<std::uint32_t>(i), 0);
-        for (std::size_t j = 0; j <= i; ++j) own[j] -= share * row[j];
+      share(pivot, [&](std::uint32_t i) {
+        const double ratio = row[i] * inverse;
+        double* own = p + packed(i, 0);
+        BROOD_ROLLED
+        for (std::uint32_t j = 0; j <= i; ++j) own[j] -= ratio * row[j];
       });
     }
     auto& x = state().solution;
+    BROOD_ROLLED
     for (std::uint32_t known = start; known < count; ++known) {
       const double own = p[packed(known, kResidual)] / p[packed(known, known)];
-      team_.for_each(count - known, [&](std::size_t later) {
-        const auto i = static_cast<std::uint32_t>(known + later);
+      share(count - known, [&](std::uint32_t later) {
+        const std::uint32_t i = known + later;
         if (later == 0) x[known] = own;
         if (later > 0) p[packed(i, kResidual)] -= p[packed(i, known)] * own;
       });
@@ -395,6 +407,7 @@ class Fitter {
     line = linearized_;
     if (scales()) {
       double shift = x[kOnes];
+      BROOD_ROLLED
       for (std::uint32_t i = kValue; i < kLinear + state().plan.count; ++i)
         shift -= x[i] * state().centres[i];
       line.offset += static_cast<float>(shift);
@@ -402,7 +415,7 @@ class Fitter {
     }
     std::uint32_t faults = 0;
     // Dividing by the new slope makes the step exact for the coefficients of a sum.
-    team_.for_each(state().plan.count, [&](std::size_t k) {
+    share(state().plan.count, [&](std::uint32_t k) {
       state().constants[k] =
           state().best_constants[k] + static_cast<float>(x[kLinear + k] / line.slope);
       faults += std::fabs(state().constants[k]) < kInfinity ? 0 : 1;

@@ -197,24 +197,16 @@ __global__ void __launch_bounds__(kThreads, 6)
   }
 }
 
-/// The bytes of shared memory for a warp's fitter.
-constexpr std::size_t kSharedRoom = 13 * 1024 + 512;
-
 // A warp fits one program after another, taking each from a counter since their times differ. Its
-// room is in shared memory, unless the program needs more.
-__global__ void __launch_bounds__(kThreads, 4)
-    run_fit(const __grid_constant__ Fit fit, Rows<Tile> workspace, std::size_t shared_room,
-            std::uint64_t* taken) {
-  extern __shared__ Tile shared_rooms[];
+// room stays in the L1 cache, and shared memory would be no faster.
+__global__ void __launch_bounds__(kThreads, 6)
+    run_fit(const __grid_constant__ Fit fit, Rows<Tile> workspace, std::uint64_t* taken) {
   const Team team;
-  const unsigned warp = team.from(0, threadIdx.x / kLanes);
+  Tile* room = workspace[blockIdx.x * kWarps + team.from(0, threadIdx.x / kLanes)].data();
   while (true) {
     const std::uint64_t program = team.from(0, team.rank() == 0 ? atomic_add(*taken, 1) : 0);
     if (program >= fit.code.summaries.size()) return;
-    Fitter<GpuLanes> fitter(fit, program);
-    fitter.run(fitter.bytes() <= shared_room
-                   ? reinterpret_cast<std::byte*>(shared_rooms) + warp * shared_room
-                   : reinterpret_cast<std::byte*>(workspace[blockIdx.x * kWarps + warp].data()));
+    Fitter<GpuLanes>(fit, program).run(reinterpret_cast<std::byte*>(room));
     team.sync();
   }
 }
@@ -222,48 +214,41 @@ __global__ void __launch_bounds__(kThreads, 4)
 class GpuInterpreter final : public Interpreter {
  public:
   GpuInterpreter(Context& context, const Programs& space)
-      : context_(&context),
-        space_(&space),
-        shared_room_(
-            std::min<std::size_t>(getenv("ROOM") ? atoi(getenv("ROOM")) : kSharedRoom,
-                                  open_shared_memory(context, run_fit) / kWarps / 64 * 64)),
-        taken_(context, 1) {}
+      : context_(&context), space_(&space), taken_(context, 1) {}
 
   void run(const Pass& pass) override {
     using enum Pass::Goal;
     const auto kernel = pass.goal == squares
                             ? run_pass<squares>
                             : (pass.goal == reweighted ? run_pass<reweighted> : run_pass<outputs>);
-    launch(kernel, pass.programs() * pass.chunks(), most_slots(*space_) * kSlotTiles, 0, pass);
+    launch(kernel, pass.programs() * pass.chunks(), most_slots(*space_) * kSlotTiles, pass);
   }
 
   void run(const Fit& fit) override {
     taken_.zero();
     launch(run_fit, fit.code.summaries.size(),
-           ceil_div(FitterRoom::largest<GpuLanes>(*space_), sizeof(Tile)), kWarps * shared_room_,
-           fit, shared_room_, taken_.span().data());
+           ceil_div(FitterRoom::largest<GpuLanes>(*space_), sizeof(Tile)), fit,
+           taken_.span().data());
   }
 
  private:
   /// Starts as many warps as are of use and as can have `tiles` each.
   template <class Kernel, class Job, class... More>
-  void launch(Kernel kernel, std::size_t items, std::size_t tiles, std::size_t shared_bytes,
-              const Job& job, More... more) {
+  void launch(Kernel kernel, std::size_t items, std::size_t tiles, const Job& job, More... more) {
     constexpr std::size_t kMaxTiles = (std::size_t{1} << 30U) / sizeof(Tile);
-    const std::size_t blocks = std::min({resident_blocks(*context_, kernel, kThreads, shared_bytes),
+    const std::size_t blocks = std::min({resident_blocks(*context_, kernel, kThreads, 0),
                                          ceil_div<std::size_t>(items, kWarps),
                                          std::max<std::size_t>(kMaxTiles / kWarps / tiles, 1)});
     if (blocks == 0) return;
     if (workspace_.size() < blocks * kWarps * tiles)
       workspace_ = Buffer<Tile>(*context_, blocks * kWarps * tiles);
-    kernel<<<static_cast<unsigned>(blocks), kThreads, shared_bytes, stream_of(*context_)>>>(
+    kernel<<<static_cast<unsigned>(blocks), kThreads, 0, stream_of(*context_)>>>(
         job, rows(workspace_.span(), tiles), more...);
     check(cudaGetLastError(), "launching the interpreter");
   }
 
   Context* context_;
   const Programs* space_;
-  std::size_t shared_room_;
   Buffer<std::uint64_t> taken_;
   Buffer<Tile> workspace_;
 };

@@ -87,6 +87,25 @@ TEST_CASE_METHOD(Noisy, "A pole is taken only where the rows demand it", "[cli][
   CHECK(agree(std::stod(run("brood predict a --data new.csv")), 20, 0.1));
 }
 
+TEST_CASE_METHOD(Noisy, "A formula that learns a few rows by heart is not chosen",
+                 "[cli][device]") {
+  write("t.csv", "x,y\n1,11\n2,23\n3,29\n4,43\n5,48\n6,64\n7,69\n");
+  const Json result =
+      json(fit("--formulas '1 + 1*x + 1*sqrt(x) + 1/x + 1*exp(x) + 1*log(x) + 1*x^2'"));
+  CHECK(result["front"].back()["training_r2"] > 0.999999);
+  CHECK(result["formula_size"] <= 5);
+}
+
+TEST_CASE_METHOD(Noisy, "Only a law gets a wave that is faster than the rows", "[cli][device]") {
+  const double noise = GENERATE(0, 2);
+  tabulate("x,y", 40, [&] {
+    const double x = rng.below(5000);
+    return fmt::format("{},{}", x, noise > 0 ? x / 100 + noise * rng.normal() : std::sin(x));
+  });
+  const Json result = json(fit("--holdout 0"));
+  CHECK((result["front"].dump().find("sin(x)") != std::string::npos) == (noise == 0));
+}
+
 TEST_CASE_METHOD(Noisy, "Rows count by their weights", "[cli][device]") {
   write("t.csv", "same,w,y\n0,3,1\n0,1,5\n0,0,99\n");
   run(fit("--weights w"));

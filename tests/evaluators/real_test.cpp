@@ -219,28 +219,30 @@ TEST_CASE("Intervals hold every value of a formula, and show its poles", "[evalu
   const std::vector<Interval<float>> box(3, {1, 3});
   RealEvaluator evaluator(device(), space);
   const auto bounds_of = [&](const char* text) {
-    Interval<float> own{};
+    RealBounds own;
     evaluator.bound(genome_of(space, formula(text)), box, {&own, 1});
-    return std::pair(own.low, own.high);
+    return own;
   };
-  CHECK(bounds_of("(a - 2)^2 + 6/b") == std::pair(2.F, 7.F));
+  const auto [least, most] = bounds_of("(a - 2)^2 + 6/b").values;
+  CHECK((least == 2 && most == 7));
+  CHECK(bounds_of("sin(a*b) + cos(c)").widest_angle == 8);
   for (const char* text : {"1/(a - 2)", "log(a - b)", "sqrt(2 - a)", "asin(a/2)", "sin(1/(a - 2))"})
-    CHECK(std::isinf(bounds_of(text).second));
+    CHECK(std::isinf(bounds_of(text).values.high));
 
   const Genome genomes = random_genomes(space, 400, 3);
-  std::vector<Interval<float>> bounds(400);
+  std::vector<RealBounds> bounds(400);
   evaluator.bound(genomes, box, bounds);
   const std::vector<float> outputs =
       outputs_of(device(), space, genomes, table_of(formula("a"), 50));
   int outside = 0;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto [low, high] = bounds[i / 50];
+    const auto [low, high] = bounds[i / 50].values;
     const float slack = 1e-4F * (1 + std::abs(outputs[i]));
     outside +=
         std::isinf(high) || (outputs[i] >= low - slack && outputs[i] <= high + slack) ? 0 : 1;
   }
   CHECK(outside == 0);
-  CHECK(std::ranges::count(bounds, INFINITY, &Interval<float>::high) < 250);
+  CHECK(std::ranges::count(bounds, INFINITY, [](RealBounds own) { return own.values.high; }) < 250);
 }
 
 TEST_CASE("The real evaluator counts its work, and refuses what does not fit",

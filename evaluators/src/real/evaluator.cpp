@@ -69,7 +69,7 @@ struct RealEvaluator::State {
   detail::Staged<RealScore> scores{*context};
   detail::Staged<float> outputs{*context};
   detail::Staged<const Interval<float>> box{*context};
-  detail::Staged<Interval<float>> bounds{*context};
+  detail::Staged<RealBounds> bounds{*context};
 };
 
 RealEvaluator::RealEvaluator(Context& context, const Programs& space, RealScoring scoring)
@@ -128,7 +128,7 @@ void RealEvaluator::run(std::span<const Node> genomes, const RealCases& cases,
 }
 
 void RealEvaluator::bound(std::span<const Node> genomes, std::span<const Interval<float>> box,
-                          std::span<Interval<float>> bounds) {
+                          std::span<RealBounds> bounds) {
   State& state = *state_;
   require(box.size() == state.space.inputs, "a box needs an interval for each input");
   box = state.box.in(box);

@@ -95,18 +95,23 @@ void take_roots(Context& context, std::span<RealScore> scores) {
 }
 
 void bound_all(Context& context, const Code& code, std::span<const Interval<float>> box,
-               Rows<Interval<float>> slots, std::span<Interval<float>> bounds) {
+               Rows<Interval<float>> slots, std::span<RealBounds> bounds) {
   for_each(context, bounds.size(), [=] BROOD_HD(std::size_t i) {
     const auto bounds_of = [&](const Operand& operand) -> Interval<float> {
       if (operand.source == Source::input) return box[operand.bits];
       if (operand.source == Source::result) return slots[i][operand.bits];
       return {bit_cast<float>(operand.bits), bit_cast<float>(operand.bits)};
     };
+    RealBounds own;
     for (const Instruction& now : code[i]) {
-      bounds[i] = slots[i][now.slot] =
-          bound(now.function, bounds_of(now.left()), bounds_of(now.right()),
+      const Interval<float> left = bounds_of(now.left());
+      if (now.function == Function::sin || now.function == Function::cos)
+        own.widest_angle = std::fmax(own.widest_angle, left.high - left.low);
+      own.values = slots[i][now.slot] =
+          bound(now.function, left, bounds_of(now.right()),
                 [](Function function, float a, float b) { return value_of(function, a, b); });
     }
+    bounds[i] = own;
   });
 }
 
@@ -180,7 +185,7 @@ void Scorer::score(const RealCases& cases, std::span<RealScore> scores) {
   count_operations(*context_, code_.summaries, passes * cases.rows, operations_.span().data());
 }
 
-void Scorer::bound(std::span<const Interval<float>> box, std::span<Interval<float>> bounds) {
+void Scorer::bound(std::span<const Interval<float>> box, std::span<RealBounds> bounds) {
   const std::size_t slots = most_slots(space_);
   bound_all(*context_, code_, box, rows(grown(slot_bounds_, bounds.size() * slots), slots), bounds);
 }

@@ -21,7 +21,7 @@ class Scorer {
   void translate(Rows<const Node> genomes);
   void score(const RealCases& cases, std::span<RealScore> scores);
   void run(const RealCases& cases, Rows<float> outputs);
-  void bound(std::span<const Interval<float>> box, std::span<Interval<float>> bounds);
+  void bound(std::span<const Interval<float>> box, std::span<RealBounds> bounds);
   /// `scores` must be those of the programs so far.
   void fit(Rows<Node> genomes, const RealCases& cases, std::span<RealScore> scores,
            const RealFitting& fitting);

@@ -24,6 +24,12 @@ BROOD_HD inline double wildness(double width, double usual) {
   return width < kWildest * usual ? math::log(width / usual) / math::log(kWildest) : 1;
 }
 
+/// The widest angle that so many rows can follow a wave through, with three rows to a turn. A
+/// faster one gives each row a value of its own, and so can learn them by heart.
+inline double resolved_angle(std::size_t rows) { return 2 * static_cast<double>(rows) + 8; }
+/// The wildness() of such a wave, which only a law can outweigh.
+inline constexpr double kAliasing = 100;
+
 class InputBounds {
  public:
   InputBounds(const Samples& training, RealLoss loss);

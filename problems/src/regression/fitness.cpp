@@ -79,7 +79,7 @@ void FormulaFitness::reserve(const Population& candidates) {
   const std::size_t count = std::max(candidates.size(), records_.holders().size());
   scores_ = Buffer<RealScore>(candidates.context(), count);
   fitted_ = Buffer<std::uint8_t>(candidates.context(), candidates.size());
-  bounds_ = Buffer<Interval<float>>(candidates.context(), count);
+  bounds_ = Buffer<RealBounds>(candidates.context(), count);
   if (candidates.layout().miss_words > 0) misses_.emplace(candidates);
 }
 
@@ -134,11 +134,14 @@ void FormulaFitness::assign_fitness(Population& candidates) {
   const std::uint32_t max_size = max_size_;
   const double penalty = plan_.pole_penalty;
   const double usual_width = training_->usual_width();
+  const double widest_angle = resolved_angle(training_->rows());
   if (penalty > 0) evaluator_.bound(candidates.genomes<Node>().flat(), training_->box(), bounds);
   for_each(candidates.context(), scores.size(), [=] BROOD_HD(std::size_t i) {
-    const double width =
-        std::fabs(scores[i].slope * (static_cast<double>(bounds[i].high) - bounds[i].low));
-    const double factor = penalty > 0 ? 1 + penalty * wildness(width, usual_width) : 1;
+    const auto [low, high] = bounds[i].values;
+    const double width = std::fabs(scores[i].slope * (static_cast<double>(high) - low));
+    const double faults =
+        bounds[i].widest_angle > widest_angle ? kAliasing : wildness(width, usual_width);
+    const double factor = penalty > 0 ? 1 + penalty * faults : 1;
     losses[i] = sizes[i] > max_size || std::isnan(scores[i].loss)
                     ? std::numeric_limits<double>::quiet_NaN()
                     : factor * scores[i].loss;

@@ -50,7 +50,7 @@ class FormulaFitness {
   RealEvaluator evaluator_;
   Buffer<RealScore> scores_;
   Buffer<std::uint8_t> fitted_;
-  Buffer<Interval<float>> bounds_;
+  Buffer<RealBounds> bounds_;
   /// For each size, the bits of the least loss among the candidates.
   Buffer<std::uint64_t> leads_;
   SizeRecords records_;

@@ -167,6 +167,16 @@ std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules
   return kept;
 }
 
+bool may_memorize(const Formula& formula, const Samples& samples) {
+  // A long target counts for less than the long constant that would meet it.
+  constexpr int kMaxDigits = 10;
+  auto left = static_cast<int>(formula.size() - 1);
+  for (const double constant : formula.constants()) left += digits_of(constant);
+  for (std::size_t row = 0; row < samples.count() && left > 0; ++row)
+    left -= std::clamp(digits_of(samples.target(row)), 2, kMaxDigits);
+  return left > 0;
+}
+
 std::optional<Form> scored(Formula formula, const Samples& samples, const FormulaRules& rules) {
   const auto finite = [](double constant) { return std::isfinite(constant); };
   if (formula.size() > rules.max_size || formula.depth() > rules.max_depth ||
@@ -175,9 +185,11 @@ std::optional<Form> scored(Formula formula, const Samples& samples, const Formul
   const std::vector<double> values = values_of(formula, samples.table());
   const double loss = samples.loss(values, rules.scoring.loss);
   if (std::isnan(loss)) return std::nullopt;
-  const bool near = rules.scoring.loss != RealLoss::logistic &&
-                    samples.loss(values, RealLoss::mse) <=
-                        rules.rounding->most_error() + rules.standardization->float_error(samples);
+  const bool near =
+      rules.scoring.loss != RealLoss::logistic &&
+      samples.loss(values, RealLoss::mse) <=
+          rules.rounding->most_error() + rules.standardization->float_error(samples) &&
+      !may_memorize(formula, samples);
   const Exactness exactness = near ? rules.rounding->exactness(formula, samples) : Exactness::none;
   const bool bounded = rules.bounds->contain(formula);
   return Form{std::move(formula), loss, exactness, bounded};

@@ -63,6 +63,9 @@ std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
 /// search's floats cannot, as in a + b where b is a billionth of a. None if there are many inputs.
 std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules& rules);
 
+/// Whether it takes more digits to write than the targets do, so that a perfect fit proves nothing.
+bool may_memorize(const Formula& formula, const Samples& samples);
+
 /// The formula as it stands, unless it breaks the rules.
 std::optional<Form> scored(Formula formula, const Samples& samples, const FormulaRules& rules);
 

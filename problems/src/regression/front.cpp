@@ -62,7 +62,8 @@ std::size_t Front::choice(const std::vector<Form>& forms, std::optional<std::siz
   const std::size_t law = first([&](const Form& form) {
     return rules_->scoring.loss != RealLoss::logistic &&
            rules_->squared(form.loss) <= rules_->rounding->most_error() &&
-           rules_->rounding->is_within_digits(form.formula, samples_);
+           !may_memorize(form.formula, samples_) &&
+           rules_->rounding->explains(form.formula, samples_);
   });
   if (law < forms.size()) return law;
   const std::size_t best = std::ranges::min_element(forms, {}, &Form::nats) - forms.begin();

@@ -98,6 +98,13 @@ struct Interval {
   Number high;
 };
 
+struct RealBounds {
+  /// Both ends are infinite if the program may have a pole, or no value.
+  Interval<float> values{};
+  /// The widest range of the argument of a sine or cosine.
+  float widest_angle = 0;
+};
+
 struct RealScoring {
   RealLoss loss = RealLoss::mse;
   /// Whether each program gets the offset and slope that suit it best.
@@ -140,9 +147,8 @@ class RealEvaluator {
   /// Gives each program's value on each row, without scaling.
   void run(std::span<const Node> genomes, const RealCases& cases, std::span<float> outputs);
   /// Bounds each program by interval arithmetic, where each input lies in its interval of `box`.
-  /// Both bounds are infinite if it may have a pole there, or no value.
   void bound(std::span<const Node> genomes, std::span<const Interval<float>> box,
-             std::span<Interval<float>> bounds);
+             std::span<RealBounds> bounds);
 
   /// Nodes times rows that all calls have executed, an ADF's at each call. A pass of fitting counts
   /// like any other, with or without its derivatives.

@@ -259,7 +259,8 @@ TEST_CASE_METHOD(Classifier, "A table that does not suit is refused with the pla
   check_refused("brood run classify --data t.csv", "--target");
   check_refused("brood run classify --data t.csv --target kynd", "kind");
   check_refused("brood run classify --data t.csv --target kind --prepare false", "t.csv:2");
-  check_refused("brood run classify --data t.csv --target kind --prepare false", "--ignore");
+  check_refused("brood run classify --data t.csv --target kind --prepare false",
+                "'r0' is not a number");
   check_refused(train("--ignore 'id,site,weight,Width (mm)'"), "no column to learn from");
   write("twins.csv", "x,x,y\n1,2,a\n");
   check_refused("brood run classify --data twins.csv --target y", "'x'");

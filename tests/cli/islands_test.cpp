@@ -170,6 +170,10 @@ TEST_CASE_METHOD(Islands, "Ranks share a study, and report a fault once", "[cli]
   CHECK(refused.status == 2);
   CHECK(std::ranges::count(lines_of(refused.err), "brood: 3 ranks need as many --islands, not 2") ==
         1);
+
+  const std::string one = "brood run onemax --islands 2 --out unlike --population ";
+  CHECK_THAT(attempt(on_ranks(1) + one + "16 : -n 1 " + one + "32").err,
+             mentions("populations of 16 and of 32"));
 }
 
 }  // namespace

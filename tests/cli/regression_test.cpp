@@ -136,7 +136,7 @@ TEST_CASE_METHOD(Regression, "A table of 1,000 columns works", "[cli][device]") 
 
 TEST_CASE_METHOD(Regression, "Regression refuses what it cannot learn from", "[cli]") {
   write("t.csv", "id,x,y\nfirst,1,2\nsecond,2,3\n");
-  check_refused(fit("--prepare false"), "--ignore");
+  check_refused(fit("--prepare false"), "('id'): 'first' is not a number");
   check_refused(fit("--ignore id --target z"), "'z'");
   check_refused(fit("--ignore id --functions add,tan"), "not 'tan'");
   check_refused(fit("--ignore id,x"), "no column to learn from");

@@ -81,13 +81,19 @@ std::vector<Archipelago::Report> Archipelago::visit(
   std::string message(detail::ceil_div(sources_.size(), ranks_->size()) * sizeof(Report), '\0');
   for (std::size_t k = 0; k < own_.size(); ++k) {
     const StopReason reason = work(*own_[k]);
-    const Report report{own_[k]->progress(), reason};
+    const Report report{own_[k]->progress(), own_[k]->population().size(), reason};
     std::memcpy(&message[k * sizeof report], &report, sizeof report);
   }
   const std::vector<std::string> all = ranks_->share(message);
   std::vector<Report> reports(sources_.size());
   for (std::size_t i = 0; i < reports.size(); ++i)
     std::memcpy(&reports[i], &all[i % all.size()][i / all.size() * sizeof(Report)], sizeof(Report));
+  const auto [least, most] = std::ranges::minmax(reports, {}, &Report::population);
+  if (least.population != most.population) {
+    throw InputError(
+        fmt::format("the ranks' hardware suits populations of {} and of {}; give --population",
+                    least.population, most.population));
+  }
   return reports;
 }
 

@@ -17,6 +17,7 @@ class Archipelago {
   /// What an island tells all ranks.
   struct Report {
     Progress progress;
+    std::size_t population = 0;
     StopReason reason = StopReason::generations;
   };
 

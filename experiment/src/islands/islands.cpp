@@ -19,7 +19,7 @@ Progress total_of(const Reports& reports) {
   Statistics& all = total.latest;
   all.diversity = 0;
   const double share = 1.0 / static_cast<double>(reports.size());
-  for (const auto& [own, reason] : reports) {
+  for (const auto& [own, population, reason] : reports) {
     total.generation = std::max(total.generation, own.generation);
     total.evaluations += own.evaluations;
     total.timings.breeding += own.timings.breeding;
@@ -40,8 +40,8 @@ Progress total_of(const Reports& reports) {
   }
   const double weight = 1.0 / static_cast<double>(finite.size());
   all.mean = all.deviation = 0;
-  for (const auto& [own, reason] : finite) all.mean += weight * own.latest.mean;
-  for (const auto& [own, reason] : finite) {
+  for (const auto& [own, population, reason] : finite) all.mean += weight * own.latest.mean;
+  for (const auto& [own, population, reason] : finite) {
     all.deviation = std::hypot(all.deviation, std::sqrt(weight) * own.latest.deviation,
                                std::sqrt(weight) * (own.latest.mean - all.mean));
   }

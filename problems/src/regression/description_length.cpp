@@ -14,11 +14,11 @@ namespace {
 double nats_of(Node node, std::size_t inputs, double loss) {
   using namespace arithmetic;
   // The smaller the errors, the more digits a constant needs.
-  if (node.is_constant()) return std::max(-std::log(std::max(loss, 1e-30)) / 2, 0.7);
-  if (node.arity() == 0) return 0.25 + 0.45 * std::log(static_cast<double>(inputs));
-  if (node == kAdd || node == kSub || node == kMul) return 0.35;
+  if (node.is_constant()) return std::max(-0.75 * std::log(std::max(loss, 1e-30)), 1.0);
+  if (node.arity() == 0) return 0.4 + 0.7 * std::log(static_cast<double>(inputs));
+  if (node == kAdd || node == kSub || node == kMul) return 0.5;
   // With the right frequency, a wave fits any few points.
-  return node == kSin || node == kCos ? 4 : 0.7;
+  return node == kSin || node == kCos ? 6 : 1;
 }
 
 /// How much each row adds to target_nats(), but for a constant.

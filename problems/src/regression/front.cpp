@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -52,7 +53,6 @@ std::vector<Form> Front::take(const Samples& next) {
 }
 
 std::size_t Front::choice(const std::vector<Form>& forms, std::optional<std::size_t> linear) const {
-  constexpr double kStandardErrors = 2;
   const auto first = [&forms](auto is_wanted) -> std::size_t {
     return std::ranges::find_if(forms, is_wanted) - forms.begin();
   };
@@ -66,12 +66,23 @@ std::size_t Front::choice(const std::vector<Form>& forms, std::optional<std::siz
            rules_->rounding->explains(form.formula, samples_);
   });
   if (law < forms.size()) return law;
-  const std::size_t best = std::ranges::min_element(forms, {}, &Form::nats) - forms.begin();
-  if (!linear) return best;
-  const double doubt =
-      doubt_between(forms[best].formula, forms[*linear].formula, samples_, rules_->scoring.loss);
-  return forms[best].nats.value_or(0) + kStandardErrors * doubt < forms[*linear].nats ? best
-                                                                                      : *linear;
+  if (linear) return plainest_good(forms, *linear);
+  return std::ranges::min_element(forms, {}, &Form::nats) - forms.begin();
+}
+
+std::size_t Front::plainest_good(const std::vector<Form>& forms, std::size_t linear) const {
+  constexpr double kStandardErrors = 2;
+  const auto beats = [&](std::size_t a, std::size_t b) {
+    const double doubt =
+        doubt_between(forms[a].formula, forms[b].formula, samples_, rules_->scoring.loss);
+    return forms[a].nats.value_or(0) + kStandardErrors * doubt < forms[b].nats;
+  };
+  std::vector<std::size_t> good(forms.size());
+  std::iota(good.begin(), good.end(), 0);
+  std::erase_if(good, [&](std::size_t k) { return !beats(k, linear); });
+  if (good.empty()) return linear;
+  const std::size_t best = std::ranges::min(good, {}, [&](std::size_t k) { return forms[k].nats; });
+  return *std::ranges::find_if(good, [&](std::size_t k) { return !beats(best, k); });
 }
 
 double Front::counted(const Form& form) const {

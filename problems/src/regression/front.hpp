@@ -36,12 +36,14 @@ class Front {
   std::vector<Form> take(const Samples& next);
 
   /// Chooses an exact formula, or else the smallest that is right to the table's digits, or within
-  /// the tolerance. Failing those, it takes the shortest description, if that clearly beats the
-  /// `linear` one's.
+  /// the tolerance. Failing those, it takes the shortest description, or with a `linear` model the
+  /// plainest_good().
   [[nodiscard]] std::size_t choice(const std::vector<Form>& forms,
                                    std::optional<std::size_t> linear = {}) const;
 
  private:
+  /// The smallest that clearly beats the linear model, and is not clearly beaten by the best.
+  [[nodiscard]] std::size_t plainest_good(const std::vector<Form>& forms, std::size_t linear) const;
   [[nodiscard]] double counted(const Form& form) const;
   [[nodiscard]] double rough_nats(const Form& form) const;
   void enter(Form form);

@@ -26,7 +26,11 @@ STATSMODELS = {
     "star98": "NABOVE",
     "statecrime": "murder",
 }
-FILES = {"operon_Concrete.csv": "Y", "operon_Nikuradse_1.csv": "target", "pmlb_560_bodyfat.tsv": "target"}
+FILES = {
+    "operon_Concrete.csv": "Y",
+    "operon_Nikuradse_1.csv": "target",
+    "pmlb_560_bodyfat.tsv": "target",
+}
 
 
 def tables() -> Iterator[tuple[str, Any, str]]:

@@ -66,8 +66,8 @@ def laws(brood: Brood) -> Iterator[Row]:
         missed = [name for name, own in attempts.items() if not own["recovered"]]
         yield (
             f"Feynman's laws with {noise:.0%} noise, within {SECONDS} s each",
-            f"{len(times)} of {len(LAWS)} recovered, in a median of {statistics.median(times):.2g} s"
-            f"; missed: {', '.join(missed) or 'none'}",
+            f"{len(times)} of {len(LAWS)} recovered, "
+            f"in a median of {statistics.median(times):.2g} s; missed: {', '.join(missed) or 'none'}",
         )
 
 

@@ -68,7 +68,9 @@ def test_probabilities_follow_the_classes_in_a_grid_search():
     y = RANDOM.permutation(np.repeat([f"class {k}" for k in range(12)], 10))
     X = pd.get_dummies(y).to_numpy() * 100.0
     pipeline = make_pipeline(StandardScaler(), brood.NetworkClassifier(generations=5))
-    grid = GridSearchCV(pipeline, {"networkclassifier__network": ["in-1-out", "in-out"]}, cv=2).fit(X, y)
+    grid = GridSearchCV(pipeline, {"networkclassifier__network": ["in-1-out", "in-out"]}, cv=2).fit(
+        X, y
+    )
     assert grid.best_params_ == {"networkclassifier__network": "in-out"}
     assert np.array_equal(grid.classes_[grid.predict_proba(X).argmax(axis=1)], y)
     with pytest.raises(ValueError, match="too large"):

@@ -111,7 +111,9 @@ III.17.37 b*(1 + a*cos(t))
 III.19.51 -m*q**4/(2*(4*pi*e)**2*(h/(2*pi))**2*n**2)
 III.21.20 -r*q*a/m
 """
-FUNCTIONS = {name: getattr(math, name) for name in re.findall(r"[a-z]{3,}|pi", TEXT)}
+FUNCTIONS = {
+    name: getattr(math, name) for name in ("asin", "cos", "exp", "log", "pi", "sin", "sqrt", "tanh")
+}
 
 
 @dataclass

@@ -63,11 +63,11 @@ def laws(brood: Brood) -> Iterator[Row]:
     for noise in (0, 0.01):
         attempts = {law.name: attempt(brood, law, noise) for law in LAWS}
         times = [own["seconds"] for own in attempts.values() if own["recovered"]]
-        missed = [name for name, own in attempts.items() if not own["recovered"]]
+        missed = ", ".join(name for name, own in attempts.items() if not own["recovered"])
         yield (
             f"Feynman's laws with {noise:.0%} noise, within {SECONDS} s each",
             f"{len(times)} of {len(LAWS)} recovered, "
-            f"in a median of {statistics.median(times):.2g} s; missed: {', '.join(missed) or 'none'}",
+            f"in a median of {statistics.median(times):.2g} s; missed: {missed or 'none'}",
         )
 
 

@@ -79,7 +79,7 @@ TEST_CASE("Random formulas give the reference's values, on any number of rows",
           "[evaluators][device]") {
   const Programs space = three_inputs();
   const std::size_t count = GENERATE(1, 33, 256, 1025);
-  const Genome genomes = random_genomes(space, briefly() && count > 1 ? 10 : 100, 4);
+  const Genome genomes = random_genomes(space, briefly() && count > 1 ? 50 : 100, 4);
   const std::vector<float> table = table_of(formula("a"), count);
   const std::vector<float> outputs = outputs_of(device(), space, genomes, table);
   std::size_t right = 0;

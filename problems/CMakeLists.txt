@@ -86,6 +86,7 @@ brood_add_library(problems STATIC
   src/regression/formula_model.cpp
   src/regression/refinement.cpp
   src/regression/regression.cpp
+  src/regression/ridge.cpp
   src/regression/rounding.cpp
   src/regression/samples.cpp
   src/regression/formula_scores.cpp

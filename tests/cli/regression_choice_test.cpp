@@ -39,15 +39,27 @@ TEST_CASE_METHOD(Noisy, "A target of pure noise gets a constant", "[cli][device]
   CHECK(result["front"].back()["training_r2"] > 0.2);
 }
 
+TEST_CASE_METHOD(Noisy, "A law with noise gets no needless constant", "[cli]") {
+  rng = Rng(GENERATE(1, 2, 3, 4));
+  tabulate("a,b,y", 300, [&] {
+    const double a = rng.uniform(1, 5);
+    const double b = rng.uniform(1, 5);
+    return fmt::format("{},{},{}", a, b, a * b + 0.1 * rng.normal());
+  });
+  run(fit());
+  CHECK(run("brood export a") == "y = a*b\n");
+}
+
 TEST_CASE_METHOD(Noisy, "A short, wide table gets its linear model", "[cli][device]") {
+  const int used = GENERATE(3, 20);
   std::string header;
   for (int k = 0; k < 20; ++k) header += fmt::format("x{},", k);
   const auto row = [&] {
     std::string cells;
-    double sum = rng.normal();
+    double sum = 0.3 * rng.normal();
     for (int k = 0; k < 20; ++k) {
       const double value = rng.normal();
-      sum += k < 14 ? value : 0;
+      sum += k < used ? value : 0;
       cells += fmt::format("{},", value);
     }
     return cells + std::to_string(sum);
@@ -63,7 +75,8 @@ TEST_CASE_METHOD(Noisy, "A short, wide table gets its linear model", "[cli][devi
   CHECK(linear->at("validation_r2") == result["linear_r2"]);
   CHECK(front[0]["size"] == 1);
   CHECK_THAT(result["evidence"].get<std::string>(), mentions("the linear model's is"));
-  CHECK(json("brood eval a --data new.csv")["r2"] > 0.8);
+  CHECK(json("brood eval a --data new.csv")["r2"] > 0.94);
+  CHECK((result["formula_size"] > 50) == (used == 20));
 }
 
 TEST_CASE_METHOD(Noisy, "A pole is taken only where the rows demand it", "[cli][device]") {

@@ -1,5 +1,5 @@
-// The model that every formula must beat: ridge regression, with the penalty that predicts left-out
-// rows best, and then with only as many terms as it takes to give about the same values.
+// The model that every formula must beat: ridge regression, with only as many terms as it takes to
+// give about the same values, or in a wide table a few inputs that are clearly better.
 #pragma once
 
 #include <cstddef>

@@ -67,11 +67,14 @@ Shortlist thinned(std::vector<Form> forms, std::size_t chosen, std::size_t linea
 /// Adds round forms of the smallest of those whose loss is at most `limit`.
 std::vector<Form> with_round_forms(std::vector<Form> forms, double limit, const Samples& samples,
                                    const FormulaRules& rules) {
-  const auto smallest = std::ranges::min_element(forms, {}, [limit](const Form& form) {
-    return std::pair(form.loss > limit, form.formula.size());
-  });
-  if (smallest != forms.end() && smallest->loss <= limit)
-    std::ranges::move(snapped(*smallest, samples, rules), std::back_inserter(forms));
+  std::size_t smallest = std::numeric_limits<std::size_t>::max();
+  for (const Form& form : forms) {
+    if (form.loss <= limit) smallest = std::min(smallest, form.formula.size());
+  }
+  for (const Form& form : std::vector(forms)) {
+    if (form.loss <= limit && form.formula.size() == smallest)
+      std::ranges::move(snapped(form, samples, rules), std::back_inserter(forms));
+  }
   return forms;
 }
 

@@ -5,6 +5,7 @@
 
 #include <brood/champion.hpp>
 #include <brood/internal/plugins.hpp>
+#include <brood/internal/text.hpp>
 
 #include "commands.hpp"
 #include "request.hpp"

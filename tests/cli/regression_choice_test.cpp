@@ -51,13 +51,13 @@ TEST_CASE_METHOD(Noisy, "A law with noise gets no needless constant", "[cli]") {
 }
 
 TEST_CASE_METHOD(Noisy, "A short, wide table gets its linear model", "[cli][device]") {
-  const int used = GENERATE(3, 20);
+  const int used = GENERATE(3, 36);
   std::string header;
-  for (int k = 0; k < 20; ++k) header += fmt::format("x{},", k);
+  for (int k = 0; k < 36; ++k) header += fmt::format("x{},", k);
   const auto row = [&] {
     std::string cells;
     double sum = 0.3 * rng.normal();
-    for (int k = 0; k < 20; ++k) {
+    for (int k = 0; k < 36; ++k) {
       const double value = rng.normal();
       sum += k < used ? value : 0;
       cells += fmt::format("{},", value);
@@ -67,16 +67,16 @@ TEST_CASE_METHOD(Noisy, "A short, wide table gets its linear model", "[cli][devi
   tabulate(header + "y", 60, row);
   tabulate(header + "y", 500, row, "new.csv");
   const Json result = json(fit());
-  const Json& front = result["front"];
-  const auto linear = std::find_if(front.begin(), front.end(),
-                                   [](const Json& own) { return own.value("linear", false); });
+  const std::vector<Json> front = result["front"];
+  const auto linear =
+      std::ranges::find_if(front, [](const Json& own) { return own.value("linear", false); });
   REQUIRE(linear != front.end());
   CHECK(linear->at("chosen") == true);
   CHECK(linear->at("validation_r2") == result["linear_r2"]);
   CHECK(front[0]["size"] == 1);
   CHECK_THAT(result["evidence"].get<std::string>(), mentions("the linear model's is"));
   CHECK(json("brood eval a --data new.csv")["r2"] > 0.94);
-  CHECK((result["formula_size"] > 50) == (used == 20));
+  CHECK((result["formula_size"] > 50) == (used == 36));
 }
 
 TEST_CASE_METHOD(Noisy, "A pole is taken only where the rows demand it", "[cli][device]") {

@@ -82,6 +82,7 @@ struct FitPlan {
  private:
   [[nodiscard]] BROOD_HD std::uint8_t number_of(std::uint16_t origin) const {
     BROOD_ROLLED
+    // NOLINTNEXTLINE(bugprone-too-small-loop-variable): count is at most kMaxFitted
     for (std::uint8_t k = 0; k < count; ++k) {
       if (origins[k] == origin) return k;
     }

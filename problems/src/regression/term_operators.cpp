@@ -143,9 +143,11 @@ class Patterns {
       values[k] =
           of.value_on(space.probes[rng.below(static_cast<std::uint32_t>(space.probes.count))]);
     if (symbol == Symbol::knot) return values[0];
+    // NOLINTBEGIN(modernize-min-max-use-initializer-list): a list would be a GPU's array
     const float low = std::min(std::min(values[0], values[1]), values[2]);
     const float high = std::max(std::max(values[0], values[1]), values[2]);
     const float size = std::max(std::max(-low, high), 1e-20F);
+    // NOLINTEND(modernize-min-max-use-initializer-list)
     const float spread = high - low > 1e-6F * size ? high - low : size;
     const float sign = rng.chance(0.5) ? 1 : -1;
     if (symbol == Symbol::rate) return sign * math::exp(rng.uniform(-1.5F, 1)) / spread;

@@ -51,7 +51,8 @@ std::optional<double> seconds_in(std::string_view text) {
     double seconds = 0;
     for (std::size_t k = 0; k < parts.size(); ++k) {
       const auto part = parse_number<double>(parts[k]);
-      if (!part || k > 2 || !(*part >= 0 && *part < (k == 0 ? 25 : 61))) return std::nullopt;
+      if (!part || k > 2 || !std::isgreaterequal(*part, 0) || *part >= (k == 0 ? 25 : 61))
+        return std::nullopt;
       seconds += *part * std::array{3600, 60, 1}.at(k);
     }
     return seconds;

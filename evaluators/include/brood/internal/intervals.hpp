@@ -34,6 +34,7 @@ BROOD_HD Interval<Number> bound(Function function, Interval<Number> a, Interval<
   // Each function is monotonic in each operand, but for one turn at 0, or a wave's turns.
   Interval<Number> all{kEndless, -kEndless};
   const auto include = [&all](Number y) {
+    // NOLINTNEXTLINE(misc-redundant-expression): false for NaN
     all = y == y ? Interval<Number>{std::min(all.low, y), std::max(all.high, y)}
                  : Interval<Number>{-kEndless, kEndless};
   };

@@ -29,6 +29,7 @@ BROOD_HD Parabola<Number> parabola_at(RealLoss loss, Number prediction, Number t
   // A row that is confidently wrong has no curvature, and Newton's step would have no end.
   constexpr auto kMinVariance = static_cast<Number>(1e-3);
   const Number size = std::fabs(prediction);
+  // NOLINTNEXTLINE(misc-redundant-expression): false for NaN
   const Number odds = math::exp(size == size ? -size : 0);
   const Number likelier = 1 / (1 + odds);
   const Number miss = target - (prediction < 0 ? odds * likelier : likelier);

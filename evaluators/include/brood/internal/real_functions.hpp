@@ -174,6 +174,7 @@ BROOD_HD float apply(float a, [[maybe_unused]] float b) {
 
 /// The derivative by `a` or, if `kSecond`, by `b`. Where it has none, it is 0.
 template <Function kFunction, bool kSecond>
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): a line for each function
 BROOD_HD float derivative([[maybe_unused]] float a, [[maybe_unused]] float b,
                           [[maybe_unused]] float value) {
   using enum Function;

@@ -148,6 +148,13 @@ TEST_CASE_METHOD(RawTable, "A classifier's exports prepare a row as training did
   check_scores("python3 \"$BROOD_SOURCE_DIR/tests/judges/onnx_outputs.py\" a && cat a.out");
 }
 
+TEST_CASE_METHOD(RawTable, "A function of an indicator is shown as a line", "[cli]") {
+  write("t.csv", "x,y\nno,2\nno,2\nyes,3\nyes,3\nno,2\nyes,3\n");
+  const std::string front =
+      json(fit(R"(--formulas 'cos([x = "no"]); exp([x = "no"])')"))["front"].dump();
+  CHECK_THAT(front, mentions("[x = ") && !mentions("cos") && !mentions("exp"));
+}
+
 TEST_CASE_METHOD(RawTable, "Every spelling of the dates gives the same run", "[cli]") {
   tabulate();
   const std::string expected = digest(fit("--ignore heavy"));

@@ -12,6 +12,10 @@ namespace {
 
 using Range = Interval<double>;
 
+bool are_bits(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) { return value == 0 || value == 1; });
+}
+
 Range range_of(const Formula& formula, std::span<const Range> box) {
   if (formula.node.is_constant()) return {formula.value, formula.value};
   if (formula.operands.empty()) return box[formula.node.index()];
@@ -50,8 +54,7 @@ Interval<double> likely_range(std::vector<double> values) {
   };
   const auto [least, most] = std::ranges::minmax(values);
   // An indicator has no other values.
-  if (std::ranges::all_of(values, [](double value) { return value == 0 || value == 1; }))
-    return {least, most};
+  if (are_bits(values)) return {least, most};
   const double low = least - (at_rank(inner) - least);
   const double high = most + (most - at_rank(std::ssize(values) - 1 - inner));
   return {least >= 0 ? std::max(low, least / 2) : low, most <= 0 ? std::min(high, most / 2) : high};
@@ -70,6 +73,7 @@ InputBounds::InputBounds(const Samples& training, RealLoss loss)
     std::vector<double> column = training.column(k);
     const auto [least, most] = std::ranges::minmax(column);
     seen_.push_back({least, most});
+    indicators_.push_back(are_bits(column));
     likely_.push_back(likely_range(std::move(column)));
   }
 }

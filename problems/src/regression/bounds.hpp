@@ -38,10 +38,13 @@ class InputBounds {
   [[nodiscard]] bool contain(const Formula& formula) const;
   /// Over their likely_range().
   [[nodiscard]] double wildness_of(const Formula& formula) const;
+  /// Whether its only values are 0 and 1.
+  [[nodiscard]] bool is_indicator(std::size_t input) const { return indicators_[input]; }
 
  private:
   std::vector<Interval<double>> seen_;
   std::vector<Interval<double>> likely_;
+  std::vector<bool> indicators_;
   double usual_width_;
 };
 

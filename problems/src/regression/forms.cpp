@@ -16,6 +16,25 @@ using namespace arithmetic;
 /// Rows enough to tell how many digits a constant needs.
 constexpr std::size_t kTellingRows = 1024;
 
+/// Any function of one indicator is a line, which reads better than cos([sex = "male"]).
+Formula with_plain_indicators(Formula formula, const InputBounds& bounds) {
+  const std::vector<std::size_t> inputs = formula.inputs();
+  const Node node = formula.node;
+  if (inputs.size() == 1 && bounds.is_indicator(inputs[0]) && node.arity() > 0 && node != kAdd &&
+      node != kSub && node != kMul) {
+    std::vector<double> cells(2 * (inputs[0] + 1));
+    cells.back() = 1;
+    const std::vector<double> ends = values_of(formula, rows(std::span(cells), inputs[0] + 1));
+    const Formula input{Node::input(static_cast<std::uint32_t>(inputs[0]))};
+    if (std::isfinite(ends[1] - ends[0]))
+      return Formula::of(kAdd, Formula::of(kMul, Formula::constant(ends[1] - ends[0]), input),
+                         Formula::constant(ends[0]));
+  }
+  for (Formula& operand : formula.operands)
+    operand = with_plain_indicators(std::move(operand), bounds);
+  return formula;
+}
+
 class FormMaker {
  public:
   FormMaker(const Samples& samples, const FormulaRules& rules, std::uint32_t steps)
@@ -138,7 +157,12 @@ class FormMaker {
 
 std::vector<Form> forms_of(const Formula& formula, const Samples& samples,
                            const FormulaRules& rules, std::uint32_t steps) {
-  return FormMaker(samples, rules, steps).make(formula);
+  const Formula plain = with_plain_indicators(formula, *rules.bounds);
+  std::vector<Form> forms = FormMaker(samples, rules, steps).make(plain);
+  // Only if the limits leave no room for the lines.
+  if (forms.empty() && plain.size() > formula.size())
+    forms = FormMaker(samples, rules, steps).make(formula);
+  return forms;
 }
 
 std::optional<Formula> linear_formula(const Samples& samples, const FormulaRules& rules) {

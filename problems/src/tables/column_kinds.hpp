@@ -1,4 +1,4 @@
-// Tells from its cells what a column holds. docs/tables.md has the rules.
+// Tells from its cells what a column holds. docs/columns.md has the rules.
 #pragma once
 
 #include <optional>

@@ -10,7 +10,11 @@ brood_add_library(evaluators STATIC
   src/neural/description.cpp
   src/neural/graph.cpp
   src/neural/plan.cpp
+  src/neural/q_compiler.cpp
+  src/neural/q_layout.cpp
+  src/neural/q_routine.cpp
   src/neural/q_shape.cpp
+  src/neural/q_team.cpp
   src/real/cpu_interpreter.cpp
   src/real/evaluator.cpp
   src/real/formula.cpp

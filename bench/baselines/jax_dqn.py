@@ -2,8 +2,8 @@
 """Independent DQN learners on CartPole-v1 with JAX: a speed baseline.
 
 The whole run of all learners is one compiled program, warm-up steps included. After those, each
-learner makes one Adam update for each step. It prints a JSON line for each combination of
---learners and --unroll; quote the fastest. A GPU may use TF32.
+learner makes one Adam update for each step. It prints a JSON line for each combination of a case
+and --unroll; quote the fastest. A GPU may use TF32.
 """
 
 import argparse
@@ -11,6 +11,8 @@ import itertools
 import json
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import jax
@@ -18,8 +20,7 @@ import jax.numpy as jnp
 from jax import lax, random
 
 HORIZON = 500
-SIZES = (4, 64, 64, 2)
-REPLAY, BATCH, WARMUP, TARGET_EVERY = 10_000, 32, 500, 100
+REPLAY, WARMUP, TARGET_EVERY = 10_000, 500, 100
 LEARNING_RATE, GAMMA, EPSILON_END, EPSILON_SHARE = 1e-3, 0.99, 0.05, 0.2
 
 Array = Any
@@ -28,6 +29,22 @@ Network = list[tuple[Array, Array]]
 World = tuple[Array, Array, Array]
 # The network, Adam's two moments, and the world.
 Learner = tuple[Network, Network, Network, World]
+
+
+@dataclass(frozen=True)
+class Case:
+    hidden: str
+    batch: int
+    learners: int
+    updates: int
+
+    @staticmethod
+    def parse(text: str) -> "Case":
+        hidden, *numbers = text.split(",")
+        case = Case(hidden, *map(int, numbers))
+        if case.updates <= 0 or case.updates % TARGET_EVERY:
+            raise argparse.ArgumentTypeError(f"updates must be a multiple of {TARGET_EVERY}")
+        return case
 
 
 def cartpole(state: Array, action: Array) -> tuple[Array, Array]:
@@ -81,10 +98,11 @@ def adam(learner: Learner, gradient: Network, updates: Array) -> Learner:
     return jax.tree.map(descend, network, first, second), first, second, world
 
 
-def warm_up(key: Array) -> Learner:
+def warm_up(key: Array, hidden: str) -> Learner:
     for_network, for_start, for_steps = random.split(key, 3)
     network = []
-    for own, (n, m) in zip(random.split(for_network, 3), itertools.pairwise(SIZES), strict=True):
+    for index, (n, m) in enumerate(itertools.pairwise((4, *map(int, hidden.split("-")), 2))):
+        own = random.fold_in(for_network, index)
         both = random.uniform(own, (n + 1, m), minval=-(n**-0.5), maxval=n**-0.5)
         network.append((both[:n], both[n]))
     start = random.uniform(for_start, (4,), minval=-0.05, maxval=0.05)
@@ -97,7 +115,7 @@ def warm_up(key: Array) -> Learner:
     return network, zeros, zeros, world
 
 
-def learn(key: Array, updates: int, unroll: int) -> Network:
+def learn(key: Array, case: Case, unroll: int) -> Network:
     for_warm_up, for_run = random.split(key)
 
     def period(learner: Learner, index: Array) -> tuple[Learner, None]:
@@ -106,7 +124,7 @@ def learn(key: Array, updates: int, unroll: int) -> Network:
 
         def step(learner: Learner, given: tuple[Array, Array]) -> tuple[Learner, None]:
             (network, first, second, world), (done, draws) = learner, given
-            fall = (1 - EPSILON_END) * done / (EPSILON_SHARE * updates)
+            fall = (1 - EPSILON_END) * done / (EPSILON_SHARE * case.updates)
             explores = draws[5] < jnp.maximum(EPSILON_END, 1 - fall)
             action = jnp.where(explores, draws[4] < 0.5, greedy(network, world[0]))
             world = act(world, WARMUP + done, action, draws)
@@ -116,13 +134,12 @@ def learn(key: Array, updates: int, unroll: int) -> Network:
             gradient = jax.grad(loss)(network, target, rows)
             return adam((network, first, second, world), gradient, done + 1), None
 
-        draws = random.uniform(random.fold_in(for_run, index), (TARGET_EVERY, 6 + BATCH))
+        draws = random.uniform(random.fold_in(for_run, index), (TARGET_EVERY, 6 + case.batch))
         clock = index * TARGET_EVERY + jnp.arange(TARGET_EVERY)
         return lax.scan(step, learner, (clock, draws), unroll=unroll)[0], None
 
-    learner: Learner = lax.scan(period, warm_up(for_warm_up), jnp.arange(updates // TARGET_EVERY))[
-        0
-    ]
+    periods = jnp.arange(case.updates // TARGET_EVERY)
+    learner: Learner = lax.scan(period, warm_up(for_warm_up, case.hidden), periods)[0]
     return learner[0]
 
 
@@ -136,33 +153,40 @@ def greedy_return(network: Network, key: Array) -> Array:
     return lax.scan(step, (start, jnp.bool_(True)), None, HORIZON)[1].sum()
 
 
-def measure(learners: int, updates: int, unroll: int) -> dict[str, float]:
-    keys = random.split(random.key(0), learners)
-    program = jax.jit(jax.vmap(lambda key: learn(key, updates, unroll))).lower(keys).compile()
+def keys_of(case: Case) -> Array:
+    return random.split(random.key(0), case.learners)
+
+
+def compiled(case: Case, unroll: int) -> Any:
+    return jax.jit(jax.vmap(lambda key: learn(key, case, unroll))).lower(keys_of(case)).compile()
+
+
+def measure(case: Case, program: Any) -> dict[str, float]:
+    keys = keys_of(case)
     seconds = math.inf
     for _ in range(2):
         start = time.perf_counter()
         networks = jax.block_until_ready(program(keys))
         seconds = min(seconds, time.perf_counter() - start)
-    score = jax.jit(jax.vmap(jax.vmap(greedy_return, (None, 0)), (0, None)))
+    score = jax.jit(jax.vmap(greedy_return))(networks, keys)
     return {
-        "learners": learners,
-        "unroll": unroll,
-        "updates_per_s": learners * updates / seconds,
-        "mean_return": float(score(networks, random.split(random.key(1), 10)).mean()),
+        "updates_per_s": case.learners * case.updates / seconds,
+        "mean_return": float(score.mean()),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--learners", nargs="+", type=int, default=[1, 4096])
-    parser.add_argument("--updates", type=int, default=10_000, help="of each learner")
+    parser.add_argument(
+        "cases", nargs="+", type=Case.parse, help="HIDDEN,BATCH,LEARNERS,UPDATES: 64-64,32,1,10000"
+    )
     parser.add_argument("--unroll", nargs="+", type=int, default=[2])
-    arguments = parser.parse_args()
-    if arguments.updates <= 0 or arguments.updates % TARGET_EVERY:
-        parser.error(f"--updates must be a positive multiple of {TARGET_EVERY}")
-    for learners, unroll in itertools.product(arguments.learners, arguments.unroll):
-        print(json.dumps(measure(learners, arguments.updates, unroll)), flush=True)
+    given = parser.parse_args()
+    runs = list(itertools.product(given.cases, given.unroll))
+    with ThreadPoolExecutor() as pool:
+        programs = list(pool.map(lambda run: compiled(*run), runs))
+    for (case, unroll), program in zip(runs, programs, strict=True):
+        print(json.dumps(asdict(case) | {"unroll": unroll} | measure(case, program)), flush=True)
 
 
 if __name__ == "__main__":

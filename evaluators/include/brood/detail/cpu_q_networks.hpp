@@ -17,17 +17,19 @@ class CpuQNetworks {
   void load(const QWeights& weights);
   void store(const QWeights& weights);
 
-  float& input(Pass pass, int sample, int index) {
-    return values_[0].row(row_of(pass, sample))[index];
+  void set_input(Pass pass, int sample, int index, float input) {
+    values_[0].row(row_of(pass, sample))[index] = input;
   }
   float q(Pass pass, int sample, int action) {
     return values_[shape_.count].row(row_of(pass, sample))[action];
   }
   /// Of the loss, by an output of the online pass.
-  float& delta(int sample, int action) { return deltas_[shape_.count - 1].row(sample)[action]; }
+  void set_delta(int sample, int action, float delta) {
+    deltas_[shape_.count - 1].row(sample)[action] = delta;
+  }
 
   void forward(Passes passes);
-  /// Turns delta() into the gradient.
+  /// Turns the deltas into the gradient.
   void backward();
   void descend(const AdamStep& step);
   /// Makes the target or acting network a copy of the online one.

@@ -1,318 +1,263 @@
-// A block trains a learner. Its warps share out the tiles of each layer's products, with a barrier
-// after each layer. The arrays are in shared memory as far as they fit, and otherwise in a
-// workspace.
+// A block's part of a learner's networks.
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <type_traits>
+#include <cstdint>
 
-#include <brood/detail/gpu_adam.cuh>
-#include <brood/detail/gpu_q_layout.hpp>
-#include <brood/detail/neurons.hpp>
-#include <brood/detail/warp_product.cuh>
+#include <brood/detail/gpu_q_jobs.cuh>
 
 namespace brood::detail {
 
-inline constexpr int kLearnerThreads = 512;
-inline constexpr int kLearnerWarps = kLearnerThreads / kWarpThreads;
-
-struct GpuQMemory {
-  float* shared;
-  float* global;
-  /// Each warp's sum of squared gradients, in shared memory.
-  float* squares;
+/// A QProgram on the GPU, with memory for all the teams of a launch.
+struct GpuQProgram {
+  GpuQLayout layout;
+  const QStarts* starts;
+  const QJob* jobs;
+  int block_jobs;
+  int jobs_place;
+  int mailbox_quads;
+  /// They start as zeros.
+  Quad* mailboxes;
+  Quad* workspaces;
 };
 
-/// Has the functions of CpuQNetworks. All threads call forward() and what follows it, and each ends
-/// with a barrier. `Layout` is a pointer to a GpuQLayout, or an empty type that acts as one to a
-/// constant. The compiler then folds away the sizes and the loops.
-template <class Layout>
+/// What a block keeps in shared memory besides its arrays. What it could compute, the compiler would
+/// compute again for each job.
+struct GpuQScratch {
+  const QJob* starts[std::tuple_size_v<QStarts>];
+  Quad* mailboxes;
+  QMemory memory;
+  TileLane lanes[kWarpThreads];
+  float sums[QTeam::kMaxWarps];
+  int block;
+  int first_sample;
+  int batch;
+};
+
+/// Has the functions of CpuQNetworks, for this block's samples. All threads of the team call
+/// forward() and what follows it, and each ends with a barrier.
 class GpuQNetworks {
  public:
-  __device__ GpuQNetworks(Layout layout, GpuQMemory memory, bool has_acting, bool tf32)
-      : layout_(layout), memory_(memory), has_acting_(has_acting), tf32_(tf32) {}
-
-  [[nodiscard]] __device__ int batch() const { return layout_->batch; }
-
-  __device__ __forceinline__ void load(const QShape& shape, const QWeights& weights) {
+  __device__ GpuQNetworks(const GpuQProgram& program, Quad* shared, GpuQScratch& scratch)
+      : program_(&program), scratch_(&scratch) {
+    const int blocks = layout().team.blocks();
+    const int block = static_cast<int>(blockIdx.x) % blocks;
+    const QJob* jobs = program.jobs + std::size_t{1} * block * program.block_jobs;
+    if (program.jobs_place >= 0) {
+      auto* near = reinterpret_cast<QJob*>(shared + program.jobs_place);
+      for (int i = rank(); i < program.block_jobs; i += size()) near[i] = jobs[i];
+      jobs = near;
+    }
+    for (int i = rank(); i < kQRoutines * QTeam::kMaxWarps; i += size())
+      scratch.starts[i] = jobs + program.starts[block][i];
+    if (rank() == lane()) scratch.lanes[lane()] = TileLane::of(lane());
+    if (rank() == 0) {
+      const int most = layout().samples * kAtomSide;
+      scratch.mailboxes = program.mailboxes + std::size_t{2} * (blockIdx.x / blocks) * program.mailbox_quads;
+      scratch.memory = {shared, program.workspaces + std::size_t{blockIdx.x} * layout().workspace_quads - kWorkspace};
+      scratch.block = block;
+      scratch.first_sample = block / layout().team.slices * most;
+      scratch.batch = min(layout().batch - scratch.first_sample, most);
+    }
     __syncthreads();
-    for (std::size_t i = rank(); i < layout_->shared_floats; i += kLearnerThreads)
-      memory_.shared[i] = 0;
-    for (std::size_t i = rank(); i < layout_->global_floats; i += kLearnerThreads)
-      memory_.global[i] = 0;
-    __syncthreads();
-    pair_with(shape, weights, [](float stored, float& held) { held = stored; });
-    for_each_layer([&](int index) {
-      const MatrixView inputs = inputs_of(index);
-      for (int i = rank(); i < inputs.stride; i += kLearnerThreads)
-        *inputs.at(layout_->layers[index].inputs, i) = -1;
-    });
-    __syncthreads();
-    adam_.open(adam_arrays());
+    memory_ = scratch.memory;
   }
+
+  [[nodiscard]] __device__ static int size() { return static_cast<int>(blockDim.x); }
+  [[nodiscard]] __device__ const GpuQLayout& layout() const { return program_->layout; }
+  [[nodiscard]] __device__ int first_sample() const { return scratch_->first_sample; }
+  [[nodiscard]] __device__ int batch() const { return scratch_->batch; }
+  [[nodiscard]] __device__ bool leads() const { return scratch_->block == 0; }
+  __device__ __forceinline__ void meet() { add_over_team(0); }
+
+  __device__ __forceinline__ void load(const QShape& shape, const QWeights& weights) const {
+    const int arrays = program_->jobs_place < 0 ? layout().shared_quads : program_->jobs_place;
+    __syncthreads();
+    for (int i = rank(); i < arrays; i += size()) memory_.shared[i] = {};
+    for (int i = rank(); i < layout().workspace_quads; i += size()) *memory_.at(kWorkspace + i) = {};
+    __syncthreads();
+    pair_with(shape, weights, [](const float* stored, float& held, Factors factors) {
+      held = factors.encode(stored != nullptr ? *stored : 0);
+    });
+#pragma unroll 1
+    for (int index = 0; index < layout().count; ++index) {
+      // Rows past the last sample get no -1, so their values and deltas stay 0.
+      for (int i = rank(); i <= 3 * batch() && has_thresholds(index); i += size()) {
+        const int pass = (i + batch() - 1) / batch();
+        if (index == 0 && Pass(pass) == Pass::choice) continue;
+        if (!layout().needs.choice && Pass(pass) == Pass::choice) continue;
+        value(layout().inputs[index], layout().row_of(Pass(pass), index == 0),
+              pass == 0 ? 0 : (i - 1) % batch(), layout().layers[index].inputs) = factors().encode(-1);
+      }
+    }
+    __syncthreads();
+  }
+  /// Blocks that hold the same number all write it.
   __device__ __forceinline__ void store(const QShape& shape, const QWeights& weights) const {
-    adam_.close(adam_arrays());
+    pair_with(shape, weights, [](float* stored, float held, Factors factors) {
+      if (stored != nullptr) *stored = factors.decode(held);
+    });
+  }
+
+  __device__ void set_input(Pass pass, int sample, int index, float input) const {
+    value(layout().inputs[0], layout().row_of(pass, true), sample, index) = factors().encode(input);
+  }
+  [[nodiscard]] __device__ float q(Pass pass, int sample, int action) const {
+    return factors().decode(value(layout().outputs, layout().row_of(pass), sample, action));
+  }
+  __device__ void set_delta(int sample, int action, float delta) const {
+    element(layout().output_deltas, (sample >> 3) * layout().outputs.width + (action >> 3), action,
+            sample) = factors().encode(delta);
+  }
+
+  /// The acting pass runs with any other.
+  __device__ __forceinline__ void forward(Passes passes) {
+    if (passes.first > passes.last) return;
+    start(passes.last == Pass::acting ? QRoutine::act : QRoutine::forward, layout().team.warps)
+        .forward();
     __syncthreads();
-    pair_with(shape, weights, [](float& stored, float held) { stored = held; });
   }
 
-  __device__ float& input(Pass pass, int sample, int index) const {
-    return *inputs_of(0).at(index, layout_->column_of(pass) + sample);
-  }
-  __device__ float q(Pass pass, int sample, int action) const {
-    return *inputs_of(layout_->count).at(action, layout_->column_of(pass) + sample);
-  }
-  __device__ float& delta(int sample, int action) const {
-    return *deltas_of(layout_->count - 1).at(action, sample);
-  }
-
-  __device__ __forceinline__ void forward(Passes passes) const {
-    const int count = static_cast<int>(passes.last) - static_cast<int>(passes.first) + 1;
-    for_each_layer([&](int index) {
-      const GpuQLayout::Layer& layer = layout_->layers[index];
-      const int tiles = ceil_div(layer.outputs, kTileRows);
-      // A layer with many inputs and few neurons is bound by memory latency, so its samples are
-      // split more finely to occupy more warps.
-      const bool halved =
-          layer.inputs >= WarpProduct::kDeep && tiles * layout_->columns <= 2 * kTileColumns;
-      // A single tile would keep one warp busy for each pass.
-      const bool single = tiles == 1 && layout_->columns <= kTileColumns;
-      int band = single ? kTileColumns / 4 : kTileColumns;
-      if (halved) band = kTileColumns / 2;
-      // The acting pass takes the place of a whole batch, and leaves the other bands idle.
-      const int bands = ceil_div(layout_->columns, band);
-      for (int job = warp(); job < count * bands * tiles; job += kLearnerWarps) {
-        const auto pass = static_cast<Pass>(static_cast<int>(passes.last) - job / tiles / bands);
-        const int column = job / tiles % bands * band;
-        const int end = pass == Pass::acting ? GpuQLayout::kActingColumns : layout_->columns;
-        if (column < end)
-          forward_tile(index, pass, job % tiles * kTileRows, column, min(end - column, band));
-      }
-      __syncthreads();
-    });
-  }
-
-  /// Each layer's deltas depend on those of the next, but nothing depends on its weight gradient.
-  /// So that is computed a round later, by warps that would be idle. All threads call
-  /// `meanwhile()`, during a long round in which the last warps have little to do.
+  /// The warps that it leaves free call `meanwhile()`.
   template <class Meanwhile>
-  __device__ __forceinline__ void backward(Meanwhile meanwhile) const {
+  __device__ __forceinline__ void backward(bool clips, Meanwhile meanwhile) {
+    const int warps = layout().team.backward_warps();
     float squares = 0;
-    for_each_layer([&](int from_last) {
-      const int index = layout_->count - 1 - from_last;
-      const int own_jobs = index == 0 ? gradient_jobs(0) : delta_jobs(index);
-      const int later_jobs = from_last == 0 ? 0 : gradient_jobs(index + 1);
-      for (int job = warp(); job < own_jobs + later_jobs; job += kLearnerWarps) {
-        if (job >= own_jobs) {
-          gradient_tile(index + 1, job - own_jobs, squares);
-        } else if (index == 0) {
-          gradient_tile(0, job, squares);
-        } else {
-          delta_tile(index, job);
-        }
-      }
-      if (index == min(layout_->count - 1, 1)) meanwhile();
-      if (index == 0) publish(squares);
+    if (warp() < warps) {
+      squares = start(QRoutine::backward, warps).backward();
+    } else {
+      meanwhile();
+    }
+    if (clips) {
+      add_over_team(squares);
+    } else {
       __syncthreads();
-    });
+    }
   }
 
   __device__ __forceinline__ void descend(const AdamStep& step) {
-    float squares = 0;
-    for (int i = 0; i < kLearnerWarps && step.largest_norm > 0; ++i) squares += memory_.squares[i];
-    adam_.step(adam_arrays(), step.rule(squares));
+    const float squares = step.largest_norm > 0 ? block_sum() : 0;
+    start(QRoutine::descend, layout().team.warps).descend(step.rule(squares));
     __syncthreads();
   }
 
   __device__ __forceinline__ void refresh(Pass pass) const {
-    FourFloats* to = pass == Pass::target ? fours(GpuQLayout::kTarget) : fours(GpuQLayout::kActing);
-    for (int i = rank(); i < layout_->weights / 4; i += kLearnerThreads)
-      to[i] = fours(GpuQLayout::kOnline)[i];
+#pragma unroll 1
+    for (int index = 0; index < layout().count; ++index) {
+      const GpuQLayout::Layer& layer = layout().layers[index];
+      Quad* to = memory_.at(layer.places[pass == Pass::target ? GpuQLayout::kTarget : GpuQLayout::kActing]);
+      const Quad* from = memory_.at(layer.places[GpuQLayout::kOnline]);
+#pragma unroll 1
+      for (int i = rank(); i < layer.quads(); i += size()) to[i] = from[i];
+    }
     __syncthreads();
   }
 
  private:
-  struct MatrixView {
-    float* first;
-    int stride;
-
-    [[nodiscard]] __device__ float* at(int row, int column) const {
-      return first + (row * stride + column);
-    }
-    [[nodiscard]] __device__ float2& pair(int row, int column) const {
-      return *reinterpret_cast<float2*>(at(row, column));
-    }
-    /// The matrix from that element on, as a factor whose sums run down a column, or along a row.
-    [[nodiscard]] __device__ Factor columns(int row, int column) const {
-      return {at(row, column), 1, stride};
-    }
-    [[nodiscard]] __device__ Factor rows(int row, int column) const {
-      return {at(row, column), stride, 1};
-    }
-  };
-
   __device__ static int rank() { return static_cast<int>(threadIdx.x); }
-  /// The warp's number. The shuffle tells the compiler that it is warp-uniform.
-  __device__ static int warp() {
-    return __shfl_sync(~0U, rank() / static_cast<int>(kWarpThreads), 0);
-  }
-  __device__ void publish(float squares) const {
-    for (int gap = kWarpThreads / 2; gap > 0; gap /= 2)
-      squares += __shfl_xor_sync(~0U, squares, gap);
-    if (threadIdx.x % kWarpThreads == 0) memory_.squares[threadIdx.x / kWarpThreads] = squares;
-  }
-
-  template <class Body>
-  __device__ __forceinline__ void for_each_layer(Body body) const {
-#pragma unroll
-    for (int i = 0; i < layout_->count; ++i) body(i);
+  __device__ static int lane() { return static_cast<int>(Team().rank()); }
+  /// The shuffle tells the compiler that it is the same in all lanes.
+  __device__ static int warp() { return Team().from(0, static_cast<int>(threadIdx.x / kWarpThreads)); }
+  [[nodiscard]] __device__ Factors factors() const { return Factors(layout().needs.tf32); }
+  [[nodiscard]] __device__ int slice() const { return layout().slices(scratch_->block).rank; }
+  [[nodiscard]] __device__ bool has_thresholds(int index) const {
+    return layout().layers[index].slicing != Slicing::inputs || slice() == 0;
   }
 
-  [[nodiscard]] __device__ AdamArrays adam_arrays() const {
-    // The first warps build the next step's inputs, which takes as long as a small network's step.
-    const int spared = layout_->places[GpuQLayout::kSecond].shared ? 2 * kWarpThreads : 0;
-    return {.gradient = fours(GpuQLayout::kGradient),
-            .first = fours(GpuQLayout::kFirst),
-            .second = fours(GpuQLayout::kSecond),
-            .weights = fours(GpuQLayout::kOnline),
-            .count = layout_->weights / 4,
-            .threads = kLearnerThreads - spared,
-            .rank = rank() - spared};
+  /// Each routine has mailboxes and turns of its own, and so does add_over_team().
+  __device__ Mail next_mail(int user) {
+    const std::uint32_t shift = 4 * user;
+    turns_ = (turns_ + (1U << shift)) & 0x33333U;
+    return {scratch_->mailboxes, program_->mailbox_quads, (turns_ >> shift) - 1};
+  }
+  __device__ QWarp start(QRoutine routine, int warps) {
+    const auto number = static_cast<int>(routine);
+    return {scratch_->starts[number * QTeam::kMaxWarps + warp()], warps, memory_,
+            next_mail(number), layout().needs.tf32, scratch_->lanes[lane()]};
   }
 
-  __device__ float* array(GpuQLayout::Array which) const {
-    const GpuQLayout::Place& place = layout_->places[which];
-    return (place.shared ? memory_.shared : memory_.global) + place.at;
+  [[nodiscard]] __device__ static int quad_of(int atom, int row, int column) {
+    return atom * kAtomQuads + quad_in_atom(row >> 1 & 3, column >> 1 & 3);
   }
-  __device__ FourFloats* fours(GpuQLayout::Array which) const {
-    return reinterpret_cast<FourFloats*>(array(which));
+  [[nodiscard]] __device__ float& element(int place, int atom, int row, int column) const {
+    return memory_.at(place)[quad_of(atom, row, column)].at[(column & 1) * 2 + (row & 1)];
   }
-  __device__ MatrixView matrix(float* network, int index) const {
-    return {network + layout_->layers[index].weights_at, layout_->layers[index].stride};
-  }
-  __device__ MatrixView inputs_of(int index) const {
-    if (index == 0) return {array(GpuQLayout::kInputs), layout_->input_stride};
-    return {array(GpuQLayout::kValues) + layout_->layers[index - 1].values_at,
-            layout_->value_stride};
-  }
-  __device__ MatrixView deltas_of(int index) const {
-    return {array(GpuQLayout::kDeltas) + layout_->layers[index].deltas_at, layout_->delta_stride};
+  [[nodiscard]] __device__ float& value(GpuQLayout::Values values, int first_row, int sample,
+                                        int index) const {
+    return element(values.place, (first_row + (sample >> 3)) * values.width + (index >> 3), sample,
+                   index);
   }
 
+  __device__ static float warp_sum(float term) {
+    for (int gap = kWarpThreads / 2; gap > 0; gap /= 2) term += __shfl_xor_sync(~0U, term, gap);
+    return term;
+  }
+  [[nodiscard]] __device__ float block_sum() const {
+    return warp_sum(lane() < layout().team.warps ? scratch_->sums[lane()] : 0);
+  }
+  /// A barrier of the whole team, after which block_sum() gives the sum of all threads' `term`.
+  __device__ __forceinline__ void add_over_team(float term) {
+    term = warp_sum(term);
+    if (lane() == 0) scratch_->sums[warp()] = term;
+    __syncthreads();
+    const int blocks = layout().team.blocks();
+    if (blocks == 1) return;
+    const Mail mail = next_mail(kQRoutines);
+    if (warp() == 0) {
+      term = block_sum();
+      if (lane() == 0) mail.send(mail.at(scratch_->block), {term});
+      Quad terms[QTeam::kMaxBlocks / kWarpThreads];
+      mail.receive(mail.at(lane()), kWarpThreads, (blocks - lane() + 31) >> 5, terms);
+      term = 0;
+      for (const Quad& quad : terms) term += quad.at[0];
+      term = warp_sum(term);
+      if (lane() < layout().team.warps) scratch_->sums[lane()] = lane() == 0 ? term : 0;
+    }
+    __syncthreads();
+  }
+
+  /// Calls `visit(stored, held, factors)` for each number of the block's layers. `stored` is null for
+  /// padding.
   template <class Visit>
   __device__ __forceinline__ void pair_with(const QShape& shape, const QWeights& weights,
                                             Visit visit) const {
-    for_each_layer([&](int index) {
-      const GpuQLayout::Layer& layer = layout_->layers[index];
-      for_each_q_weight(shape.layers[index], layer.stride, rank(), kLearnerThreads,
-                        [&](int gene, int place) {
-                          place += layer.weights_at;
-                          visit(weights.online[gene], array(GpuQLayout::kOnline)[place]);
-                          visit(weights.target[gene], array(GpuQLayout::kTarget)[place]);
-                          visit(weights.first_moment[gene], array(GpuQLayout::kFirst)[place]);
-                          visit(weights.second_moment[gene], array(GpuQLayout::kSecond)[place]);
-                          if (has_acting_)
-                            visit(weights.acting[gene], array(GpuQLayout::kActing)[place]);
-                        });
-    });
+#pragma unroll 1
+    for (int index = 0; index < layout().count; ++index) {
+      const QShape::Layer& whole = shape.layers[index];
+      const GpuQLayout::Layer& own = layout().layers[index];
+      const QuadRange share = layout().contributors(index, scratch_->block).own(own.quads());
+      const int outputs = own.columns * kAtomSide;
+#pragma unroll 1
+      for (int i = rank(); i < own.rows * kAtomSide * outputs; i += size()) {
+        const int row = i / outputs;
+        const int column = i % outputs;
+        const int input = row + (own.slicing == Slicing::inputs ? slice() * own.inputs : 0);
+        const int neuron = column + (own.slicing == Slicing::outputs ? slice() * outputs : 0);
+        const bool is_weight = row < own.inputs && input < whole.inputs;
+        const bool exists =
+            neuron < whole.outputs && (is_weight || (row == own.inputs && has_thresholds(index)));
+        const int gene = neuron + (is_weight ? whole.weights_at + input * whole.outputs : whole.thresholds_at);
+        const int atom = (row >> 3) * own.columns + (column >> 3);
+        const auto pair = [&](float* stored, GpuQLayout::Array array, int first, Factors encoding) {
+          visit(exists ? stored + gene : nullptr,
+                (&element(own.places[array], atom, row, column))[-4 * first], encoding);
+        };
+        pair(weights.online, GpuQLayout::kOnline, 0, factors());
+        pair(weights.target, GpuQLayout::kTarget, 0, factors());
+        if (layout().needs.acting) pair(weights.acting, GpuQLayout::kActing, 0, factors());
+        if (const int quad = quad_of(atom, row, column); quad >= share.first && quad < share.end) {
+          pair(weights.first_moment, GpuQLayout::kFirst, share.first, Factors(false));
+          pair(weights.second_moment, GpuQLayout::kSecond, share.first, Factors(false));
+        }
+      }
+    }
   }
 
-  /// Computes a tile of activations: neurons from `neuron` on, by `samples` from `sample` on.
-  __device__ __forceinline__ void forward_tile(int index, Pass pass, int neuron, int sample,
-                                               int samples) const {
-    const GpuQLayout::Layer& layer = layout_->layers[index];
-    float* network = pass == Pass::target ? array(GpuQLayout::kTarget) : array(GpuQLayout::kOnline);
-    if (pass == Pass::acting && has_acting_) network = array(GpuQLayout::kActing);
-    const Pass source = index == 0 && pass == Pass::choice ? Pass::target : pass;
-    const MatrixView weights = matrix(network, index);
-    const WarpProduct product{weights.columns(0, neuron),
-                              inputs_of(index).columns(0, layout_->column_of(source) + sample),
-                              samples, GpuQLayout::padded(layer.inputs, 8)};
-    // The thresholds are a term of the product only where its padding has room for them.
-    const auto less_threshold = [&](int row, int /*column*/, float2& sums) {
-      if (product.depth > layer.inputs) return;
-      const float threshold = *weights.at(layer.inputs, neuron + row);
-      sums = {sums.x - threshold, sums.y - threshold};
-    };
-    const auto activated = [&layer](float sum) {
-      if (layer.activation == Activation::tanh) return tanh_of<Scalar>(sum);
-      return layer.activation == Activation::relu ? fmaxf(sum, 0) : sum;
-    };
-    product.compute<false>(tf32_, less_threshold, [&](int row, int column, float2 sums) {
-      if (layer.outputs % kTileRows != 0 && neuron + row >= layer.outputs) return;
-      inputs_of(index + 1).pair(neuron + row, layout_->column_of(pass) + sample + column) = {
-          activated(sums.x), activated(sums.y)};
-    });
-  }
-
-  /// The samples in a tile of deltas: fewer, where whole tiles would leave most warps idle.
-  [[nodiscard]] __device__ int delta_band(int index) const {
-    const int tiles = ceil_div(layout_->layers[index].inputs, kTileRows);
-    return tiles * layout_->columns <= kLearnerWarps / 4 * kTileColumns ? kTileColumns / 2
-                                                                        : kTileColumns;
-  }
-  [[nodiscard]] __device__ int delta_jobs(int index) const {
-    return ceil_div(layout_->layers[index].inputs, kTileRows) *
-           ceil_div(layout_->columns, delta_band(index));
-  }
-  /// Computes a tile of the previous layer's deltas: its neurons by samples.
-  __device__ __forceinline__ void delta_tile(int index, int job) const {
-    const GpuQLayout::Layer& layer = layout_->layers[index];
-    const int tiles = ceil_div(layer.inputs, kTileRows);
-    const int input = job % tiles * kTileRows;
-    const int sample = job / tiles * delta_band(index);
-    const Activation activation = layout_->layers[index - 1].activation;
-    const WarpProduct product{matrix(array(GpuQLayout::kOnline), index).rows(input, 0),
-                              deltas_of(index).columns(0, sample),
-                              layout_->columns % delta_band(index) == 0
-                                  ? delta_band(index)
-                                  : min(layout_->columns - sample, delta_band(index)),
-                              GpuQLayout::padded(layer.outputs, 8)};
-    const auto exists = [&](int row) {
-      return layer.inputs % kTileRows == 0 || input + row < layer.inputs;
-    };
-    const auto scale = [&](int row, int column, float2& sums) {
-      if (!exists(row)) return;
-      const float2 values =
-          inputs_of(index).pair(input + row, layout_->column_of(Pass::online) + sample + column);
-      sums = {sums.x * derivative_at(activation, values.x),
-              sums.y * derivative_at(activation, values.y)};
-    };
-    product.compute<false>(tf32_, scale, [&](int row, int column, float2 sums) {
-      if (exists(row)) deltas_of(index - 1).pair(input + row, sample + column) = sums;
-    });
-  }
-
-  [[nodiscard]] __device__ int gradient_jobs(int index) const {
-    const GpuQLayout::Layer& layer = layout_->layers[index];
-    return ceil_div(layer.outputs, kTileRows) * ceil_div(layer.inputs + 1, kTileColumns);
-  }
-  /// Computes a tile of the weight gradient: neurons by inputs.
-  __device__ __forceinline__ void gradient_tile(int index, int job, float& squares) const {
-    const GpuQLayout::Layer& layer = layout_->layers[index];
-    const int tiles = ceil_div(layer.outputs, kTileRows);
-    const int neuron = job % tiles * kTileRows;
-    const int input = job / tiles * kTileColumns;
-    const WarpProduct product{deltas_of(index).rows(neuron, 0),
-                              inputs_of(index).rows(input, layout_->column_of(Pass::online)),
-                              min(GpuQLayout::padded(layer.inputs + 1, 8) - input, +kTileColumns),
-                              layout_->columns};
-    const MatrixView gradient = matrix(array(GpuQLayout::kGradient), index);
-    product.compute<true>(tf32_, [&](int row, int column, float2 sums) {
-      if (layer.outputs % kTileRows != 0 && neuron + row >= layer.outputs) return;
-      // The padding's sums are 0.
-      squares = fmaf(sums.x, sums.x, fmaf(sums.y, sums.y, squares));
-      if (input + column <= layer.inputs) *gradient.at(input + column, neuron + row) = sums.x;
-      if (input + column < layer.inputs) *gradient.at(input + column + 1, neuron + row) = sums.y;
-    });
-  }
-
-  Layout layout_;
-  GpuQMemory memory_;
-  bool has_acting_;
-  bool tf32_;
-  BlockAdam<std::is_empty_v<Layout>> adam_;
+  const GpuQProgram* program_;
+  QMemory memory_{};
+  GpuQScratch* scratch_;
+  /// Two bits in each hexadecimal digit.
+  std::uint32_t turns_ = 0;
 };
 
 }  // namespace brood::detail

@@ -59,6 +59,16 @@ struct NetworkPlan {
 
   [[nodiscard]] constexpr const Stage& input() const { return stages[0]; }
   [[nodiscard]] constexpr const Stage& output() const { return stages[output_stage]; }
+  /// Whether each layer reads only the one before, all in floats, from the plain inputs on.
+  [[nodiscard]] constexpr bool is_float_chain() const {
+    for (std::uint32_t i = 1; i < stage_count; ++i) {
+      if (stages[i].end_source != i || stages[i].values != Values::real ||
+          sources[i - 1].weights != Weights::real ||
+          sources[i - 1].values_at != stages[i - 1].values_at)
+        return false;
+    }
+    return output_stage + 1 == stage_count && input().activation == Activation::identity;
+  }
 };
 
 }  // namespace brood::detail

@@ -1,5 +1,6 @@
 // What both devices' Q-networks share. A device's class holds one learner's networks while it
-// trains. It has input(), q() and delta(), and forward(), backward(), descend() and refresh().
+// trains. It has set_input(), q() and set_delta(), and forward(), backward(), descend() and
+// refresh().
 #pragma once
 
 #include <algorithm>

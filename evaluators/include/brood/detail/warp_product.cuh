@@ -1,148 +1,173 @@
-// A warp computes a tile of a matrix product, 16 rows by up to 32 columns. Lane 4 g + t holds rows
-// g and g + 8, and of every 8 columns the two from 2 t on, as the tensor cores want it.
+// A warp computes a tile of a matrix product on the tensor cores. A lane's operands and results are
+// quads, so each moves in one 16-byte access, and none meets a bank conflict.
 #pragma once
 
-#include <cstdint>
-
-#include <brood/detail/cuda.cuh>
+#include <brood/detail/q_program.hpp>
+#include <brood/detail/quad.cuh>
 
 namespace brood::detail {
 
-inline constexpr int kTileRows = 16;
-inline constexpr int kTileColumns = 32;
+/// Lane 4 g + t has row g of the quads of 2 by 2 atoms, and one quad in each column of atoms.
+struct alignas(8) TileLane {
+  int rank;
+  /// The atom of the left factor and the results, and that of the right factor.
+  int row;
+  int column;
+  /// Its quad within an atom of each factor. The first is also that of its first result.
+  int left;
+  int right;
+  /// That of its first result, transposed.
+  int transposed;
 
-/// Row i of the left factor, or column i of the right one, has its kth term at
-/// `first[i * across + k * along]`.
-struct Factor {
-  const float* first;
-  int across;
-  int along;
+  __device__ static TileLane of(int rank) {
+    const int g = rank / 4;
+    const int t = rank % 4;
+    return {rank, g >> 2, g & 1, quad_in_atom(g & 3, t), quad_in_atom(t, g >> 1 ^ (g & 1)),
+            quad_in_atom(t, g & 3)};
+  }
 };
 
-struct WarpProduct {
-  /// From this many terms on, the factors are seldom in shared memory, so more loads are kept in
-  /// flight.
-  static constexpr int kDeep = 128;
+/// A tile is `kSide` by `kSide` blocks of 2 by 2 atoms. It may lack its last row or column of atoms.
+template <int kSide>
+class WarpTile {
+ public:
+  __device__ WarpTile(const QJob& job, const TileLane& lane) : job_(job), lane_(lane) {}
 
-  Factor left;
-  Factor right;
-  /// Both are multiples of 8.
-  int columns;
-  int depth;
-
-  /// Calls `finish(row, column, sums)` with the sums of that column and the next: each `finish` for
-  /// the whole tile in turn, so that loads need not wait for stores. `kPaired` says that the terms
-  /// of both factors lie side by side, so that one load can bring two.
-  template <bool kPaired, class... Finish>
-  __device__ __forceinline__ void compute(bool tf32, Finish... finish) const {
-    const int g = static_cast<int>(threadIdx.x % kWarpThreads / 4);
-    const int t = static_cast<int>(threadIdx.x % 4);
-    Sums sums{};
-    if (!tf32 || !kHasTf32) {
-      in_floats(g, t, sums);
-    } else if (columns == 8) {
-      on_tensor_cores<kPaired, 1>(g, t, sums);
-    } else if (!kPaired && columns == 16) {
-      on_tensor_cores<kPaired, 2>(g, t, sums);
+  /// `left` and `right` are the first quads of the job's factors. A wide tile needs `tf32`.
+  __device__ __forceinline__ void multiply(const Quad* left, const Quad* right, bool tf32) {
+    if (kSide > 1 || tf32) {
+      on_tensor_cores(left, right);
     } else {
-      on_tensor_cores<kPaired, kStrips>(g, t, sums);
-    }
-    (visit(g, t, sums, finish), ...);
-  }
-
- private:
-#if __CUDA_ARCH__ >= 800
-  static constexpr bool kHasTf32 = true;
-#else
-  static constexpr bool kHasTf32 = false;
-#endif
-  static constexpr int kStrips = kTileColumns / 8;
-  using Sums = float2[kStrips][2];
-
-  template <class Finish>
-  __device__ __forceinline__ void visit(int g, int t, Sums& sums, Finish finish) const {
-#pragma unroll
-    for (int j = 0; j < kStrips; ++j) {
-      if (8 * j >= columns) break;
-      finish(g, 8 * j + 2 * t, sums[j][0]);
-      finish(g + 8, 8 * j + 2 * t, sums[j][1]);
+      in_floats(left, right);
     }
   }
 
-  /// Two of the 8 terms from `k` on. Both factors take the terms in the same order, which is all
-  /// that matters.
-  template <bool kPaired>
-  __device__ __forceinline__ static float2 terms(const Factor& factor, int i, int k, int t) {
-    const float* line = factor.first + i * factor.across;
-    if (kPaired) return *reinterpret_cast<const float2*>(line + k + 2 * t);
-    return {line[(k + t) * factor.along], line[(k + t + 4) * factor.along]};
-  }
-  /// Rounds to TF32, since the tensor cores would truncate.
-  __device__ __forceinline__ static std::uint32_t rounded(float term) {
-    constexpr std::uint32_t kHalfPlace = 0x1000;
-    return __float_as_uint(term) + kHalfPlace;
-  }
-
-  template <bool kPaired, int kCount>
-  __device__ __forceinline__ void on_tensor_cores(int g, int t, Sums& sums) const {
-    constexpr int kAhead = kCount == kStrips ? 4 : 8;
-    int k = 0;
-    if (!kPaired && (depth >= kDeep || kCount < kStrips)) {
-#pragma unroll 1
-      for (; k + 8 * kAhead <= depth; k += 8 * kAhead)
-        add_steps<kPaired, kCount, kAhead>(g, t, k, sums);
-    }
-#pragma unroll 4
-    for (; k < depth; k += 8) add_steps<kPaired, kCount, 1>(g, t, k, sums);
-  }
-
-  /// A step is 8 terms.
-  template <bool kPaired, int kCount, int kSteps>
-  __device__ __forceinline__ void add_steps(int g, int t, int k,
-                                            [[maybe_unused]] Sums& sums) const {
-    [[maybe_unused]] float2 own[kSteps][2];
-    [[maybe_unused]] float2 others[kSteps][kCount];
+  /// Calls `visit(sums, quad)` for each quad of the results, in a matrix that starts at `first`. With
+  /// `transposed`, that has the same atoms, but each of them transposed.
+  template <class Target, class Visit>
+  __device__ __forceinline__ void for_each(Target* first, bool transposed, Visit visit) {
+    const QMatrix results = job_.tile.results;
+    const int quad = transposed ? lane_.transposed : lane_.left;
+    const int row = lane_.row * results.down;
 #pragma unroll
-    for (int step = 0; step < kSteps; ++step) {
-      own[step][0] = terms<kPaired>(left, g, k + 8 * step, t);
-      own[step][1] = terms<kPaired>(left, g + 8, k + 8 * step, t);
-      // A narrow tile repeats its first strip. A branch here would hold back the loads.
+    for (int half = 0; half < 2; ++half) {
+      Target* own = beyond(first, (row + half * results.across) * kAtomQuads + (quad ^ half * (transposed ? 4 : 1)));
 #pragma unroll
-      for (int j = 0; j < kCount; ++j)
-        others[step][j] = terms<kPaired>(right, 8 * j < columns ? 8 * j + g : g, k + 8 * step, t);
-    }
-#if __CUDA_ARCH__ >= 800
-    // This keeps the compiler from sinking each load to its use.
-    if (kSteps > 1) __syncwarp();
+      for (int i = 0; i < kSide; ++i) {
 #pragma unroll
-    for (int i = 0; i < kSteps * kCount; ++i) {
-      const auto [upper, lower] = own[i / kCount];
-      const float2 other = others[i / kCount][i % kCount];
-      float2(&sum)[2] = sums[i % kCount];
-      asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, "
-          "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-          : "+f"(sum[0].x), "+f"(sum[0].y), "+f"(sum[1].x), "+f"(sum[1].y)
-          : "r"(rounded(upper.x)), "r"(rounded(lower.x)), "r"(rounded(upper.y)),
-            "r"(rounded(lower.y)), "r"(rounded(other.x)), "r"(rounded(other.y)));
-    }
-#endif
-  }
-
-  __device__ __forceinline__ void in_floats(int g, int t, Sums& sums) const {
-#pragma unroll 1
-    for (int k = 0; k < depth; ++k) {
-#pragma unroll
-      for (int j = 0; j < kStrips; ++j) {
-        if (8 * j >= columns) break;
-        const float* others = right.first + (8 * j + 2 * t) * right.across + k * right.along;
-        for (int half = 0; half < 2; ++half) {
-          const float own = left.first[(g + 8 * half) * left.across + k * left.along];
-          sums[j][half] = {fmaf(own, others[0], sums[j][half].x),
-                           fmaf(own, others[right.across], sums[j][half].y)};
+        for (int j = 0; j < kSide; ++j) {
+          Target* target = i + j == 0 ? own : beyond<2 * kAtomQuads>(own, i * results.down + j * results.across);
+          if ((kSide > i + 1 || 2 * i + lane_.row <= job_.last_row) &&
+              (2 * j + half < 2 * kSide - 1 || 2 * j + half <= job_.last_column))
+            visit(sums_[i][j][half], target);
         }
       }
     }
   }
+  /// Also visits those beyond the matrix.
+  template <class Visit>
+  __device__ __forceinline__ void for_all(Visit visit) {
+#pragma unroll
+    for (int i = 0; i < 2 * kSide * kSide; ++i) visit(sums_[i / 2 / kSide][i / 2 % kSide][i % 2]);
+  }
+
+ private:
+  /// Beyond a matrix's last atom, that one is read again.
+  [[nodiscard]] __device__ int left_atom(int row) const {
+    return min(row, static_cast<int>(job_.last_row)) * job_.tile.left.down * kAtomQuads;
+  }
+  [[nodiscard]] __device__ int right_atom(int column) const {
+    return min(column, static_cast<int>(job_.last_column)) * job_.tile.right.across * kAtomQuads;
+  }
+
+  __device__ __forceinline__ void on_tensor_cores(const Quad* left, const Quad* right) {
+    const Quad* lefts[kSide];
+    const Quad* rights[kSide];
+#pragma unroll
+    for (int i = 0; i < kSide; ++i) {
+      lefts[i] = beyond(left, left_atom(2 * i + lane_.row) + lane_.left);
+      rights[i] = beyond(right, right_atom(2 * i + lane_.column) + lane_.right);
+    }
+    // As many loads as the registers hold, for the factors that are not in shared memory.
+    constexpr int kAhead = kSide == 1 ? 8 : 2;
+    const int depth = job_.depth;
+#pragma unroll 1
+    for (int left_over = depth; left_over >= kAhead; left_over -= kAhead)
+      add_atoms<kAhead>(lefts, rights);
+    if constexpr (kSide == 1) {
+      if ((depth & 4) != 0) add_atoms<4>(lefts, rights);
+      if ((depth & 2) != 0) add_atoms<2>(lefts, rights);
+    }
+    if ((depth & 1) != 0) add_atoms<1>(lefts, rights);
+  }
+
+  template <int kAtoms>
+  __device__ __forceinline__ void add_atoms(const Quad* (&lefts)[kSide],
+                                            const Quad* (&rights)[kSide]) {
+    Quad left[kAtoms][kSide];
+    Quad right[kAtoms][kSide];
+#pragma unroll
+    for (int k = 0; k < kAtoms; ++k) {
+#pragma unroll
+      for (int i = 0; i < kSide; ++i) {
+        left[k][i] = *lefts[i];
+        right[k][i] = *rights[i];
+        lefts[i] = beyond<kAtomQuads>(lefts[i], job_.tile.left.across);
+        rights[i] = beyond<kAtomQuads>(rights[i], job_.tile.right.down);
+      }
+    }
+    // This keeps the compiler from sinking each load to its use.
+    if (kAtoms > 1) __syncwarp();
+#pragma unroll
+    for (int k = 0; k < kAtoms; ++k) {
+#pragma unroll
+      for (int i = 0; i < kSide * kSide; ++i)
+        add_block(left[k][i / kSide], right[k][i % kSide], sums_[i / kSide][i % kSide]);
+    }
+  }
+
+  __device__ __forceinline__ static void add_block([[maybe_unused]] const Quad& left,
+                                                   [[maybe_unused]] const Quad& right,
+                                                   [[maybe_unused]] Quad (&sums)[2]) {
+#if __CUDA_ARCH__ >= 800
+    const auto a = [&](int i) { return __float_as_uint(left.at[i]); };
+    const auto b = [&](int i) { return __float_as_uint(right.at[i]); };
+#pragma unroll
+    for (int j = 0; j < 4; j += 2) {
+      asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, "
+          "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+          : "+f"(sums[0].at[j]), "+f"(sums[1].at[j]), "+f"(sums[0].at[j + 1]),
+            "+f"(sums[1].at[j + 1])
+          : "r"(a(0)), "r"(a(1)), "r"(a(2)), "r"(a(3)), "r"(b(j)), "r"(b(j + 1)));
+    }
+#endif
+  }
+
+  __device__ __forceinline__ void in_floats(const Quad* left, const Quad* right) {
+    const int g = lane_.rank >> 2;
+    const int t = lane_.rank & 3;
+    left += left_atom(lane_.row);
+#pragma unroll 1
+    for (int atom = 0; atom < job_.depth; ++atom) {
+#pragma unroll 2
+      for (int k = 0; k < 4; ++k) {
+        const Quad a = left[quad_in_atom(g & 3, k)];
+        for (int half = 0; half < 2; ++half) {
+          const Quad b = right[right_atom(half) + quad_in_atom(k, t ^ half)];
+          for (int i = 0; i < 4; ++i) {
+            float& sum = sums_[0][0][half].at[i];
+            sum = fmaf(a.at[2 + i % 2], b.at[i | 1], fmaf(a.at[i % 2], b.at[i & 2], sum));
+          }
+        }
+      }
+      left += job_.tile.left.across * kAtomQuads;
+      right += job_.tile.right.down * kAtomQuads;
+    }
+  }
+
+  QJob job_;
+  TileLane lane_;
+  Quad sums_[kSide][kSide][2]{};
 };
 
 }  // namespace brood::detail

@@ -26,6 +26,9 @@ struct CpuLearnerSchedule : CpuQNetworks {
 
   static int size() { return 1; }
   [[nodiscard]] int batch() const { return batch_; }
+  static int first_sample() { return 0; }
+  static bool leads() { return true; }
+  static void meet() {}
   static void sync() {}
   template <class Body>
   static void alone(Body body) {
@@ -42,7 +45,7 @@ struct CpuLearnerSchedule : CpuQNetworks {
     each(count, body);
   }
   template <class Meanwhile>
-  void backward(Meanwhile meanwhile) {
+  void backward(bool /*clips*/, Meanwhile meanwhile) {
     meanwhile();
     CpuQNetworks::backward();
   }

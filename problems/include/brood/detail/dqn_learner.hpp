@@ -55,9 +55,14 @@ struct LearnerScratch {
 ///   each(count, body)   calls body(i) for each i below count, shared among the threads
 ///   each_on_the_side    the same, among those that the networks leave idle
 ///   alone(body)         calls body() on one thread
-///   backward(body)      calls body() too, where it delays the least
+///   backward(clips, f)  has the idle threads call f() too
 ///   sync()              waits for all, as the networks' functions do before they return
-///   size(), batch()     its threads, and the samples of an update
+///   size()              its threads
+///   batch()             its samples of an update, from first_sample() on
+///
+/// Several schedules may share a learner. Each then plays the same steps and writes the same replay,
+/// and the one that leads() keeps the result. In each step they meet(), or do so within the
+/// networks, so that none overwrites a record that another still reads.
 template <class Env, class Schedule>
 class DqnLearner {
  public:
@@ -102,6 +107,7 @@ class DqnLearner {
       if (!goes_on) break;
       step(learns);
     }
+    if (!schedule_->leads()) return;
     schedule_->alone([&] {
       LearnerClock& kept = job_->clocks[index_];
       atomic_add(job_->work->steps, clock_.steps - kept.steps);
@@ -138,7 +144,8 @@ class DqnLearner {
     std::uint32_t waited = clock_.steps_since_update;
     if (step < settings().warmup || !tick(waited, settings().train_every)) return;
     schedule_->each_on_the_side(schedule_->batch(), [&](int sample) {
-      const std::uint32_t start = draws(step).sample(sample).below(ring.filled);
+      const std::uint32_t start =
+          draws(step).sample(schedule_->first_sample() + sample).below(ring.filled);
       samples_[sample].start = start;
       if (!settings().stored) prefetch(std::span(records<State>() + start, 1), 1);
     });
@@ -161,13 +168,19 @@ class DqnLearner {
     if (learns) {
       schedule_->each(schedule_->batch(), [&](int sample) { find_delta(sample, last); });
       schedule_->sync();
-      schedule_->backward(move_on);
+      schedule_->backward(settings().largest_norm > 0, move_on);
     } else {
+      schedule_->meet();
       move_on();
       schedule_->sync();
     }
 
-    if (settings().stored) store_inputs();
+    if (settings().stored) {
+      store_inputs();
+    } else {
+      schedule_->alone([&] { records<State>()[ring_.head] = board_->latest; });
+    }
+    schedule_->sync();
     ++clock_.steps;
     ring_ = grown;
   }
@@ -184,22 +197,22 @@ class DqnLearner {
     const int parts = inputs() <= kInputRun ? 1 : ceil_div(inputs(), share);
     schedule_->each((batch + 1) * parts, [&](int item) {
       const bool acting = item >= batch * parts;
-      const int part = acting ? item - batch * parts : item / batch;
-      const int first = parts == 1 ? 0 : part * share;
-      const int end = std::min(first + share, inputs());
+      const int part = parts == 1 ? 0 : acting ? item - batch * parts : item / batch;
+      const int first = part * share;
+      const int end = parts == 1 ? inputs() : std::min(first + share, inputs());
       if (acting) {
         build_inputs(*env_, board_->state, first, end, into(Pass::acting, 0));
       } else if (learns && settings().stored) {
-        present_sample<StoredInputs<Env>>(item % batch, first, end);
+        present_sample<StoredInputs<Env>>(item - part * batch, first, end);
       } else if (learns) {
-        present_sample<State>(item % batch, first, end);
+        present_sample<State>(item - part * batch, first, end);
       }
     });
   }
 
   [[nodiscard]] BROOD_HD auto into(Pass pass, int sample) const {
     return [schedule = schedule_, pass, sample](int i, float input) {
-      schedule->input(pass, sample, i) = input;
+      schedule->set_input(pass, sample, i, input);
     };
   }
 
@@ -250,9 +263,9 @@ class DqnLearner {
     const float error = schedule_->q(Pass::online, sample, std::min(terms.action, actions() - 1)) -
                         (terms.reward + terms.discount * ahead);
     const float delta = settings().huber ? std::min(std::max(error, -1.F), 1.F) : 2 * error;
+    const float share = delta / static_cast<float>(settings().shape.batch);
     for (int action = 0; action < actions(); ++action) {
-      schedule_->delta(sample, action) =
-          action == terms.action ? delta / static_cast<float>(schedule_->batch()) : 0;
+      schedule_->set_delta(sample, action, action == terms.action ? share : 0);
     }
   }
 
@@ -277,7 +290,6 @@ class DqnLearner {
          static_cast<std::uint8_t>(transition.terminated), static_cast<std::uint8_t>(last)},
         board_->state,
         state};
-    if (!settings().stored) records<State>()[ring_.head] = board_->latest;
     if (last) {
       rng = draws(clock_.steps).next_start();
       state = env_->reset(rng);
@@ -299,7 +311,6 @@ class DqnLearner {
       build_inputs(*env_, latest.after, part * share, end,
                    [&](int i, float input) { record.after.values[i] = input; });
     });
-    schedule_->sync();
   }
 
   BROOD_HD void update() {

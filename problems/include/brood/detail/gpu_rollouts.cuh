@@ -7,8 +7,9 @@
 
 #include <brood/detail/environment.hpp>
 #include <brood/detail/episode.hpp>
-#include <brood/detail/gpu_episode_threads.cuh>
-#include <brood/detail/gpu_policies.cuh>
+#include <brood/detail/gpu_chain_policy.cuh>
+#include <brood/detail/gpu_register_policy.cuh>
+#include <brood/detail/gpu_tile_policy.cuh>
 
 namespace brood::detail {
 
@@ -63,21 +64,24 @@ void launch_in_blocks(Context& context, const Env& env, const Rollouts& rollouts
 
 template <class Env>
 void choose_and_launch(Context& context, const Env& env, const Rollouts& rollouts) {
+  using Estimating = RegisterPolicy<Env, true>;
   using Exact = RegisterPolicy<Env, false>;
-  using Fast = RegisterPolicy<Env, true>;
   const NetworkPlan& plan = rollouts.plan;
-  if constexpr (Exact::kPossible) {
-    if (Exact::fits(plan)) {
-      return rollouts.fast_math ? launch_in_threads<Fast>(context, env, rollouts)
-                                : launch_in_threads<Exact>(context, env, rollouts);
-    }
+  if constexpr (Continuous<Env> && Exact::kPossible) {
+    if (Exact::fits(plan) && !rollouts.fast_math)
+      return launch_in_threads<Exact>(context, env, rollouts, {});
   }
+  if constexpr (Estimating::kPossible) {
+    if (Estimating::fits(plan))
+      return launch_in_threads<Estimating>(context, env, rollouts, Estimating::crew_for(plan));
+  }
+  if (const auto crew = ChainPolicy<Env>::crew_for(context, rollouts))
+    return launch_in_threads<ChainPolicy<Env>>(context, env, rollouts, *crew);
   // With this many episodes to a network, neighbouring threads read the same weights.
   constexpr std::size_t kSharing = 16;
   const bool sharing = plan.value_words <= TilePolicy::kRoom && rollouts.returns.width >= kSharing;
-  if (TilePolicy::holds_weights(plan) || sharing) {
-    return launch_in_threads<TilePolicy>(context, env, rollouts);
-  }
+  if (TilePolicy::holds_weights(plan) || sharing)
+    return launch_in_threads<TilePolicy>(context, env, rollouts, {});
   launch_in_blocks(context, env, rollouts);
 }
 

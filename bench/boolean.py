@@ -32,7 +32,7 @@ def disguised_multiplexer(address_bits: int, folder: Path) -> Path:
 
 
 def gpu_solving(brood: Brood) -> Iterator[Row]:
-    for bits in (20, 37, 70):
+    for bits in (20, 37, 70, 135):
         runs = brood.solve("multiplexer", "--bits", bits)
         yield f"{bits}-mux", f"{solving(runs)}, {gp_rate(runs):.3g}/s"
     table = disguised_multiplexer(5, brood.scratch)
@@ -44,8 +44,8 @@ def gpu_solving(brood: Brood) -> Iterator[Row]:
 
 
 def record(brood: Brood) -> Iterator[Row]:
-    runs = brood.solve("multiplexer", "--bits", 135, "--time-limit", 300, seeds=THREE_SEEDS)
-    yield "135-mux", f"{solving(runs)}, {gp_rate(runs):.3g}/s"
+    runs = brood.solve("multiplexer", "--bits", 264, "--time-limit", 540, seeds=THREE_SEEDS)
+    yield "264-mux", f"{solving(runs)}, {gp_rate(runs):.3g}/s"
 
 
 def gpu_rate(brood: Brood) -> Iterator[Row]:

@@ -19,19 +19,38 @@ from harness import (
 )
 
 MAZE = ("dqn", "--env", "Maze-v0", "--checkpoint", "false")
+WARM_UP = 500
+# Hidden layers, the batch, and how many learners are many.
+GPU_GRID = (
+    ("32-32", 32, 4096),
+    ("64-64", 32, 4096),
+    ("128-128", 64, 1024),
+    ("120-84", 128, 1024),
+    ("256-256", 32, 256),
+    ("256-256", 64, 256),
+    ("400-300", 100, 64),
+    ("512-512", 128, 64),
+)
+CPU_GRID = (("64-64", 32, 16), ("120-84", 128, 4))
 
 
 def rate_of(runs: list[Result], work: str) -> float:
     return float(statistics.median(run["throughput"][work] for run in runs))
 
 
+def network_of(hidden: str) -> str:
+    return "-".join(("in", *(f"{width}:relu" for width in hidden.split("-")), "out"))
+
+
 def dqn(brood: Brood) -> Iterator[Row]:
-    runs = brood.solve("dqn", "--max-episodes", 300, seeds=TEN_SEEDS)
-    episodes = statistics.median(run["training_episodes"] for run in runs)
-    yield (
-        "CartPole, one learner, within 300 episodes",
-        f"{solving(runs)}, after {episodes:g} episodes",
-    )
+    for hidden, batch in (("64-64", 32), ("120-84", 128), ("256-256", 64)):
+        shape = ("--network", network_of(hidden), "--batch", batch)
+        runs = brood.solve("dqn", *shape, "--max-episodes", 300, seeds=TEN_SEEDS)
+        episodes = statistics.median(run["training_episodes"] for run in runs)
+        yield (
+            f"CartPole, one learner of {hidden}, batch {batch}, within 300 episodes",
+            f"{solving(runs)}, after {episodes:g} episodes",
+        )
 
 
 def pbt(brood: Brood) -> Iterator[Row]:
@@ -43,20 +62,23 @@ def pbt(brood: Brood) -> Iterator[Row]:
 
 
 def updates(brood: Brood) -> Iterator[Row]:
-    on_gpu = brood.device != "cpu"
-    for learners in (1, 4096 if on_gpu else 16):
-        printed = output_of(
-            *(sys.executable, ROOT / "bench/baselines/jax_dqn.py", "--learners", learners),
-            *("--unroll", *((1, 2, 4) if learners == 1 else (2,))),
+    grid = [
+        (hidden, batch, learners, 10_000 if learners == 1 else 3000)
+        for hidden, batch, many in (CPU_GRID if brood.device == "cpu" else GPU_GRID)
+        for learners in (1, many)
+    ]
+    cases = (",".join(map(str, cell)) for cell in grid)
+    peers = output_of(sys.executable, ROOT / "bench/baselines/jax_dqn.py", *cases).splitlines()
+    for (hidden, batch, learners, count), line in zip(grid, peers, strict=True):
+        run = brood.run(
+            *("--config", ROOT / "bench/dqn-updates.toml", "--checkpoint", "false"),
+            *("--network", network_of(hidden), "--batch", batch, "--population", learners),
+            *("--steps", WARM_UP + count, "--seed", 1),
         )
-        peer = max(json.loads(line)["updates_per_s"] for line in printed.splitlines())
-        config = ("--config", ROOT / "bench/dqn-updates.toml", "--population", learners)
-        runs = brood.solve(*config, "--checkpoint", "false", seeds=THREE_SEEDS)
-        rate = rate_of(runs, "updates")
-        energy = f"; {runs[-1]['energy_joules']:.0f} J" if on_gpu and learners > 1 else ""
+        rate, peer = rate_of([run], "updates"), json.loads(line)["updates_per_s"]
         yield (
-            f"`bench/dqn-updates.toml`, population {learners}",
-            f"{rate:.3g} updates/s, {rate / peer:.2f} times JAX's {peer:.3g}{energy}",
+            f"{hidden}, batch {batch}, population {learners}",
+            f"{rate:.3g} updates/s, {rate / peer:.2f} times JAX's {peer:.3g}",
         )
 
 

@@ -7,16 +7,27 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import ROOT, TEN_SEEDS, Brood, Row, json_from, output_of, solving
+from harness import ROOT, TEN_SEEDS, THREE_SEEDS, Brood, Row, json_from, output_of, solving
 
 SIGN_NETWORK = "in-64:sign/sign-out/sign"
+BOTH_LOOPS = ("--loop", "scan", "while")
+# The environment, the hidden layers and the population.
+NARROW_POLICIES = ["CartPole-v1,16,65536", "CartPole-v1,16,4096", "Acrobot-v1,16,65536"]
+WIDE_POLICIES = [
+    "CartPole-v1,64,16384",
+    "CartPole-v1,32-32,16384",
+    "Acrobot-v1,64-64,4096",
+    "CartPole-v1,128-128,2048",
+]
 
 
 def control(brood: Brood) -> Iterator[Row]:
     limit = 12 if brood.device == "cpu" else 2
     for name, *flags in (
         ("CartPole-v1",),
+        ("CartPole-v1", "--network", "in-32-32-out"),
         ("Acrobot-v1",),
+        ("Acrobot-v1", "--network", "in-64-64-out"),
         ("MountainCar-v0",),
         ("CartPole-v1", "--network", "in-16:sign/byte-out/byte"),
         ("CartPoleNoVel-v1",),
@@ -26,25 +37,35 @@ def control(brood: Brood) -> Iterator[Row]:
         yield " ".join((name, *flags)), solving(runs)
 
 
+def jax_rollouts(cases: list[str], *tunings: object) -> list[float]:
+    """Its best rate on each case."""
+    printed = output_of(sys.executable, ROOT / "bench/baselines/jax_neuro.py", *cases, *tunings)
+    best: dict[str, float] = {}
+    for line in map(json.loads, printed.splitlines()):
+        case = f"{line['env']},{'-'.join(map(str, line['hidden']))},{line['population']}"
+        best[case] = max(best.get(case, 0), line["live_steps_per_s"])
+    return [best[case] for case in cases]
+
+
 def rollouts(brood: Brood) -> Iterator[Row]:
-    on_gpu = brood.device != "cpu"
-    population = ("--population", 65536 if on_gpu else 4096)
-    config = ("--config", ROOT / "bench/cartpole-rollout.toml", *population)
-    # The settings that can win on each device. The others take minutes to compile or to run.
-    tunings = (
-        ("--layout", "scalar", "--loop", "scan", "while", "--unroll", 1, 4, 10)
-        if on_gpu
-        else ("--layout", "vmap", "scalar", "--loop", "scan", "while", "--unroll", 1)
-    )
-    printed = output_of(
-        sys.executable, ROOT / "bench/baselines/jax_neuro.py", *population, *tunings
-    )
-    peer = max(json.loads(line)["live_steps_per_s"] for line in printed.splitlines())
-    for fast in ("false", "true") if on_gpu else ("false",):
-        runs = brood.solve(*config, "--fast-math", fast)
+    # The settings that can win on each case. The others take minutes to compile or to run.
+    if brood.device == "cpu":
+        cases = ["CartPole-v1,16,4096", "CartPole-v1,32-32,1024"]
+        peers = jax_rollouts(cases, "--layout", "vmap", "scalar", *BOTH_LOOPS, "--unroll", 1)
+    else:
+        cases = [*NARROW_POLICIES, *WIDE_POLICIES]
+        peers = jax_rollouts(NARROW_POLICIES, "--layout", "scalar", *BOTH_LOOPS, "--unroll", 4, 10)
+        peers += jax_rollouts(WIDE_POLICIES, "--layout", "vmap", "fused", "--loop", "while")
+    for case, peer in zip(cases, peers, strict=True):
+        name, hidden, population = case.split(",")
+        runs = brood.solve(
+            *("--config", ROOT / "bench/rollouts.toml", "--env", name, "--checkpoint", "false"),
+            *("--network", f"in-{hidden}-out", "--population", population),
+            seeds=THREE_SEEDS,
+        )
         rate = statistics.median(run["throughput"]["env_steps"] for run in runs)
         yield (
-            f"`bench/cartpole-rollout.toml`, population {population[1]}, `--fast-math {fast}`",
+            f"{name}, {hidden}, population {population}",
             f"{rate:.3g} steps/s, {rate / peer:.2f} times JAX's {peer:.3g}",
         )
 

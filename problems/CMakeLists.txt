@@ -6,6 +6,7 @@ brood_add_library(problems STATIC
   src/tree_diagram.cpp
   src/boolean/boolean_catalog.cpp
   src/boolean/boolean_problem.cpp
+  src/boolean/case_plan.cpp
   src/boolean/error_counts.cpp
   src/boolean/circuit_model.cpp
   src/boolean/expand_cover.cpp

@@ -70,18 +70,18 @@ TEST_CASE("Genes are never read as another type", "[framework]") {
 }
 
 TEST_CASE("Infinite fitness ranks, and stays out of the mean", "[framework][device]") {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  constexpr double kEndless = std::numeric_limits<double>::infinity();
   Search search(device(), registry(), Task{.space = Reals{2}},
                 {{"strategy", "ga"}, {"population", "4"}});
   search.ask();
-  search.tell(std::vector{-kInfinity, 1.0, 3.0, -kInfinity});
+  search.tell(std::vector{-kEndless, 1.0, 3.0, -kEndless});
   CHECK(search.progress().latest.best == 3);
   CHECK(search.progress().latest.mean == 2);
   CHECK(search.progress().latest.deviation == 1);
   search.ask();
-  search.tell(std::vector{-kInfinity, kInfinity, -kInfinity, -kInfinity});
-  CHECK(search.progress().best_fitness == kInfinity);
-  CHECK(search.progress().latest.mean == kInfinity);
+  search.tell(std::vector{-kEndless, kEndless, -kEndless, -kEndless});
+  CHECK(search.progress().best_fitness == kEndless);
+  CHECK(search.progress().latest.mean == kEndless);
   CHECK(search.progress().latest.deviation == 0);
   constexpr double kMax = std::numeric_limits<double>::max();
   search.ask();

@@ -1,3 +1,4 @@
+#include "problems/src/boolean/case_plan.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/sandbox.hpp"
@@ -49,6 +50,7 @@ TEST_CASE("Boolean GP gives the same bits on any device, on any threads and acro
                         {"sampling", "tournament"},
                         {"selection", "tournament"},
                         {"tournament-size", "4"}},
+               Settings{{"bits", "37"}, {"sample", "256"}, {"hard-cases", "0.5"}},
                // On so few cases some program is always perfect, and is refuted.
                Settings{{"bits", "70"}, {"sample", "3"}});
   settings.insert({{"population", "203"}, {"max-size", "127"}});
@@ -69,6 +71,44 @@ TEST_CASE("Boolean GP gives the same bits on any device, on any threads and acro
   resumed.run(generations(8));
   CHECK(resumed.population().digest() == whole.population().digest());
   CHECK(resumed.champion()->digest() == whole.champion()->digest());
+}
+
+TEST_CASE("A sample shrinks as the champion's lead grows, and hard cases come last", "[problems]") {
+  detail::CasePlan plan{.inputs = 264, .sampled = true, .hard_share = 0.25, .hard_waits = true};
+  plan.size_by_inputs();
+  CHECK(plan.count_at(0) == 65'536);
+  CHECK(plan.count_at(0.55) == 65'536);
+  CHECK(plan.count_at(0.68) == 32'768);
+  CHECK(plan.count_at(0.9) == 16'384);
+  CHECK(!plan.holds_hard_cases(plan.after(0.5, 0.89)));
+  const double reached = plan.after(0.89, 0.91);
+  // The first is what hard cases do to a sample, and the second is a search that has lost ground.
+  CHECK(plan.holds_hard_cases(plan.after(reached, 0.7)));
+  CHECK(!plan.holds_hard_cases(plan.after(reached, 0.6)));
+}
+
+TEST_CASE("A sample that follows the search is counted, and resumed, at its size",
+          "[problems][device]") {
+  const Sandbox sandbox;
+  // One input is right on 7 cases in 8.
+  const std::string rest(297, '-');
+  const auto file = sandbox.write("t.pla", ".i 300\n.o 1\n1--" + rest + " 1\n-11" + rest + " 1\n");
+  const Settings settings{{"table", file.string()}, {"genome", "tree"}, {"population", "1500"},
+                          {"max-size", "1"}};
+  Search search(device(), registry(), "circuit", settings);
+  const auto operations_in = [](Search& own, std::uint64_t generation) {
+    const double before = own.problem().counters().work.at("gp_ops");
+    own.run(generations(generation));
+    return own.problem().counters().work.at("gp_ops") - before;
+  };
+  CHECK(operations_in(search, 1) == 1500 * 65'536);
+  Archive archive;
+  search.save(archive);
+  Search resumed(device(), registry(), "circuit", settings);
+  resumed.load(archive);
+  CHECK(operations_in(search, 2) == 1500 * 32'768);
+  CHECK(operations_in(resumed, 2) == 1500 * 32'768);
+  CHECK(resumed.population().digest() == search.population().digest());
 }
 
 TEST_CASE("A search solves the 6-multiplexer, on all cases or on samples",

@@ -157,6 +157,7 @@ TEST_CASE("An update follows finite differences and Adam in doubles", "[problems
                                {"4-17:tanh-9:tanh-2", 41, "huber", false, 2, 100, true},
                                {"4-64:relu-64:relu-2", 32, "huber", true, 3, 0},
                                {"4-64:relu-64:relu-2", 32, "squared", true, 3, 0, true},
+                               {"4-130:tanh-90:tanh-2", 70, "squared", true, 1, 0, true},
                                {"4-256:relu-256:relu-2", 8, "squared", false, 1, 0}}));
   CAPTURE(recipe.network, recipe.tf32);
   const std::uint32_t warmup = briefly() ? 7 : 45;
@@ -254,13 +255,25 @@ TEST_CASE("The acting network is the online one of some updates ago", "[problems
   CHECK(column<float>(search, kOnline) != copied);
 }
 
+/// Between the first floats of `found` and all of `expected`.
+double gap_between(std::span<const std::uint32_t> found, std::span<const std::uint32_t> expected) {
+  Gap gap;
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    gap.add(std::bit_cast<float>(found[i]), std::bit_cast<float>(expected[i]));
+  return gap.share();
+}
+
+// On a GPU the population decides how a learner is divided among blocks.
 TEST_CASE("Each learner of many trains as it would among few", "[problems][device]") {
-  const Settings brief{{"warmup", "7"}, {"steps", "10"}, {"network", "in-5:relu-out"}};
-  Settings crowd = brief;
-  crowd["population"] = briefly() ? "3" : "300";
-  const auto few = weights_after(device(), brief, 1);
-  const auto many = weights_after(device(), crowd, 1);
-  CHECK(std::equal(few.begin(), few.end(), many.begin()));
+  const auto [network, batch] = GENERATE(table<const char*, const char*>(
+      {{"in-5:relu-out", "32"}, {"in-120:tanh-84:tanh-out", "128"}, {"in-200:tanh-96:tanh-40:tanh-out", "50"}}));
+  const std::string population = GENERATE("3", "16", "300");
+  if (!device().on_gpu() && (population != "3" || std::string_view(batch) == "128")) return;
+  CAPTURE(network, population);
+  Settings settings{{"warmup", "7"}, {"steps", "11"}, {"network", network}, {"batch", batch}, {"tf32", "false"}};
+  const auto few = weights_after(cpu(), settings, 1);
+  settings["population"] = population;
+  CHECK(gap_between(weights_after(device(), settings, 1), few) <= (device().on_gpu() ? 1e-4 : 0));
   CHECK(few.front() != few[few.size() / 2]);
 }
 
@@ -276,12 +289,7 @@ TEST_CASE("Without TF32, both devices train the same weights but for rounding",
                           {"steps", briefly() ? "9" : "55"},
                           {"env", GENERATE("CartPole-v1", "Maze-v0")},
                           {"train-every", "1"}};
-  const auto ours = weights_after(device(), settings, 1);
-  const auto reference = weights_after(cpu(), settings, 1);
-  Gap gap;
-  for (std::size_t i = 0; i < ours.size(); ++i)
-    gap.add(std::bit_cast<float>(ours[i]), std::bit_cast<float>(reference[i]));
-  CHECK(gap.share() < 1e-4);
+  CHECK(gap_between(weights_after(device(), settings, 1), weights_after(cpu(), settings, 1)) < 1e-4);
 }
 
 TEST_CASE("A maze is new each time, has a way to its goal, and is seen from the walker",

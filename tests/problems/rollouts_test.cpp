@@ -2,10 +2,12 @@
 #include <numeric>
 
 #include <brood/detail/environment.hpp>
+#include <brood/detail/rough_tanh.hpp>
 
 #include "problems/src/control/classic_control.hpp"
 #include "support/catch.hpp"
 #include "support/environment.hpp"
+#include "support/kernels.hpp"
 #include "support/networks.hpp"
 #include "support/toy.hpp"
 
@@ -69,9 +71,9 @@ TEST_CASE("Every schedule plays as a plain loop does", "[problems][device]") {
   using Shape = std::tuple<const char*, std::size_t, std::size_t>;
   const auto [description, networks, episodes] = GENERATE(
       // In a GPU's registers, whole and padded.
-      Shape{"4-16-2", 45, 3}, Shape{"4-5-2", 1, 1},
+      Shape{"4-16-2", 45, 3}, Shape{"4-5-2", 1, 1}, Shape{"4-50-2", 9, 2},
       // In shared memory.
-      Shape{"4-2", 70, 1}, Shape{"in=4-h=9:sign/byte-2/byte,h~h/sign", 13, 5},
+      Shape{"4-2", 70, 1}, Shape{"4-33-18:relu-2", 7, 3}, Shape{"in=4-h=9:sign/byte-2/byte,h~h/sign", 13, 5},
       // Read where they are, by a thread or by a block.
       Shape{"4-70:relu-2", 3, 17}, Shape{"in=4-h=70-33:step/sign-2,h~h/byte", 5, 2},
       Shape{"4-300-300-2", 2, 2});
@@ -87,6 +89,27 @@ TEST_CASE("Every schedule plays as a plain loop does", "[problems][device]") {
   const Played played = play(device(), "CartPole-v1", space, genomes, episodes);
   CHECK(played.returns == wanted.returns);
   CHECK(played.steps == wanted.steps);
+}
+
+TEST_CASE("Scores that an estimate cannot tell apart give the CPU's action", "[problems][device]") {
+  const Networks space = parse_network(GENERATE("4-16-2", "4-40-2"));
+  Words genomes = lively_networks(space, 40);
+  for (std::size_t i = 0; i < 40; ++i) {
+    const std::span genome = rows(std::span(genomes), space.genes())[i];
+    const auto& matrix = space.links().back().matrix;
+    for (std::uint32_t neuron = 0; neuron < matrix.inputs; ++neuron)
+      matrix.set(genome, neuron, 1, std::nextafter(matrix.get(genome, neuron, 0), 0.F));
+    for (std::uint32_t action = 0; action < 2; ++action)
+      space.layers().back().thresholds.set(genome, 0, action, 0);
+  }
+  CHECK(play(device(), "CartPole-v1", space, genomes, 3).returns ==
+        play(cpu(), "CartPole-v1", space, genomes, 3).returns);
+}
+
+TEST_CASE("The GPU's own tanh is as near as the estimates assume", "[problems][device]") {
+  if (!device().on_gpu()) return;
+  CHECK(count_too_rough(device(), detail::kRoughTanhError) == 0);
+  CHECK(count_too_rough(device(), 1e-7F) > 0);
 }
 
 TEST_CASE("Every environment gives the same bits on both devices", "[problems][device]") {

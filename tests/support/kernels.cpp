@@ -1,5 +1,6 @@
 #include "support/kernels.hpp"
 
+#include <brood/detail/rough_tanh.hpp>
 #include <brood/launch.hpp>
 #include <brood/programs.hpp>
 
@@ -76,6 +77,21 @@ std::vector<std::uint64_t> draw_from_streams(Context& context, Streams streams, 
     digests[i] = detail::mix(digest) + rng.part(i).part(2).bits();
   });
   return result.download();
+}
+
+std::uint64_t count_too_rough(Context& context, float bound) {
+  constexpr std::uint32_t kEach = 1U << 12U;
+  Buffer<std::uint64_t> result(context, 1);
+  std::uint64_t* count = result.span().data();
+  for_each(context, (std::size_t{1} << 32U) / kEach, [=] BROOD_HD(std::size_t item) {
+    std::uint64_t own = 0;
+    for (std::uint32_t i = 0; i < kEach; ++i) {
+      const auto x = detail::bit_cast<float>(static_cast<std::uint32_t>(item) * kEach + i);
+      own += std::fabs(detail::rough_tanh(x) - detail::tanh_of<detail::Scalar>(x)) > bound ? 1 : 0;
+    }
+    detail::atomic_add(*count, own);
+  });
+  return result.download().front();
 }
 
 }  // namespace brood::test

@@ -30,6 +30,9 @@ void transfer(Context& context, Rows<std::uint16_t> on_device, std::span<const T
 /// A digest of every kind of draw, for each of `count` streams.
 std::vector<std::uint64_t> draw_from_streams(Context& context, Streams streams, std::size_t count);
 
+/// How many of all floats have a rough_tanh() that is further than `bound` from the exact one.
+std::uint64_t count_too_rough(Context& context, float bound);
+
 /// Operators as a user writes them: the selection "first", and the mutation "stump", which cuts a
 /// program down to the input that --stump-input names.
 void register_plain_operators(Registry& registry);

@@ -1,10 +1,9 @@
 #include "q_compiler.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#ifndef TUNE
-#define TUNE(i, v) (v)
-#endif
+#include "q_costs.hpp"
 
 namespace brood::detail {
 namespace q_jobs {
@@ -45,9 +44,9 @@ QMatrix QCompiler::weights_of(int layer, GpuQLayout::Array array) const {
 
 /// Those of the layer after the last are the Q-values.
 QMatrix QCompiler::inputs_of(int layer, Pass pass) const {
-  const GpuQLayout::Values values =
+  const GpuQLayout::Values& values =
       layer < layout_->count ? layout_->inputs[layer] : layout_->outputs;
-  return q_jobs::by_rows(values.place, values.width).from(layout_->row_of(pass, layer == 0), 0);
+  return q_jobs::by_rows(values.place, values.width).from(values.row_of(pass), 0);
 }
 
 QMatrix QCompiler::deltas_of(int layer) const {
@@ -96,36 +95,46 @@ void QCompiler::add_slices(QRoutineBuilder& routine, Mail mail, QMatrix values, 
   routine.add_runs(copies);
 }
 
+void QCompiler::add_layer(QRoutineBuilder& routine, int index, std::span<const Rows> passes) {
+  const GpuQLayout::Layer& layer = layout_->layers[index];
+  const bool partial = layer.slicing == Slicing::inputs;
+  const QMatrix all = inputs_of(index + 1, passes.front().first);
+  int all_rows = 0;
+  for (const Rows& rows : passes) all_rows += rows.atoms;
+  const Mail mail = open_mail(partial ? all_rows * all.down * kAtomQuads : 0);
+
+  std::vector<q_jobs::Product> products;
+  for (const auto& [first, atoms, network] : passes) {
+    QJob job = q_jobs::job_of(QJob::kValues, layer.rows,
+                              partial ? Activation::identity : layer.activation);
+    job.tile = {inputs_of(index, first), weights_of(index, network), inputs_of(index + 1, first), 0};
+    job.sends = partial ? 1 : 0;
+    if (partial) job.tile.results.place += mail.of(block_) - all.place;
+    products.push_back({job, atoms, layer.columns});
+  }
+  routine.add_products(products, layout_->needs.tf32);
+  if (partial) add_slices(routine, mail, all, all_rows, layer.columns, layer.activation);
+}
+
 QRoutineBuilder QCompiler::forward(bool learns) {
   const QNeeds needs = layout_->needs;
-  const int samples = layout_->samples;
-  QRoutineBuilder routine(layout_->team.warps, far_cycles_);
-  for (int i = 0; i < layout_->count; ++i) {
-    const GpuQLayout::Layer& layer = layout_->layers[i];
-    const bool partial = layer.slicing == Slicing::inputs;
-    const Pass first = learns ? Pass::target : Pass::acting;
-    const QMatrix all = inputs_of(i + 1, first);
-    const int all_rows = layout_->row_of(Pass::acting) + 1 - layout_->row_of(first);
-    const Mail mail = open_mail(partial ? all_rows * all.down * kAtomQuads : 0);
+  // The passes of a round run side by side, and neighbours with one network are one product.
+  std::vector<std::vector<Rows>> rounds(1);
+  const auto add = [&](Rows rows) {
+    if (layout_->team.compact && rows.first != Pass::acting && !rounds.back().empty())
+      rounds.emplace_back();
+    std::vector<Rows>& round = rounds.back();
+    if (round.empty() || round.back().network != rows.network) return round.push_back(rows);
+    round.back().atoms += rows.atoms;
+  };
+  if (learns) add({Pass::target, layout_->samples, GpuQLayout::kTarget});
+  if (learns && needs.choice) add({Pass::choice, layout_->samples, GpuQLayout::kOnline});
+  if (learns) add({Pass::online, layout_->samples, GpuQLayout::kOnline});
+  add({Pass::acting, 1, needs.acting ? GpuQLayout::kActing : GpuQLayout::kOnline});
 
-    std::vector<q_jobs::Product> products;
-    const auto add = [&](Pass pass, int rows, GpuQLayout::Array network) {
-      QJob job = q_jobs::job_of(QJob::kValues, layer.rows,
-                                partial ? Activation::identity : layer.activation);
-      job.tile = {inputs_of(i, pass), weights_of(i, network), inputs_of(i + 1, pass), 0};
-      job.sends = partial ? 1 : 0;
-      if (partial) job.tile.results.place += mail.of(block_) - all.place;
-      products.push_back({job, rows, layer.columns});
-    };
-    if (learns) {
-      add(Pass::target, samples, GpuQLayout::kTarget);
-      add(needs.choice ? Pass::choice : Pass::online,
-          (needs.choice ? 2 : 1) * samples + (needs.acting ? 0 : 1), GpuQLayout::kOnline);
-    }
-    if (!learns || needs.acting)
-      add(Pass::acting, 1, needs.acting ? GpuQLayout::kActing : GpuQLayout::kOnline);
-    routine.add_products(products, needs.tf32);
-    if (partial) add_slices(routine, mail, all, all_rows, layer.columns, layer.activation);
+  QRoutineBuilder routine(layout_->team.warps, far_cycles_);
+  for (const std::vector<Rows>& round : rounds) {
+    for (int i = 0; i < layout_->count; ++i) add_layer(routine, i, round);
   }
   return routine;
 }
@@ -153,10 +162,9 @@ QRoutineBuilder QCompiler::backward() {
       sums.back().counts = counts(i) ? 1 : 0;
     }
     std::vector<q_jobs::Product> products{{gradient, layer.columns, layer.rows}};
-    if (i == 0) {
-      routine.add_products(products, layout_->needs.tf32);
-      break;
-    }
+    if (i == 0 || layout_->team.compact)
+      routine.add_products(std::exchange(products, {}), layout_->needs.tf32);
+    if (i == 0) break;
 
     // A first layer's gradient is linear in its deltas and far smaller, so that is added up instead.
     const bool partial = layer.slicing == Slicing::outputs && i > layout_->team.first_sliced;
@@ -203,7 +211,7 @@ QRoutineBuilder QCompiler::descend() {
   }
   QRoutineBuilder routine(layout_->team.warps, far_cycles_);
   // These are building the next step's inputs.
-  routine.delay(std::min(layout_->samples / 4 + 1, layout_->team.warps), TUNE(13, 900));
+  routine.delay(std::min(layout_->samples / 4 + 1, layout_->team.warps), q_cost::kInputs);
   routine.add_runs(steps);
   routine.add_runs(copies);
   return routine;

@@ -30,6 +30,13 @@ class QCompiler {
     [[nodiscard]] int of(int block) const { return place + block * quads; }
   };
 
+  /// Atoms of rows, from those of one pass on, and their network.
+  struct Rows {
+    Pass first;
+    int atoms;
+    GpuQLayout::Array network;
+  };
+
   [[nodiscard]] QRoutineBuilder forward(bool learns);
   [[nodiscard]] QRoutineBuilder backward();
   [[nodiscard]] QRoutineBuilder descend();
@@ -39,6 +46,7 @@ class QCompiler {
   [[nodiscard]] QMatrix deltas_of(int layer) const;
   [[nodiscard]] bool counts(int layer) const;
 
+  void add_layer(QRoutineBuilder& routine, int index, std::span<const Rows> passes);
   Mail open_mail(int quads);
   /// Adds up the slices' mail, which mirrors `rows` rows of `values`, into their first `columns`.
   void add_slices(QRoutineBuilder& routine, Mail mail, QMatrix values, int rows, int columns,

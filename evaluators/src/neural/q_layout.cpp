@@ -1,5 +1,7 @@
 #include <brood/detail/gpu_q_layout.hpp>
 
+#include <algorithm>
+
 namespace brood::detail {
 namespace {
 
@@ -27,10 +29,13 @@ GpuQLayout::GpuQLayout(const QShape& shape, QNeeds wanted, QTeam blocks, int roo
     used += quads;
     return used - quads + (fits ? 0 : kWorkspace);
   };
-  const auto take_values = [&](int width, bool first) {
-    const int before = -row_of(Pass::target, first) * width * kAtomQuads;
-    return Values{take(before + (samples + 1) * width * kAtomQuads) + before, width};
+  // The target's rows come first, and the online pass has the last of `places`.
+  const auto take_values = [&](int width, int places) {
+    const int online = (places - 1) * samples;
+    return Values{take((places * samples + 1) * width * kAtomQuads), width,
+                  {online + samples, online, 0, std::max(online - samples, 0)}};
   };
+  const int passes = needs.choice ? 3 : 2;
 
   for (int i = 0; i < count; ++i) {
     Layer& layer = layers[i];
@@ -40,9 +45,9 @@ GpuQLayout::GpuQLayout(const QShape& shape, QNeeds wanted, QTeam blocks, int roo
     layer.rows = atoms_for(layer.inputs + 1);
     layer.columns = atoms_for(
         ceil_div(shape.layers[i].outputs, layer.slicing == Slicing::outputs ? team.slices : 1));
-    inputs[i] = take_values(layer.rows, i == 0);
+    inputs[i] = take_values(layer.rows, i == 0 ? 2 : team.compact ? 1 : passes);
   }
-  outputs = take_values(layers[count - 1].columns, false);
+  outputs = take_values(layers[count - 1].columns, passes);
   output_deltas = take(samples * outputs.width * kAtomQuads);
 
   for (int array = 0; array < (needs.acting ? kArrays : kActing); ++array) {

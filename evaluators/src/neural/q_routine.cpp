@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
-#ifndef TUNE
-#define TUNE(i, v) (v)
-#endif
+#include "q_costs.hpp"
 
 namespace brood::detail {
 namespace q_cost {
@@ -43,9 +42,9 @@ Cost of_tile(const QJob& job) {
   const double waits = cost.far_accesses > 0 ? ceil_div(+job.depth, job.is_wide() ? 2 : 8) : 0;
   cost.access(results_place(job, job.tile.results.place), stores);
   if (job.kind == QJob::kDeltas) cost.access(job.tile.values, stores);
-  cost.latency = job.is_wide() ? TUNE(0, 400) + TUNE(1, 80) * job.depth
-                               : TUNE(2, 250) + TUNE(3, 30) * job.depth;
-  cost.latency += waits * TUNE(4, 400);
+  cost.latency = job.is_wide() ? kWideTile + kWideAtom * job.depth
+                               : kNarrowTile + kNarrowAtom * job.depth;
+  cost.latency += waits * kFarLoads;
   return cost;
 }
 
@@ -57,11 +56,11 @@ Cost of_run(const QJob& job) {
     cost.access(job.run.from, rows);
     for (const int place : {job.run.weights, job.run.first, job.run.second})
       cost.access(place, 2 * rows);
-    cost.latency = TUNE(5, 100) + rounds * (TUNE(6, 120) + (cost.far_accesses > 0 ? TUNE(7, 250) : 0));
+    cost.latency = kAdam + rounds * (kAdamRound + (cost.far_accesses > 0 ? kFarAdamRound : 0));
   } else {
     cost.access(kWorkspace, rows * job.depth);
     cost.access(results_place(job, job.run.to), rows);
-    cost.latency = TUNE(8, 700) + rounds * TUNE(9, 600);
+    cost.latency = kGather + rounds * kGatherRound;
   }
   return cost;
 }
@@ -142,22 +141,29 @@ QRoutineBuilder::Deal QRoutineBuilder::deal(std::vector<QJob> jobs) const {
   for (const std::size_t i : order) {
     const auto soonest = std::ranges::min_element(ends);
     *soonest += costs[i].latency;
-    near += TUNE(10, 30) + costs[i].accesses * TUNE(11, 4.5);
+    near += q_cost::kBusyJob + costs[i].accesses * q_cost::kBusyAccess;
     far += costs[i].far_accesses * q_cost::kLanes * far_cycles_;
     deal.jobs.push_back(jobs[i]);
     deal.warps.push_back(static_cast<int>(soonest - ends.begin()));
   }
   deal.time.busy = std::hypot(near, far);
-  deal.time.alone = TUNE(12, 40) + std::hypot(std::ranges::max(ends), deal.time.busy);
+  deal.time.alone = q_cost::kBarrier + std::hypot(std::ranges::max(ends), deal.time.busy);
   return deal;
 }
 
-void QRoutineBuilder::add(const Deal& deal) {
-  for (std::size_t i = 0; i < deal.jobs.size(); ++i) {
-    Warp& warp = warps_[deal.warps[i]];
-    warp.jobs.emplace_back(deal.jobs[i]).barriers = (phases_ - warp.barriers_passed) & 15;
-    warp.barriers_passed = phases_;
+void QRoutineBuilder::Warp::append(QJob job, int phase) {
+  for (; phase - barriers_passed > QJob::kMaxBarriers; barriers_passed += QJob::kMaxBarriers) {
+    QJob& empty = jobs.emplace_back();
+    empty.kind = QJob::kCopy;
+    empty.barriers = QJob::kMaxBarriers;
   }
+  job.barriers = (phase - std::exchange(barriers_passed, phase)) & QJob::kMaxBarriers;
+  jobs.push_back(job);
+}
+
+void QRoutineBuilder::add(const Deal& deal) {
+  for (std::size_t i = 0; i < deal.jobs.size(); ++i)
+    warps_[deal.warps[i]].append(deal.jobs[i], phases_);
   for (Warp& warp : warps_) warp.delay = 0;
   ++phases_;
   time_ += deal.time;
@@ -166,8 +172,9 @@ void QRoutineBuilder::add(const Deal& deal) {
 void QRoutineBuilder::write(std::vector<QJob>& jobs, std::span<int> starts) const {
   for (std::size_t i = 0; i < warps_.size(); ++i) {
     starts[i] = static_cast<int>(jobs.size());
-    jobs.insert(jobs.end(), warps_[i].jobs.begin(), warps_[i].jobs.end());
-    jobs.emplace_back().barriers = (phases_ - 1 - warps_[i].barriers_passed) & 15;
+    Warp warp = warps_[i];
+    warp.append({}, phases_ - 1);
+    jobs.insert(jobs.end(), warp.jobs.begin(), warp.jobs.end());
   }
 }
 

@@ -50,6 +50,8 @@ class QRoutineBuilder {
     std::vector<QJob> jobs;
     int barriers_passed = 0;
     double delay = 0;
+
+    void append(QJob job, int phase);
   };
   struct Deal {
     std::vector<QJob> jobs;

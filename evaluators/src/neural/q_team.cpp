@@ -4,9 +4,7 @@
 
 #include "q_compiler.hpp"
 
-#ifndef TUNE
-#define TUNE(i, v) (v)
-#endif
+#include "q_costs.hpp"
 
 namespace brood::detail {
 namespace q_team {
@@ -26,12 +24,12 @@ struct Seating {
     room = (hardware.shared_bytes / sharing - hardware.block_bytes) / kQuadBytes;
     layout = GpuQLayout(task.shape, task.needs, team, room - team.warps * kUsualJobs * kJobQuads);
 
-    // In quads a cycle: one processor's share of global memory, and what all have.
+    // Each processor has a limit of its own, and they share the cache's.
     const auto blocks = static_cast<double>(teams * team.blocks());
-    const bool cached = blocks * layout.workspace_quads * kQuadBytes <
-                        TUNE(14, 0.6) * static_cast<double>(hardware.cache_bytes);
-    far_cycles = std::max(1 / TUNE(15, 3.0),
-                          blocks / sharing / hardware.processors / (cached ? TUNE(16, 1.4) : TUNE(17, 0.7)));
+    far_cycles = std::max(q_cost::kFarQuad, q_cost::kCrowdedFarQuad * blocks / sharing / hardware.processors);
+    const double beyond_cache = blocks * layout.workspace_quads * kQuadBytes -
+                                q_cost::kUsableCache * static_cast<double>(hardware.cache_bytes);
+    memory_cycles = std::max(beyond_cache, 0.0) / q_cost::kMemoryBytes;
   }
 
   /// Blocks on a processor, and teams at a time.
@@ -40,7 +38,9 @@ struct Seating {
   /// A block's shared memory, in quads.
   int room;
   GpuQLayout layout;
+  /// For a quad of global memory, and for what an update moves past the cache.
   double far_cycles;
+  double memory_cycles;
 };
 
 /// The numbers of parts, up to `most`, that leave no part of that many atoms empty.
@@ -69,9 +69,11 @@ std::vector<QTeam> QTask::teams() const {
           const QTeam team{groups, slices, first, warps};
           const q_team::Seating seating(*this, team);
           // Only a block that shares its processor gains by fewer warps.
-          if (warps == QTeam::kMaxWarps || (seating.sharing * warps == QTeam::kMaxWarps &&
-                                            seating.layout.shared_quads <= seating.room))
-            all.push_back(team);
+          if (warps < QTeam::kMaxWarps && (seating.sharing * warps < QTeam::kMaxWarps ||
+                                           seating.layout.shared_quads > seating.room))
+            break;
+          all.push_back(team);
+          if (seating.layout.workspace_quads > 0) all.push_back({groups, slices, first, warps, true});
         }
       }
     }
@@ -83,13 +85,13 @@ double QTask::cycles(QTeam team) const {
   const q_team::Seating seating(*this, team);
   const QCompiler compiler(seating.layout, 0, seating.far_cycles);
   QTime time = compiler.routine(QRoutine::backward).time();
-  time.alone = std::hypot(time.alone, TUNE(18, 1500));
+  time.alone = std::hypot(time.alone, q_cost::kPlay);
   time += compiler.routine(QRoutine::forward).time();
   time += compiler.routine(QRoutine::descend).time();
-  time += {TUNE(19, 1000.0) + (team.blocks() > 1 ? TUNE(20, 1000) : 0), TUNE(21, 300.0) + TUNE(22, 30) * team.warps};
+  time += {q_cost::kStep + (team.blocks() > 1 ? q_cost::kTeamStep : 0), q_cost::kBusyStep + q_cost::kBusyWarp * team.warps};
   return static_cast<double>(ceil_div(learners, seating.teams)) *
-         std::hypot(time.alone + (seating.sharing - 1) * time.busy * TUNE(23, 0.2),
-                    (seating.sharing - 1) * time.busy * TUNE(24, 1.0));
+         std::hypot(time.alone + (seating.sharing - 1) * time.busy * q_cost::kDelayByOthers,
+                    (seating.sharing - 1) * time.busy * q_cost::kBoundByOthers, seating.memory_cycles);
 }
 
 QTeam QTask::best_team() const {

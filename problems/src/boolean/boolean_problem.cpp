@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include <brood/registry.hpp>
@@ -14,28 +13,9 @@
 namespace brood::detail {
 namespace {
 
-/// Defaults for tables of up to `inputs` inputs. They are the same on every device, so that a seed
-/// gives the same run.
-struct Scale {
-  std::uint32_t inputs;
-  std::uint32_t population;
-  std::uint32_t tournament;
-  std::uint32_t max_size;
-  std::uint32_t max_depth;
-  std::uint32_t sample;
-};
-constexpr std::array kScales{
-    Scale{12, 4096, 12, 255, 15, 4096},
-    Scale{24, 4096, 12, 511, 15, 2048},
-    Scale{48, 16384, 16, 1023, 15, 4096},
-    Scale{96, 32768, 16, 4095, 16, 8192},
-    Scale{Programs::kMaxInputs, 32768, 16, 8191, 18, 16384},
-};
-
-const Scale& scale_for(std::uint32_t inputs) {
-  return *std::ranges::lower_bound(kScales, inputs, {}, &Scale::inputs);
-}
-
+/// By default, tables of up to this many inputs are scored on all their cases. No default depends on
+/// the device, so that a seed gives the same run.
+constexpr std::uint32_t kNarrowInputs = 12;
 constexpr std::uint32_t kMaxCases = 1U << 20U;
 
 /// Champion files and checkpoints both hold it.
@@ -59,13 +39,13 @@ void BooleanProblem::options(Options& options) {
       .range(1, Programs::kMaxNodes);
   options.add("max-cost", max_cost_, "the most nodes that a branch may execute, calls included")
       .range(1, 1U << 22U);
-  options.add("sample", sample_, "cases that a program is scored on, unless there are no more")
+  options.add("sample", sample_, "cases that a program is scored on, unless there are no more; by default it follows the search")
       .range(1, kMaxCases);
   options.add("sampling", sampling_, "what gets a fresh sample")
       .choices({"generation", "tournament"});
   options
       .add("hard-cases", hard_share_,
-           "the part of a generation's sample where cases that the champion missed may stay")
+           "the part of a sample where cases that the champion missed may stay; by default a quarter, once errors are rare")
       .range(0, 0.875);
   options
       .add("hard-case-lifetime", hard_lifetime_, "generations that such a case stays, on average")
@@ -75,39 +55,52 @@ void BooleanProblem::options(Options& options) {
 void BooleanProblem::choose_space() {
   space_ = boolean_programs(static_cast<std::uint32_t>(ports_.inputs.names.size()),
                             static_cast<std::uint32_t>(ports_.outputs.names.size()), functions_);
-  const Scale& scale = scale_for(space_.inputs);
+  const bool wide = space_.inputs > kNarrowInputs;
+  const std::uint32_t usual_size = wide ? std::bit_ceil(std::min(48 * space_.inputs, 16384U)) - 1 : 255;
+  const std::uint32_t usual_depth = wide ? 9 + std::bit_width(space_.inputs) : 15;
   space_.adfs = adfs_;
   space_.adf_arguments = adf_arguments_;
   space_.max_adf_size = max_adf_size_;
-  space_.max_size = *(max_size_ = max_size_.value_or(scale.max_size));
-  space_.max_depth = *(max_depth_ = max_depth_.value_or(scale.max_depth));
+  space_.max_size = *(max_size_ = max_size_.value_or(usual_size));
+  space_.max_depth = *(max_depth_ = max_depth_.value_or(usual_depth));
   const std::uint32_t usual_cost =
       adfs_ == 0 ? space_.max_size : 4 * std::max(space_.max_size, 1023U);
   space_.max_cost = *(max_cost_ = max_cost_.value_or(usual_cost));
 }
 
 void BooleanProblem::choose_cases() {
-  const std::uint32_t sample = *(sample_ = sample_.value_or(scale_for(space_.inputs).sample));
-  cases_.sampled = space_.inputs >= std::bit_width(sample);
-  cases_.count = cases_.sampled ? sample : 1U << space_.inputs;
+  const std::uint32_t inputs = cases_.inputs = space_.inputs;
+  cases_.sampled = sample_ ? inputs >= std::bit_width(*sample_) : inputs > kNarrowInputs;
+  cases_.most = cases_.count = cases_.sampled ? sample_.value_or(0) : 1U << inputs;
+  if (cases_.sampled && !sample_) cases_.size_by_inputs();
   const bool one_sample = sampling_ == "generation";
-  hard_share_ = hard_share_.value_or(one_sample ? 0.25 : 0);
-  if (!one_sample && *hard_share_ > 0) throw InputError("--hard-cases needs --sampling generation");
-  cases_.hard_share = cases_.sampled ? *hard_share_ : 0;
-  cases_.hard_lifetime = hard_lifetime_;
+  if (!one_sample && hard_share_ > 0) throw InputError("--hard-cases needs --sampling generation");
+  cases_.hard_share = cases_.sampled && one_sample ? hard_share_.value_or(0.25) : 0;
+  cases_.hard_waits = !hard_share_;
+  // If they come and go faster, a population loses what it had learnt in chasing them.
+  cases_.hard_lifetime = *(hard_lifetime_ = hard_lifetime_.value_or(std::max(4 * inputs, 100U)));
 }
 
 Settings BooleanProblem::search_defaults() const {
   constexpr std::size_t kMaxGenomeBytes = std::size_t{1} << 29U;
-  const Scale& scale = scale_for(space_.inputs);
   const std::size_t affordable = kMaxGenomeBytes / (space_.genes() * sizeof(Node));
-  return {
-      {"population", std::to_string(std::clamp<std::size_t>(affordable, 64, scale.population))},
-      {"tournament-size", std::to_string(scale.tournament)},
-      {"crossover-rate", "0.8"},
-      {"mutation-rate", "0.4"},
-      {"mutation", "subtree:1,point:9"},
-  };
+  const std::string population =
+      std::to_string(std::clamp<std::size_t>(affordable, 64, space_.inputs > 32 ? 8192 : 4096));
+  if (space_.inputs <= kNarrowInputs) {
+    return {{"population", population},
+            {"tournament-size", "12"},
+            {"crossover-rate", "0.8"},
+            {"mutation-rate", "0.4"},
+            {"mutation", "subtree:1,point:9"}};
+  }
+  // A wide function is built in many small steps, each of which should spread at once.
+  return {{"population", population},
+          {"generations", std::to_string(std::clamp(space_.inputs * space_.inputs, 10'000U, 100'000U))},
+          {"tournament-size", std::to_string(std::min(2 * space_.inputs, 96U))},
+          {"crossover-rate", "0.5"},
+          {"function-bias", "0"},
+          {"mutation-rate", "0.5"},
+          {"mutation", "insert:9,point:1"}};
 }
 
 Task BooleanProblem::describe_search() {
@@ -149,8 +142,8 @@ void BooleanProblem::evaluate(Population& candidates, Step step) {
 }
 
 bool BooleanProblem::review(const Population& champion, Step /*step*/, const ShouldStop& stop) {
-  if (champion_fitness(champion) < 1) {
-    fitness_->remember_misses(champion);
+  if (const double fitness = champion_fitness(champion); fitness < 1) {
+    fitness_->follow(champion, fitness);
     return false;
   }
   const std::optional<Case> refuting = verifier_->refute(champion.genomes<Node>()[0], stop);

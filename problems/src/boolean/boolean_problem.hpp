@@ -59,7 +59,7 @@ class BooleanProblem : public Problem {
   std::optional<std::uint32_t> sample_;
   std::string sampling_ = "generation";
   std::optional<double> hard_share_;
-  double hard_lifetime_ = 100;
+  std::optional<double> hard_lifetime_;
 
   Context* context_ = nullptr;
   Ports ports_;

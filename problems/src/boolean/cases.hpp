@@ -24,6 +24,7 @@ class CaseTables {
   }
 
   [[nodiscard]] const BooleanCases& view() const { return view_; }
+  void clear() { words_.zero(); }
 
  private:
   BooleanCases view_;

@@ -23,23 +23,28 @@ std::size_t tables_for(const Population& candidates, std::uint32_t cases) {
 BooleanFitness::BooleanFitness(const Population& candidates, const Sampler& sampler,
                                const CasePlan& plan)
     : sampler_(&sampler),
-      sampled_(plan.sampled),
+      plan_(plan),
       evaluator_(candidates.context(), candidates.layout().space.as<Programs>(),
                  candidates.size()) {
   Context& context = candidates.context();
   const auto& space = candidates.layout().space.as<Programs>();
-  cases_ = CaseTables(context, space.inputs, space.outputs, plan.count,
-                      tables_for(candidates, plan.count));
+  // Cohorts and each program's misses have room for one size of sample.
+  if (candidates.layout().cohort > 0 || candidates.misses().width > 0) plan_.most = plan.count;
+  room_ = CaseTables(context, space.inputs, space.outputs, plan_.most,
+                     tables_for(candidates, plan_.most));
+  cases_ = room_.view();
+  cases_.count = plan.count;
   counterexamples_ = Counterexamples(context, space.inputs, ceil_div(plan.count, 8U));
-  hard_cases_ = HardCases(context, cases_.view(), plan.hard_share, plan.hard_lifetime);
+  hard_cases_ = HardCases(context, cases_, plan.hard_share, plan.hard_lifetime);
   champion_misses_ =
-      Buffer<std::uint32_t>(context, std::size_t{space.outputs} * cases_.view().used_words());
-  cared_ = Buffer<std::uint32_t>(context, cases_.view().tables);
+      Buffer<std::uint32_t>(context, std::size_t{space.outputs} * room_.view().used_words());
+  cared_ = Buffer<std::uint32_t>(context, cases_.tables);
   errors_ = Buffer<std::uint32_t>(context, candidates.size());
-  if (sampled_) return;
-  enumerate_cases(context, cases_.view());
-  sampler.labeller().label(cases_.view());
-  count_cared(context, cases_.view(), cared_.span());
+  resize_sample();
+  if (plan.sampled) return;
+  enumerate_cases(context, cases_);
+  sampler.labeller().label(cases_);
+  count_cared(context, cases_, cared_.span());
 }
 
 void BooleanFitness::evaluate(Population& candidates, Step step) {
@@ -47,15 +52,15 @@ void BooleanFitness::evaluate(Population& candidates, Step step) {
   const auto space = candidates.layout().space.as<Programs>();
   const std::size_t cohort =
       candidates.layout().cohort == 0 ? candidates.size() : candidates.layout().cohort;
-  const std::size_t turn = cases_.view().tables * cohort;
+  const std::size_t turn = cases_.tables * cohort;
   for (std::size_t first = 0; first < candidates.size(); first += turn) {
     const std::size_t count = std::min(turn, candidates.size() - first);
-    BooleanCases cases = cases_.view();
+    BooleanCases cases = cases_;
     cases.tables = ceil_div(count, cohort);
     const std::span cared = cared_.span();
-    if (sampled_) {
+    if (plan_.sampled) {
       sampler_->draw(cases, step.streams("sample"), first / cohort, &counterexamples_,
-                     &hard_cases_);
+                     plan_.holds_hard_cases(reached_) ? &hard_cases_ : nullptr);
       count_cared(context, cases, cared);
     }
 
@@ -73,19 +78,37 @@ void BooleanFitness::evaluate(Population& candidates, Step step) {
   }
 }
 
-void BooleanFitness::remember_misses(const Population& champion) {
-  if (!hard_cases_.enabled()) return;
-  evaluator_.evaluate(champion.genomes<Node>()[0], cases_.view(),
-                      {errors_.span().first(1), champion_misses_.span()});
-  hard_cases_.hold(rows(champion_misses_.span(), cases_.view().used_words()));
+void BooleanFitness::follow(const Population& champion, double accuracy) {
+  if (hard_cases_.enabled() && plan_.holds_hard_cases(reached_)) {
+    const auto misses =
+        champion_misses_.span().first(std::size_t{cases_.outputs} * cases_.used_words());
+    evaluator_.evaluate(champion.genomes<Node>()[0], cases_, {errors_.span().first(1), misses});
+    hard_cases_.hold(rows(misses, cases_.used_words()));
+  }
+  reached_ = plan_.after(reached_, accuracy);
+  resize_sample();
+}
+
+void BooleanFitness::resize_sample() {
+  const std::uint32_t count = plan_.count_at(reached_);
+  if (count == cases_.count) return;
+  earlier_operations_ = gp_operations();
+  earlier_nodes_ = evaluator_.executed_nodes();
+  cases_.count = count;
+  // Its rows move, and their padding must be 0.
+  room_.clear();
 }
 
 void BooleanFitness::save(Archive& archive) const {
+  archive.put("sample.reached", reached_);
   counterexamples_.save(archive);
   hard_cases_.save(archive);
 }
 
 void BooleanFitness::load(const Archive& archive) {
+  // Older files lack it, and their configs fix the sample.
+  if (archive.has("sample.reached")) reached_ = archive.get<double>("sample.reached");
+  resize_sample();
   counterexamples_.load(archive);
   hard_cases_.load(archive);
 }

@@ -4,20 +4,12 @@
 
 #include <brood/population.hpp>
 
+#include "case_plan.hpp"
 #include "cases.hpp"
 #include "hard_cases.hpp"
 #include "sampler.hpp"
 
 namespace brood::detail {
-
-/// The cases that programs are scored on.
-struct CasePlan {
-  std::uint32_t count = 0;
-  /// Whether there are more cases than that, so that each generation draws its own.
-  bool sampled = false;
-  double hard_share = 0;
-  double hard_lifetime = 1;
-};
 
 /// Gives populations of programs their accuracy, on all cases or on fresh samples.
 class BooleanFitness {
@@ -31,23 +23,33 @@ class BooleanFitness {
   }
   void evaluate(Population& candidates, Step step);
 
-  /// Keeps for later samples the cases of the latest one that `champion` got wrong.
-  void remember_misses(const Population& champion);
+  /// Suits the coming samples to the latest one's champion, which has that accuracy there.
+  void follow(const Population& champion, double accuracy);
   void remember(const Case& counterexample) { counterexamples_.add(counterexample); }
 
   /// Nodes executed, times the cases that they were executed on.
   [[nodiscard]] double gp_operations() const {
-    return static_cast<double>(evaluator_.executed_nodes()) * cases_.view().count;
+    return earlier_operations_ +
+           static_cast<double>(evaluator_.executed_nodes() - earlier_nodes_) * cases_.count;
   }
 
   void save(Archive& archive) const;
   void load(const Archive& archive);
 
  private:
+  void resize_sample();
+
   const Sampler* sampler_;
-  bool sampled_;
+  CasePlan plan_;
+  /// As in CasePlan.
+  double reached_ = 0;
   BooleanEvaluator evaluator_;
-  CaseTables cases_;
+  /// Room for the largest sample, and the part of that in use.
+  CaseTables room_;
+  BooleanCases cases_;
+  /// From before the sample had this size.
+  double earlier_operations_ = 0;
+  std::uint64_t earlier_nodes_ = 0;
   Counterexamples counterexamples_;
   HardCases hard_cases_;
   Buffer<std::uint32_t> cared_;

@@ -12,6 +12,12 @@ namespace labelling {
 
 enum Cover : std::uint8_t { kOn, kOff, kDontCare, kCovers };
 
+/// Every `step`th term from `first` on.
+struct Part {
+  std::uint32_t first;
+  std::uint32_t step;
+};
+
 /// Tests 32 cases against each cube of a cover.
 struct CubeTest {
   static constexpr std::size_t kAtOnce = 6;
@@ -19,12 +25,15 @@ struct CubeTest {
   DeviceLists<std::uint32_t>::View covers;
   bool exclusive;
 
+  [[nodiscard]] BROOD_HD std::uint32_t join(std::uint32_t a, std::uint32_t b) const {
+    return exclusive ? a ^ b : a | b;
+  }
   BROOD_HD std::uint32_t operator()(const BooleanCases& table, std::uint32_t word,
-                                    std::size_t cover) const {
+                                    std::size_t cover, Part part) const {
     std::uint32_t covered = 0;
-    for (const std::uint32_t cube : covers[cover]) {
+    for (std::size_t i = part.first; i < covers[cover].size(); i += part.step) {
       std::uint32_t inside = ~0U;
-      const auto literals = cubes[cube];
+      const auto literals = cubes[covers[cover][i]];
       // Between checks for an early end, the loads do not wait for each other.
       for (std::size_t first = 0; first < literals.size() && inside != 0; first += kAtOnce) {
         for (std::size_t k = 0; k < kAtOnce; ++k) {
@@ -32,7 +41,7 @@ struct CubeTest {
           inside &= table.input(literal.input)[word] ^ (literal.value - 1U);
         }
       }
-      covered = exclusive ? covered ^ inside : covered | inside;
+      covered = join(covered, inside);
     }
     return covered;
   }
@@ -42,10 +51,11 @@ struct CubeTest {
 struct Lookup {
   Rows<const std::uint32_t> covers;
 
+  [[nodiscard]] BROOD_HD static std::uint32_t join(std::uint32_t a, std::uint32_t b) { return a | b; }
   BROOD_HD std::uint32_t operator()(const BooleanCases& table, std::uint32_t word,
-                                    std::size_t cover) const {
+                                    std::size_t cover, Part part) const {
     std::uint32_t covered = 0;
-    for (std::uint32_t bit = 0; bit < 32; ++bit) {
+    for (std::uint32_t bit = part.first; bit < 32; bit += part.step) {
       std::uint32_t number = 0;
       for (std::uint32_t input = 0; input < table.inputs; ++input) {
         number |= (table.input(input)[word] >> bit & 1U) << input;
@@ -56,21 +66,50 @@ struct Lookup {
   }
 };
 
+/// Labels one word of one output.
 template <class Covered>
-void label(Context& context, const BooleanCases& cases, bool lists_off, bool inverted,
-           Covered covered) {
-  const std::uint32_t words = cases.used_words();
-  for_each(context, cases.tables * cases.outputs * words, [=] BROOD_HD(std::size_t item) {
+struct Label {
+  BooleanCases cases;
+  bool lists_off;
+  bool inverted;
+  Covered covered;
+
+  BROOD_HD void operator()(std::size_t item) const {
+    label(item, {0, 1}, [](std::uint32_t whole) { return whole; });
+  }
+  BROOD_HD void operator()(Team team, std::size_t item) const {
+    label(item, {team.rank(), team.size()}, [&](std::uint32_t own) {
+      const auto join = [this](std::uint32_t a, std::uint32_t b) { return covered.join(a, b); };
+      return team.from(team.size() - 1, team.scan(own, join));
+    });
+  }
+
+  template <class Gather>
+  BROOD_HD void label(std::size_t item, Part part, Gather gather) const {
+    const std::uint32_t words = cases.used_words();
     const auto word = static_cast<std::uint32_t>(item % words);
     const auto output = static_cast<std::uint32_t>(item / words % cases.outputs);
     const BooleanCases table = cases.table(item / words / cases.outputs);
-    const std::size_t first = std::size_t{output} * kCovers;
-    const std::uint32_t on = covered(table, word, first + kOn);
-    const std::uint32_t known = lists_off ? on | covered(table, word, first + kOff) : ~0U;
+    const auto in = [&](Cover cover) {
+      return gather(covered(table, word, std::size_t{output} * kCovers + cover, part));
+    };
+    const std::uint32_t on = in(kOn);
+    const std::uint32_t known = (lists_off ? on | in(kOff) : ~0U) & ~in(kDontCare);
+    if (part.first > 0) return;
     table.target(output)[word] = inverted ? ~on : on;
-    table.care(output)[word] =
-        known & ~covered(table, word, first + kDontCare) & bits_before(cases.count, word);
-  });
+    table.care(output)[word] = known & bits_before(cases.count, word);
+  }
+};
+
+template <class Covered>
+void label(Context& context, const BooleanCases& cases, bool lists_off, bool inverted,
+           Covered covered) {
+  // With a thread each, so few would leave a GPU waiting for one cube after another.
+  constexpr std::size_t kFewItems = 8192;
+  const Label<Covered> body{cases, lists_off, inverted, covered};
+  const std::size_t items = cases.tables * cases.outputs * cases.used_words();
+  if (items <= kFewItems) return for_each_team(context, items, body);
+  for_each(context, items, body);
 }
 
 /// What a lookup costs, in tests of a cube.

@@ -117,6 +117,7 @@ class QWarp {
       });
     };
     Activation(job.activation) == Activation::relu ? with(Activation::relu) : with(Activation::tanh);
+    __syncwarp();  // The deltas may take the place of these values.
   }
 
   [[nodiscard]] __device__ Quad encoded(Quad quad, bool is_factor) const {

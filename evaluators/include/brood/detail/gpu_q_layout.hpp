@@ -27,6 +27,9 @@ struct QTeam {
   int first_sliced = 0;
   /// In each block.
   int warps = kMaxWarps;
+  /// Whether the passes and the deltas take turns in one place. That leaves shared memory to the
+  /// weights, but takes more barriers.
+  bool compact = false;
 
   [[nodiscard]] constexpr int blocks() const { return groups * slices; }
   /// During the backward pass the other warps play a step, and draw the next one's samples.
@@ -99,10 +102,12 @@ struct GpuQLayout {
 
   /// A row for each sample of each pass. The passes that use the online network are neighbours.
   struct Values {
-    /// The online pass's first row.
     int place = 0;
-    /// In atoms.
+    /// In atoms: a row's length, and the first row of each Pass.
     int width = 0;
+    std::array<int, 4> rows{};
+
+    [[nodiscard]] constexpr int row_of(Pass pass) const { return rows[static_cast<std::size_t>(pass)]; }
   };
 
   QTeam team;
@@ -124,13 +129,6 @@ struct GpuQLayout {
   GpuQLayout() = default;
   /// `room` is in quads of shared memory.
   GpuQLayout(const QShape& shape, QNeeds wanted, QTeam blocks, int room);
-
-  /// In atoms, from the online pass's. `first` is for the first layer's inputs.
-  [[nodiscard]] constexpr int row_of(Pass pass, bool first = false) const {
-    if (pass == Pass::online) return 0;
-    if (pass == Pass::acting) return samples;
-    return pass == Pass::target && needs.choice && !first ? -2 * samples : -samples;
-  }
 
   [[nodiscard]] constexpr Peers everyone(int block) const { return {0, 1, team.blocks(), block}; }
   [[nodiscard]] constexpr Peers slices(int block) const {

@@ -84,9 +84,7 @@ class GpuQNetworks {
       // Rows past the last sample get no -1, so their values and deltas stay 0.
       for (int i = rank(); i <= 3 * batch() && has_thresholds(index); i += size()) {
         const int pass = (i + batch() - 1) / batch();
-        if (index == 0 && Pass(pass) == Pass::choice) continue;
-        if (!layout().needs.choice && Pass(pass) == Pass::choice) continue;
-        value(layout().inputs[index], layout().row_of(Pass(pass), index == 0),
+        value(layout().inputs[index], Pass(pass),
               pass == 0 ? 0 : (i - 1) % batch(), layout().layers[index].inputs) = factors().encode(-1);
       }
     }
@@ -100,10 +98,10 @@ class GpuQNetworks {
   }
 
   __device__ void set_input(Pass pass, int sample, int index, float input) const {
-    value(layout().inputs[0], layout().row_of(pass, true), sample, index) = factors().encode(input);
+    value(layout().inputs[0], pass, sample, index) = factors().encode(input);
   }
   [[nodiscard]] __device__ float q(Pass pass, int sample, int action) const {
-    return factors().decode(value(layout().outputs, layout().row_of(pass), sample, action));
+    return factors().decode(value(layout().outputs, pass, sample, action));
   }
   __device__ void set_delta(int sample, int action, float delta) const {
     element(layout().output_deltas, (sample >> 3) * layout().outputs.width + (action >> 3), action,
@@ -123,7 +121,8 @@ class GpuQNetworks {
   __device__ __forceinline__ void backward(bool clips, Meanwhile meanwhile) {
     const int warps = layout().team.backward_warps();
     float squares = 0;
-    if (warp() < warps) {
+    // The shuffle tells the compiler that all lanes agree.
+    if (Team().from(0, warp()) < warps) {
       squares = start(QRoutine::backward, warps).backward();
     } else {
       meanwhile();
@@ -156,8 +155,7 @@ class GpuQNetworks {
  private:
   __device__ static int rank() { return static_cast<int>(threadIdx.x); }
   __device__ static int lane() { return static_cast<int>(Team().rank()); }
-  /// The shuffle tells the compiler that it is the same in all lanes.
-  __device__ static int warp() { return Team().from(0, static_cast<int>(threadIdx.x / kWarpThreads)); }
+  __device__ static int warp() { return static_cast<int>(threadIdx.x / kWarpThreads); }
   [[nodiscard]] __device__ Factors factors() const { return Factors(layout().needs.tf32); }
   [[nodiscard]] __device__ int slice() const { return layout().slices(scratch_->block).rank; }
   [[nodiscard]] __device__ bool has_thresholds(int index) const {
@@ -182,9 +180,9 @@ class GpuQNetworks {
   [[nodiscard]] __device__ float& element(int place, int atom, int row, int column) const {
     return memory_.at(place)[quad_of(atom, row, column)].at[(column & 1) * 2 + (row & 1)];
   }
-  [[nodiscard]] __device__ float& value(GpuQLayout::Values values, int first_row, int sample,
+  [[nodiscard]] __device__ float& value(const GpuQLayout::Values& values, Pass pass, int sample,
                                         int index) const {
-    return element(values.place, (first_row + (sample >> 3)) * values.width + (index >> 3), sample,
+    return element(values.place, (values.row_of(pass) + (sample >> 3)) * values.width + (index >> 3), sample,
                    index);
   }
 

@@ -27,6 +27,7 @@ struct QMatrix {
 struct alignas(kQuadBytes) QJob {
   /// How many quads a lane loads from mailboxes at once.
   static constexpr int kLoads = 8;
+  static constexpr int kMaxBarriers = 15;
 
   enum Kind : std::uint8_t {
     kEnd,
@@ -65,7 +66,7 @@ struct alignas(kQuadBytes) QJob {
   /// A product's atoms, or a sum's terms.
   std::uint32_t depth : 16;
   std::uint32_t kind : 3;
-  /// To pass before it. Six layers and their exchanges make at most 12 phases.
+  /// To pass before it.
   std::uint32_t barriers : 4;
   /// Of a tile's atoms.
   std::uint32_t last_row : 2;

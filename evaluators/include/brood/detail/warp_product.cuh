@@ -118,12 +118,18 @@ class WarpTile {
     }
     // This keeps the compiler from sinking each load to its use.
     if (kAtoms > 1) __syncwarp();
+    // A narrow tile has too few sums to keep the tensor cores busy, so it takes two sets.
+    constexpr bool kTwice = kSide == 1 && kAtoms > 2;
+    Quad odd[2]{};
 #pragma unroll
     for (int k = 0; k < kAtoms; ++k) {
 #pragma unroll
-      for (int i = 0; i < kSide * kSide; ++i)
-        add_block(left[k][i / kSide], right[k][i % kSide], sums_[i / kSide][i % kSide]);
+      for (int i = 0; i < kSide * kSide; ++i) {
+        add_block(left[k][i / kSide], right[k][i % kSide],
+                  kTwice && k % 2 == 1 ? odd : sums_[i / kSide][i % kSide]);
+      }
     }
+    for (int half = 0; half < 2 && kTwice; ++half) sums_[0][0][half] += odd[half];
   }
 
   __device__ __forceinline__ static void add_block([[maybe_unused]] const Quad& left,

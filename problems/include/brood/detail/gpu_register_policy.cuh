@@ -2,7 +2,7 @@
 //
 // Only the order of discrete actions' scores matters. So they are first estimated, with fused
 // multiply-adds and the GPU's own tanh, and computed as on the CPU only where the best leads by less
-// than the estimate's error could be. That is about one step in 10,000.
+// than the estimate's error could be.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -12,20 +12,9 @@
 #include <cstdint>
 
 #include <brood/detail/gpu_episode_threads.cuh>
+#include <brood/detail/rough_tanh.hpp>
 
 namespace brood::detail {
-
-/// How far rough_tanh() is from tanh_of(), at most. A test tries every float.
-inline constexpr float kRoughTanhError = 8.5e-6F;
-
-BROOD_HD inline float rough_tanh(float x) {
-#if __CUDA_ARCH__ >= 750
-  asm volatile("tanh.approx.f32 %0, %0;" : "+f"(x));
-  return x;
-#else
-  return tanh_of<Scalar>(x);
-#endif
-}
 
 /// A scheduling barrier: ptxas moves no instruction across this profiler event, which has no other
 /// effect.

@@ -53,6 +53,9 @@ brood_add_library(problems STATIC
   src/control/policy_model.cpp
   src/dqn/dqn.cpp
   src/dqn/export_fixed.cpp
+  src/dqn/fixed_arithmetic.cpp
+  src/dqn/rtl_parameters.cpp
+  src/dqn/rtl_trainer.cpp
   src/dqn/sweep.cpp
   src/external/external.cpp
   src/external/process.cpp

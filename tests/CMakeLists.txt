@@ -55,6 +55,26 @@ target_link_libraries(brood_tests PRIVATE
   brood::experiment brood_command_tests brood_test_kernels brood_test_readers)
 add_dependencies(brood_tests brood)
 
+if(BROOD_VERILATOR_INCLUDE)
+  set(parameters ${CMAKE_CURRENT_SOURCE_DIR}/hardware)
+  set(design ${BROOD_RTL})
+  # Yosys may read a source otherwise than Verilator does, and its reading is what gets built.
+  find_program(BROOD_YOSYS yosys)
+  if(BROOD_YOSYS)
+    set(design ${CMAKE_CURRENT_BINARY_DIR}/netlist.v)
+    add_custom_command(OUTPUT ${design}
+      COMMAND ${BROOD_YOSYS} -qq -f "verilog -sv -I." -o ${design} -b "verilog -noattr" ${BROOD_RTL}
+              -p "hierarchy -top brood_dqn" -p proc -p flatten -p opt -p wreduce -p "memory -nomap"
+      WORKING_DIRECTORY ${parameters}
+      DEPENDS ${BROOD_RTL} ${parameters}/brood_parameters.svh
+      VERBATIM)
+  endif()
+  add_library(brood_test_hardware STATIC)
+  brood_verilate(brood_test_hardware brood_small ${parameters} ${design})
+  target_link_libraries(brood_tests PRIVATE brood_test_hardware)
+  target_compile_definitions(brood_command_tests PRIVATE BROOD_HAS_VERILATOR)
+endif()
+
 set_source_files_properties(support/main.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_DEFINITIONS "BROOD_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
@@ -112,6 +132,7 @@ file(GENERATE OUTPUT entries.cmake CONTENT "
   set(BROOD_TEST_PROGRAM \"$<TARGET_FILE:brood_tests>\")
   set(BROOD_LIST_OPTIONS ${list_options})
   set(BROOD_SANITIZE \"${BROOD_SANITIZE}\")
+  set(BROOD_HAS_VERILATOR $<BOOL:${BROOD_VERILATOR_INCLUDE}>)
   include(\"${CMAKE_CURRENT_SOURCE_DIR}/add_cases.cmake\")
   include(\"${CMAKE_CURRENT_SOURCE_DIR}/groups.cmake\")
 ")

@@ -2,6 +2,7 @@
 
 #include <brood/internal/plugin_compiler.hpp>
 #include <brood/internal/plugins.hpp>
+#include <brood/internal/register_bus.hpp>
 #include <brood/version.hpp>
 
 #include "bindings.hpp"
@@ -60,6 +61,13 @@ void bind_host(nb::module_& module) {
   module.def("plugin_source", [](const std::string& text) { return detail::plugin_source(text); });
 }
 
+void bind_register_bus(nb::module_& module) {
+  nb::class_<detail::RegisterBus>(module, "RegisterBus")
+      .def("read", &detail::RegisterBus::read)
+      .def("write", &detail::RegisterBus::write);
+  module.def("simulate_trainer", detail::simulate_trainer);
+}
+
 }  // namespace
 }  // namespace brood::python
 
@@ -70,6 +78,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   module.attr("version") = std::string(brood::kVersion);
   bind_host(module);
+  bind_register_bus(module);
   bind_arrays(module);
   bind_options(module);
   bind_function(module);

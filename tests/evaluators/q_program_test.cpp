@@ -26,14 +26,17 @@ QTask task_of(const char* network, int batch, std::size_t learners, QHardware ha
 /// Follows every warp of a team through a routine.
 class Walk {
  public:
-  Walk(const QProgram& program, QRoutine routine) : program_(&program), mail_(program.mailbox_quads) {
+  Walk(const QProgram& program, QRoutine routine)
+      : program_(&program), mail_(program.mailbox_quads) {
     const QTeam team = program.layout.team;
     const int warps = routine == QRoutine::backward ? team.backward_warps() : team.warps;
     for (int block = 0; block < team.blocks(); ++block) {
       for (int warp = 0; warp < warps; ++warp) {
-        const int start = program.starts[block][static_cast<int>(routine) * QTeam::kMaxWarps + warp];
+        const int start =
+            program.starts[block][static_cast<int>(routine) * QTeam::kMaxWarps + warp];
         int phase = 0;
-        for (const QJob& job : std::span(program.jobs).subspan(block * program.block_jobs + start)) {
+        for (const QJob& job :
+             std::span(program.jobs).subspan(block * program.block_jobs + start)) {
           phase += job.barriers;
           if (job.kind == QJob::kEnd) break;
           job.kind < QJob::kSum ? tile(job, phase) : run(job, phase);
@@ -69,7 +72,8 @@ class Walk {
   }
   void write(const QJob& job, int place, int quads, int phase) {
     if (job.sends == 0) return touch(place, quads);
-    for (int i = place; i < place + quads; ++i) mail_.at(i) = {mail_.at(i).senders + 1, phase, mail_.at(i).awaited};
+    for (int i = place; i < place + quads; ++i)
+      mail_.at(i) = {mail_.at(i).senders + 1, phase, mail_.at(i).awaited};
   }
   void tile(const QJob& job, int phase) {
     const int last = job.depth - 1;
@@ -84,7 +88,8 @@ class Walk {
     const QJob::Run& own = job.run;
     write(job, own.to, own.quads, phase);
     if (job.kind == QJob::kAdam) {
-      for (const int place : {own.from, own.weights, own.first, own.second}) touch(place, own.quads);
+      for (const int place : {own.from, own.weights, own.first, own.second})
+        touch(place, own.quads);
       return;
     }
     for (int i = 0; i < job.depth * own.quads; ++i) {
@@ -99,14 +104,17 @@ class Walk {
 
 TEST_CASE("A team's warps meet at each barrier, get their mail, and stay in their memory",
           "[evaluators]") {
-  const QTask task = GENERATE(task_of("4-2", 1, 1), task_of("9-40:relu-33:tanh-20:relu-50:relu-9:relu-3", 41, 70, kTuring),
-                              task_of("4-200:relu-96:relu-40:relu-2", 64, 1));
+  const QTask task = GENERATE(
+      task_of("4-2", 1, 1), task_of("9-40:relu-33:tanh-20:relu-50:relu-9:relu-3", 41, 70, kTuring),
+      task_of("4-200:relu-96:relu-40:relu-2", 64, 1));
   const std::vector<QTeam> teams = task.teams();
   for (std::size_t i = 0; i < teams.size(); i += teams.size() / 12 + 1) {
     const QTeam team = teams[i];
-    CAPTURE(task.shape.count, team.groups, team.slices, team.first_sliced, team.warps, team.compact);
+    CAPTURE(task.shape.count, team.groups, team.slices, team.first_sliced, team.warps,
+            team.compact);
     const QProgram program = task.compile(team);
-    CHECK(program.layout.shared_quads * kQuadBytes + task.hardware.block_bytes <= task.hardware.shared_bytes);
+    CHECK(program.layout.shared_quads * kQuadBytes + task.hardware.block_bytes <=
+          task.hardware.shared_bytes);
     for (int routine = 0; routine < kQRoutines; ++routine) {
       const Walk walk(program, static_cast<QRoutine>(routine));
       CHECK(walk.phases.size() == 1);

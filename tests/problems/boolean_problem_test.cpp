@@ -74,17 +74,24 @@ TEST_CASE("Boolean GP gives the same bits on any device, on any threads and acro
 }
 
 TEST_CASE("A sample shrinks as the champion's lead grows, and hard cases come last", "[problems]") {
-  detail::CasePlan plan{.inputs = 264, .sampled = true, .hard_share = 0.25, .hard_waits = true};
+  detail::CasePlan plan{
+      .inputs = 264, .sampled = true, .hard_share = 0.25, .hard_lifetime = 10, .hard_waits = true};
   plan.size_by_inputs();
-  CHECK(plan.count_at(0) == 65'536);
-  CHECK(plan.count_at(0.55) == 65'536);
-  CHECK(plan.count_at(0.68) == 32'768);
-  CHECK(plan.count_at(0.9) == 16'384);
-  CHECK(!plan.holds_hard_cases(plan.after(0.5, 0.89)));
-  const double reached = plan.after(0.89, 0.91);
+  detail::Standing standing;
+  const auto after = [&](double accuracy, int count = 1) {
+    for (int i = 0; i < count; ++i) standing = plan.after(standing, accuracy);
+    return std::pair(plan.count_at(standing), plan.holds_hard_cases(standing));
+  };
+  CHECK(after(0.55) == std::pair(65'536U, false));
+  CHECK(after(0.68) == std::pair(32'768U, false));
+  CHECK(after(0.89) == std::pair(16'384U, false));
+  // A stall brings them for two lifetimes.
+  CHECK(after(0.89, 5).second);
+  CHECK(!after(0.89, 20).second);
+  CHECK(after(0.91).second);
   // The first is what hard cases do to a sample, and the second is a search that has lost ground.
-  CHECK(plan.holds_hard_cases(plan.after(reached, 0.7)));
-  CHECK(!plan.holds_hard_cases(plan.after(reached, 0.6)));
+  CHECK(after(0.7).second);
+  CHECK(!after(0.6).second);
 }
 
 TEST_CASE("A sample that follows the search is counted, and resumed, at its size",
@@ -93,8 +100,8 @@ TEST_CASE("A sample that follows the search is counted, and resumed, at its size
   // One input is right on 7 cases in 8.
   const std::string rest(297, '-');
   const auto file = sandbox.write("t.pla", ".i 300\n.o 1\n1--" + rest + " 1\n-11" + rest + " 1\n");
-  const Settings settings{{"table", file.string()}, {"genome", "tree"}, {"population", "1500"},
-                          {"max-size", "1"}};
+  const Settings settings{
+      {"table", file.string()}, {"genome", "tree"}, {"population", "1500"}, {"max-size", "1"}};
   Search search(device(), registry(), "circuit", settings);
   const auto operations_in = [](Search& own, std::uint64_t generation) {
     const double before = own.problem().counters().work.at("gp_ops");

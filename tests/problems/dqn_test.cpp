@@ -265,12 +265,15 @@ double gap_between(std::span<const std::uint32_t> found, std::span<const std::ui
 
 // On a GPU the population decides how a learner is divided among blocks.
 TEST_CASE("Each learner of many trains as it would among few", "[problems][device]") {
-  const auto [network, batch] = GENERATE(table<const char*, const char*>(
-      {{"in-5:relu-out", "32"}, {"in-120:tanh-84:tanh-out", "128"}, {"in-200:tanh-96:tanh-40:tanh-out", "50"}}));
+  const auto [network, batch] =
+      GENERATE(table<const char*, const char*>({{"in-5:relu-out", "32"},
+                                                {"in-120:tanh-84:tanh-out", "128"},
+                                                {"in-200:tanh-96:tanh-40:tanh-out", "50"}}));
   const std::string population = GENERATE("3", "16", "300");
   if (!device().on_gpu() && (population != "3" || std::string_view(batch) == "128")) return;
   CAPTURE(network, population);
-  Settings settings{{"warmup", "7"}, {"steps", "11"}, {"network", network}, {"batch", batch}, {"tf32", "false"}};
+  Settings settings{
+      {"warmup", "7"}, {"steps", "11"}, {"network", network}, {"batch", batch}, {"tf32", "false"}};
   const auto few = weights_after(cpu(), settings, 1);
   settings["population"] = population;
   CHECK(gap_between(weights_after(device(), settings, 1), few) <= (device().on_gpu() ? 1e-4 : 0));
@@ -289,7 +292,8 @@ TEST_CASE("Without TF32, both devices train the same weights but for rounding",
                           {"steps", briefly() ? "9" : "55"},
                           {"env", GENERATE("CartPole-v1", "Maze-v0")},
                           {"train-every", "1"}};
-  CHECK(gap_between(weights_after(device(), settings, 1), weights_after(cpu(), settings, 1)) < 1e-4);
+  CHECK(gap_between(weights_after(device(), settings, 1), weights_after(cpu(), settings, 1)) <
+        1e-4);
 }
 
 TEST_CASE("A maze is new each time, has a way to its goal, and is seen from the walker",

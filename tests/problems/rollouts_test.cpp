@@ -73,7 +73,8 @@ TEST_CASE("Every schedule plays as a plain loop does", "[problems][device]") {
       // In a GPU's registers, whole and padded.
       Shape{"4-16-2", 45, 3}, Shape{"4-5-2", 1, 1}, Shape{"4-50-2", 9, 2},
       // In shared memory.
-      Shape{"4-2", 70, 1}, Shape{"4-33-18:relu-2", 7, 3}, Shape{"in=4-h=9:sign/byte-2/byte,h~h/sign", 13, 5},
+      Shape{"4-2", 70, 1}, Shape{"4-33-18:relu-2", 7, 3},
+      Shape{"in=4-h=9:sign/byte-2/byte,h~h/sign", 13, 5},
       // Read where they are, by a thread or by a block.
       Shape{"4-70:relu-2", 3, 17}, Shape{"in=4-h=70-33:step/sign-2,h~h/byte", 5, 2},
       Shape{"4-300-300-2", 2, 2});

@@ -22,7 +22,13 @@ QJob job_of(QJob::Kind kind, int depth, Activation activation = Activation::iden
 }
 
 QJob with_run(QJob job, int from, int to, int quads, int stride = 0) {
-  job.run = {.from = from, .to = to, .quads = quads, .stride = stride, .weights = 0, .first = 0, .second = 0};
+  job.run = {.from = from,
+             .to = to,
+             .quads = quads,
+             .stride = stride,
+             .weights = 0,
+             .first = 0,
+             .second = 0};
   return job;
 }
 
@@ -107,7 +113,8 @@ void QCompiler::add_layer(QRoutineBuilder& routine, int index, std::span<const R
   for (const auto& [first, atoms, network] : passes) {
     QJob job = q_jobs::job_of(QJob::kValues, layer.rows,
                               partial ? Activation::identity : layer.activation);
-    job.tile = {inputs_of(index, first), weights_of(index, network), inputs_of(index + 1, first), 0};
+    job.tile = {inputs_of(index, first), weights_of(index, network), inputs_of(index + 1, first),
+                0};
     job.sends = partial ? 1 : 0;
     if (partial) job.tile.results.place += mail.of(block_) - all.place;
     products.push_back({job, atoms, layer.columns});
@@ -155,10 +162,9 @@ QRoutineBuilder QCompiler::backward() {
       const auto [first, end] = peers.own(layer.quads());
       gradient.sends = 1;
       gradient.tile.results.place = mail.of(block_);
-      sums.push_back(q_jobs::with_run(q_jobs::job_of(QJob::kGradientSum, peers.count),
-                                      mail.of(peers.first) + first,
-                                      layer.places[GpuQLayout::kGradient], end - first,
-                                      peers.stride * mail.quads));
+      sums.push_back(q_jobs::with_run(
+          q_jobs::job_of(QJob::kGradientSum, peers.count), mail.of(peers.first) + first,
+          layer.places[GpuQLayout::kGradient], end - first, peers.stride * mail.quads));
       sums.back().counts = counts(i) ? 1 : 0;
     }
     std::vector<q_jobs::Product> products{{gradient, layer.columns, layer.rows}};
@@ -166,7 +172,8 @@ QRoutineBuilder QCompiler::backward() {
       routine.add_products(std::exchange(products, {}), layout_->needs.tf32);
     if (i == 0) break;
 
-    // A first layer's gradient is linear in its deltas and far smaller, so that is added up instead.
+    // A first layer's gradient is linear in its deltas and far smaller, so that is added up
+    // instead.
     const bool partial = layer.slicing == Slicing::outputs && i > layout_->team.first_sliced;
     const GpuQLayout::Layer& before = layout_->layers[i - 1];
     const Mail mail = open_mail(partial ? samples * layer.rows * kAtomQuads : 0);

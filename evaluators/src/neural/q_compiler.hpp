@@ -10,8 +10,8 @@ namespace brood::detail {
 /// Writes one block's routines.
 ///
 /// Values have a row for each sample, weights one for each input, and deltas one for each neuron.
-/// So each of the three products is a plain one: values by weights, weights by deltas, and deltas by
-/// values.
+/// So each of the three products is a plain one: values by weights, weights by deltas, and deltas
+/// by values.
 class QCompiler {
  public:
   QCompiler(const GpuQLayout& layout, int block, double far_cycles);

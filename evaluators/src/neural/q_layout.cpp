@@ -32,7 +32,8 @@ GpuQLayout::GpuQLayout(const QShape& shape, QNeeds wanted, QTeam blocks, int roo
   // The target's rows come first, and the online pass has the last of `places`.
   const auto take_values = [&](int width, int places) {
     const int online = (places - 1) * samples;
-    return Values{take((places * samples + 1) * width * kAtomQuads), width,
+    return Values{take((places * samples + 1) * width * kAtomQuads),
+                  width,
                   {online + samples, online, 0, std::max(online - samples, 0)}};
   };
   const int passes = needs.choice ? 3 : 2;

@@ -42,8 +42,8 @@ Cost of_tile(const QJob& job) {
   const double waits = cost.far_accesses > 0 ? ceil_div(+job.depth, job.is_wide() ? 2 : 8) : 0;
   cost.access(results_place(job, job.tile.results.place), stores);
   if (job.kind == QJob::kDeltas) cost.access(job.tile.values, stores);
-  cost.latency = job.is_wide() ? kWideTile + kWideAtom * job.depth
-                               : kNarrowTile + kNarrowAtom * job.depth;
+  cost.latency =
+      job.is_wide() ? kWideTile + kWideAtom * job.depth : kNarrowTile + kNarrowAtom * job.depth;
   cost.latency += waits * kFarLoads;
   return cost;
 }
@@ -111,7 +111,8 @@ void QRoutineBuilder::add_runs(std::span<const QJob> runs) {
   if (runs.empty()) return;
   int rounds = 0;
   for (const QJob& job : runs) rounds += ceil_div(job.run.quads, q_cost::round_of(job));
-  const auto delayed = std::ranges::count_if(warps_, [](const Warp& warp) { return warp.delay > 0; });
+  const auto delayed =
+      std::ranges::count_if(warps_, [](const Warp& warp) { return warp.delay > 0; });
   const auto free = std::max(std::ssize(warps_) - delayed, std::ssize(warps_) / 2);
   std::vector<QJob> pieces;
   for (const QJob& job : runs) {

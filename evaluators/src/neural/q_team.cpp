@@ -26,7 +26,8 @@ struct Seating {
 
     // Each processor has a limit of its own, and they share the cache's.
     const auto blocks = static_cast<double>(teams * team.blocks());
-    far_cycles = std::max(q_cost::kFarQuad, q_cost::kCrowdedFarQuad * blocks / sharing / hardware.processors);
+    far_cycles = std::max(q_cost::kFarQuad,
+                          q_cost::kCrowdedFarQuad * blocks / sharing / hardware.processors);
     const double beyond_cache = blocks * layout.workspace_quads * kQuadBytes -
                                 q_cost::kUsableCache * static_cast<double>(hardware.cache_bytes);
     memory_cycles = std::max(beyond_cache, 0.0) / q_cost::kMemoryBytes;
@@ -73,7 +74,8 @@ std::vector<QTeam> QTask::teams() const {
                                            seating.layout.shared_quads > seating.room))
             break;
           all.push_back(team);
-          if (seating.layout.workspace_quads > 0) all.push_back({groups, slices, first, warps, true});
+          if (seating.layout.workspace_quads > 0)
+            all.push_back({groups, slices, first, warps, true});
         }
       }
     }
@@ -88,10 +90,12 @@ double QTask::cycles(QTeam team) const {
   time.alone = std::hypot(time.alone, q_cost::kPlay);
   time += compiler.routine(QRoutine::forward).time();
   time += compiler.routine(QRoutine::descend).time();
-  time += {q_cost::kStep + (team.blocks() > 1 ? q_cost::kTeamStep : 0), q_cost::kBusyStep + q_cost::kBusyWarp * team.warps};
+  time += {q_cost::kStep + (team.blocks() > 1 ? q_cost::kTeamStep : 0),
+           q_cost::kBusyStep + q_cost::kBusyWarp * team.warps};
   return static_cast<double>(ceil_div(learners, seating.teams)) *
          std::hypot(time.alone + (seating.sharing - 1) * time.busy * q_cost::kDelayByOthers,
-                    (seating.sharing - 1) * time.busy * q_cost::kBoundByOthers, seating.memory_cycles);
+                    (seating.sharing - 1) * time.busy * q_cost::kBoundByOthers,
+                    seating.memory_cycles);
 }
 
 QTeam QTask::best_team() const {
@@ -110,7 +114,8 @@ QProgram QTask::compile(QTeam team) const {
     const QCompiler compiler(program.layout, block, seating.far_cycles);
     const std::span<int> starts = program.starts.emplace_back();
     for (std::size_t i = 0; i < kQRoutines; ++i)
-      compiler.routine(static_cast<QRoutine>(i)).write(lists[block], starts.subspan(i * QTeam::kMaxWarps));
+      compiler.routine(static_cast<QRoutine>(i))
+          .write(lists[block], starts.subspan(i * QTeam::kMaxWarps));
     program.block_jobs = std::max(program.block_jobs, static_cast<int>(lists[block].size()));
     program.mailbox_quads = compiler.mailbox_quads();
   }

@@ -13,8 +13,8 @@
 namespace brood::detail {
 namespace {
 
-/// By default, tables of up to this many inputs are scored on all their cases. No default depends on
-/// the device, so that a seed gives the same run.
+/// By default, tables of up to this many inputs are scored on all their cases. No default depends
+/// on the device, so that a seed gives the same run.
 constexpr std::uint32_t kNarrowInputs = 12;
 constexpr std::uint32_t kMaxCases = 1U << 20U;
 
@@ -39,13 +39,17 @@ void BooleanProblem::options(Options& options) {
       .range(1, Programs::kMaxNodes);
   options.add("max-cost", max_cost_, "the most nodes that a branch may execute, calls included")
       .range(1, 1U << 22U);
-  options.add("sample", sample_, "cases that a program is scored on, unless there are no more; by default it follows the search")
+  options
+      .add("sample", sample_,
+           "cases that a program is scored on, unless there are no more; by default it follows the "
+           "search")
       .range(1, kMaxCases);
   options.add("sampling", sampling_, "what gets a fresh sample")
       .choices({"generation", "tournament"});
   options
       .add("hard-cases", hard_share_,
-           "the part of a sample where cases that the champion missed may stay; by default a quarter, once errors are rare")
+           "the part of a sample where cases that the champion missed may stay; by default a "
+           "quarter, once errors are rare or progress stalls")
       .range(0, 0.875);
   options
       .add("hard-case-lifetime", hard_lifetime_, "generations that such a case stays, on average")
@@ -56,7 +60,8 @@ void BooleanProblem::choose_space() {
   space_ = boolean_programs(static_cast<std::uint32_t>(ports_.inputs.names.size()),
                             static_cast<std::uint32_t>(ports_.outputs.names.size()), functions_);
   const bool wide = space_.inputs > kNarrowInputs;
-  const std::uint32_t usual_size = wide ? std::bit_ceil(std::min(48 * space_.inputs, 16384U)) - 1 : 255;
+  const std::uint32_t usual_size =
+      wide ? std::bit_ceil(std::min(48 * space_.inputs, 16384U)) - 1 : 255;
   const std::uint32_t usual_depth = wide ? 9 + std::bit_width(space_.inputs) : 15;
   space_.adfs = adfs_;
   space_.adf_arguments = adf_arguments_;
@@ -94,13 +99,14 @@ Settings BooleanProblem::search_defaults() const {
             {"mutation", "subtree:1,point:9"}};
   }
   // A wide function is built in many small steps, each of which should spread at once.
-  return {{"population", population},
-          {"generations", std::to_string(std::clamp(space_.inputs * space_.inputs, 10'000U, 100'000U))},
-          {"tournament-size", std::to_string(std::min(2 * space_.inputs, 96U))},
-          {"crossover-rate", "0.5"},
-          {"function-bias", "0"},
-          {"mutation-rate", "0.5"},
-          {"mutation", "insert:9,point:1"}};
+  return {
+      {"population", population},
+      {"generations", std::to_string(std::clamp(space_.inputs * space_.inputs, 10'000U, 100'000U))},
+      {"tournament-size", std::to_string(std::min(2 * space_.inputs, 96U))},
+      {"crossover-rate", "0.5"},
+      {"function-bias", "0"},
+      {"mutation-rate", "0.5"},
+      {"mutation", "insert:9,point:1"}};
 }
 
 Task BooleanProblem::describe_search() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace brood::detail {
 namespace case_plan {
@@ -27,21 +28,29 @@ void CasePlan::size_by_inputs() {
   most = case_plan::size_near(1.0 * inputs * inputs, count, 1U << 17U);
 }
 
-double CasePlan::after(double reached, double accuracy) const {
+Standing CasePlan::after(Standing standing, double accuracy) const {
   // Hard cases lower an accuracy by their share at most. Beyond that, the search has lost ground.
-  return std::clamp(reached, accuracy, accuracy / (1 - hard_share));
+  const double reached = std::clamp(standing.reached, accuracy, accuracy / (1 - hard_share));
+  const double standard_error = 0.5 / std::sqrt(count_at(standing));
+  if (std::abs(reached - standing.mark) > standard_error) return {reached, reached, 0};
+  return {reached, standing.mark, standing.idle + 1};
 }
 
 /// The sample's standard error keeps in proportion to the champion's lead over chance.
-std::uint32_t CasePlan::count_at(double reached) const {
+std::uint32_t CasePlan::count_at(const Standing& standing) const {
   constexpr double kMargin = 4;
   if (most == count) return count;
-  const double lead = reached - case_plan::kChance;
+  const double lead = standing.reached - case_plan::kChance;
   return lead > 0 ? case_plan::size_near(kMargin * inputs / (lead * lead), count, most) : most;
 }
 
-bool CasePlan::holds_hard_cases(double reached) const {
-  return hard_share > 0 && (!hard_waits || reached >= case_plan::kNearlyRight);
+bool CasePlan::holds_hard_cases(const Standing& standing) const {
+  // In lifetimes. A stalled search takes turns with and without them.
+  constexpr double kPatience = 0.5;
+  constexpr double kTurns = 2.5;
+  const bool stalled =
+      std::fmod(static_cast<double>(standing.idle) / hard_lifetime, kTurns) >= kPatience;
+  return hard_share > 0 && (!hard_waits || stalled || standing.reached >= case_plan::kNearlyRight);
 }
 
 }  // namespace brood::detail

@@ -4,8 +4,16 @@
 
 namespace brood::detail {
 
-/// The cases that programs are scored on, which may follow how far the search has come. That is
-/// `reached`, an estimate of the champion's accuracy on uniform cases.
+/// How far a search has come.
+struct Standing {
+  /// An estimate of the champion's accuracy on uniform cases.
+  double reached = 0;
+  /// What that was when it last moved by more than noise, and the generations since.
+  double mark = 0;
+  std::uint64_t idle = 0;
+};
+
+/// The cases that programs are scored on, which may follow the search.
 struct CasePlan {
   std::uint32_t inputs = 0;
   /// The least sample, and the largest.
@@ -16,16 +24,16 @@ struct CasePlan {
   /// Of `count`.
   double hard_share = 0;
   double hard_lifetime = 1;
-  /// Whether hard cases wait until errors are rare. Before that they drown a weak signal.
+  /// Whether hard cases wait until errors are rare, or progress stalls. They drown a weak signal.
   bool hard_waits = false;
 
   /// Sets the two sizes for a sample that follows the search.
   void size_by_inputs();
 
-  /// `reached` once a champion has had that accuracy on its sample.
-  [[nodiscard]] double after(double reached, double accuracy) const;
-  [[nodiscard]] std::uint32_t count_at(double reached) const;
-  [[nodiscard]] bool holds_hard_cases(double reached) const;
+  /// After a generation whose champion had that accuracy on its sample.
+  [[nodiscard]] Standing after(Standing standing, double accuracy) const;
+  [[nodiscard]] std::uint32_t count_at(const Standing& standing) const;
+  [[nodiscard]] bool holds_hard_cases(const Standing& standing) const;
 };
 
 }  // namespace brood::detail

@@ -60,7 +60,7 @@ void BooleanFitness::evaluate(Population& candidates, Step step) {
     const std::span cared = cared_.span();
     if (plan_.sampled) {
       sampler_->draw(cases, step.streams("sample"), first / cohort, &counterexamples_,
-                     plan_.holds_hard_cases(reached_) ? &hard_cases_ : nullptr);
+                     plan_.holds_hard_cases(standing_) ? &hard_cases_ : nullptr);
       count_cared(context, cases, cared);
     }
 
@@ -79,18 +79,18 @@ void BooleanFitness::evaluate(Population& candidates, Step step) {
 }
 
 void BooleanFitness::follow(const Population& champion, double accuracy) {
-  if (hard_cases_.enabled() && plan_.holds_hard_cases(reached_)) {
+  if (hard_cases_.enabled() && plan_.holds_hard_cases(standing_)) {
     const auto misses =
         champion_misses_.span().first(std::size_t{cases_.outputs} * cases_.used_words());
     evaluator_.evaluate(champion.genomes<Node>()[0], cases_, {errors_.span().first(1), misses});
     hard_cases_.hold(rows(misses, cases_.used_words()));
   }
-  reached_ = plan_.after(reached_, accuracy);
+  standing_ = plan_.after(standing_, accuracy);
   resize_sample();
 }
 
 void BooleanFitness::resize_sample() {
-  const std::uint32_t count = plan_.count_at(reached_);
+  const std::uint32_t count = plan_.count_at(standing_);
   if (count == cases_.count) return;
   earlier_operations_ = gp_operations();
   earlier_nodes_ = evaluator_.executed_nodes();
@@ -100,14 +100,20 @@ void BooleanFitness::resize_sample() {
 }
 
 void BooleanFitness::save(Archive& archive) const {
-  archive.put("sample.reached", reached_);
+  archive.put("sample.reached", standing_.reached);
+  archive.put("sample.mark", standing_.mark);
+  archive.put("sample.idle", standing_.idle);
   counterexamples_.save(archive);
   hard_cases_.save(archive);
 }
 
 void BooleanFitness::load(const Archive& archive) {
-  // Older files lack it, and their configs fix the sample.
-  if (archive.has("sample.reached")) reached_ = archive.get<double>("sample.reached");
+  // Older files lack these, and their configs fix the sample.
+  if (archive.has("sample.reached")) {
+    standing_ = {archive.get<double>("sample.reached"), archive.get<double>("sample.mark"),
+                 archive.get<std::uint64_t>("sample.idle")};
+    require(standing_.reached >= 0 && standing_.reached <= 1, "the checkpoint is damaged");
+  }
   resize_sample();
   counterexamples_.load(archive);
   hard_cases_.load(archive);

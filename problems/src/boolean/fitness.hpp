@@ -41,8 +41,7 @@ class BooleanFitness {
 
   const Sampler* sampler_;
   CasePlan plan_;
-  /// As in CasePlan.
-  double reached_ = 0;
+  Standing standing_;
   BooleanEvaluator evaluator_;
   /// Room for the largest sample, and the part of that in use.
   CaseTables room_;

@@ -51,7 +51,9 @@ struct CubeTest {
 struct Lookup {
   Rows<const std::uint32_t> covers;
 
-  [[nodiscard]] BROOD_HD static std::uint32_t join(std::uint32_t a, std::uint32_t b) { return a | b; }
+  [[nodiscard]] BROOD_HD static std::uint32_t join(std::uint32_t a, std::uint32_t b) {
+    return a | b;
+  }
   BROOD_HD std::uint32_t operator()(const BooleanCases& table, std::uint32_t word,
                                     std::size_t cover, Part part) const {
     std::uint32_t covered = 0;

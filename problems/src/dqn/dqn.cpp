@@ -11,25 +11,12 @@
 
 #include "catalog.hpp"
 #include "control/episode_problem.hpp"
-#include "control/policy_model.hpp"
-#include "export_fixed.hpp"
+#include "fixed_arithmetic.hpp"
 #include "learners.hpp"
+#include "q_network_model.hpp"
 
 namespace brood::detail {
 namespace {
-
-class QNetworkModel final : public PolicyModel {
- public:
-  using PolicyModel::PolicyModel;
-
-  [[nodiscard]] std::vector<std::string> formats() const override {
-    return {"c", "c-fixed", "onnx", "dot"};
-  }
-  std::string export_as(std::string_view format) override {
-    if (format == "c-fixed") return policy_as_fixed_c(network_, QShape::of(network_.space, 1));
-    return PolicyModel::export_as(format);
-  }
-};
 
 class Dqn final : public EpisodeProblem {
  public:
@@ -38,6 +25,10 @@ class Dqn final : public EpisodeProblem {
   void options(Options& options) override {
     environment_options(options, name_);
     shape_options(options);
+    options
+        .add("arithmetic", arithmetic_,
+             "floats, the integer model of the hardware, or the hardware itself under Verilator")
+        .choices({"float", "fixed", "rtl"});
     options.add("steps", settings_.steps, "that a learner trains for in a generation")
         .range(1, 1e7);
     options.add("max-episodes", max_episodes_, "stop once each learner has trained on this many")
@@ -70,6 +61,9 @@ class Dqn final : public EpisodeProblem {
   }
 
   Task setup(Context& context, Assembly& assembly) override {
+    settings_.fixed_point = arithmetic_ != "float";
+    if (arithmetic_ == "rtl" && context.on_gpu())
+      context.fall_back("--arithmetic rtl runs on the CPU");
     auto& environment = assembly.make<Environment>(name_);
     Environment::Traits traits = environment.setup(context);
     kernels_ = environment.dqn();
@@ -78,10 +72,12 @@ class Dqn final : public EpisodeProblem {
           "dqn needs observations, discrete actions and a state of up to 8 kB, unlike {}", name_));
     }
     const Settings given = assembly.settings_of(*this);
-    assembly.prefer(traits.defaults_for("dqn"));
+    const Settings usual = traits.defaults_for("dqn");
+    assembly.prefer(settings_.fixed_point ? FixedArithmetic::defaults(usual) : usual);
     assembly.configure(*this);
     const std::string strategy = read<SearchOptions>(given).strategy;
-    sweep_ = sweep_options_.resolve(given, !strategy.empty() && strategy != "independent");
+    sweep_ = sweep_options_.resolve(given, !strategy.empty() && strategy != "independent",
+                                    settings_.fixed_point);
 
     Task task =
         episode_task(context, {&environment, &environment}, traits, "in-64:relu-64:relu-out");
@@ -89,10 +85,11 @@ class Dqn final : public EpisodeProblem {
     settings_.huber = loss_ == "huber";
     settings_.stored = replay_ == "stored";
     if (max_episodes_) settings_.max_episodes = *max_episodes_;
+    if (settings_.fixed_point) fixed_.emplace(settings_, sweep_, arithmetic_ == "rtl");
     interrupts_ = traits.simulated;
     work_ = Buffer<DqnWork>(context, 1);
 
-    task.space = Floats{Sweep::kGenes, 0, 1};
+    task.space = Floats{static_cast<int>(sweep_options_.genes()), 0, 1};
     task.state = learner_columns(settings_, space_.genes(), *kernels_);
     task.defaults = {{"strategy", "independent"}, {"generations", max_episodes_ ? "1e9" : "400"},
                      {"crossover-rate", "0"},     {"mutation", "gaussian"},
@@ -106,6 +103,7 @@ class Dqn final : public EpisodeProblem {
     EpisodeProblem::reserve(candidates);
     hyperparameters_ = Buffer<Hyperparameters>(candidates.context(), candidates.size());
     kernels_->reserve(candidates.context(), settings_, candidates.size());
+    if (fixed_) fixed_->reserve(candidates, settings_.shape);
   }
 
   void evaluate(Population& candidates, Step step) override {
@@ -158,12 +156,12 @@ class Dqn final : public EpisodeProblem {
                        {"training_updates", clock.updates}};
     verdict.details = fmt::format("{:<11} {} episodes, {} steps and {} updates\n", "trained",
                                   clock.episodes, clock.steps, clock.updates);
+    if (fixed_) FixedArithmetic::report(tallies_of(champion).front(), clock, verdict);
     if (sweep_.low == sweep_.high) return verdict;
     verdict.details += fmt::format("{:<11}", "with");
-    const auto values = SweepOptions::texts(
-        sweep_.decode(download(champion.context(), champion.genomes<float>()[0])));
+    const auto values = sweep_options_.texts(hyperparameters_of(champion));
     for (std::size_t i = 0; i < values.size(); ++i)
-      verdict.details += fmt::format(" --{} {}", SweepOptions::names()[i], values[i]);
+      verdict.details += fmt::format(" --{} {}", sweep_options_.names()[i], values[i]);
     verdict.details += '\n';
     return verdict;
   }
@@ -173,13 +171,16 @@ class Dqn final : public EpisodeProblem {
     const std::vector<double> fitness = download(population.context(), population.fitness().flat());
     const std::vector<float> genes =
         download(population.context(), population.genomes<float>().flat());
-    std::string table = fmt::format("learner,fitness,episodes,steps,updates,{}\n",
-                                    fmt::join(SweepOptions::names(), ","));
+    const std::vector<FixedTally> tallies =
+        fixed_ ? tallies_of(population) : std::vector<FixedTally>();
+    std::string table =
+        fmt::format("learner,fitness,episodes,steps,updates,{}{}\n",
+                    fmt::join(sweep_options_.names(), ","), fixed_ ? ",saturations" : "");
     for (std::size_t i = 0; i < clocks.size(); ++i) {
-      const Hyperparameters own = sweep_.decode(rows(std::span(genes), Sweep::kGenes)[i]);
-      table +=
-          fmt::format("{},{},{},{},{},{}\n", i, fitness[i], clocks[i].episodes, clocks[i].steps,
-                      clocks[i].updates, fmt::join(SweepOptions::texts(own), ","));
+      const Hyperparameters own = sweep_.decode(rows(std::span(genes), sweep_options_.genes())[i]);
+      table += fmt::format("{},{},{},{},{},{}", i, fitness[i], clocks[i].episodes, clocks[i].steps,
+                           clocks[i].updates, fmt::join(sweep_options_.texts(own), ","));
+      table += fixed_ ? fmt::format(",{}\n", tallies[i].saturations) : "\n";
     }
     return table;
   }
@@ -191,12 +192,15 @@ class Dqn final : public EpisodeProblem {
   }
 
   std::unique_ptr<Model> model(const Population& champion, const Archive* /*stored*/) override {
+    const Hyperparameters own = hyperparameters_of(champion);
+    const RtlParameters parameters{own.value, own.weight, batch_, settings_.capacity};
     return std::make_unique<QNetworkModel>(network_of(champion), champion.context(),
-                                           environments_.judging);
+                                           environments_.judging,
+                                           fixed_ ? std::optional(parameters) : std::nullopt);
   }
   std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
     return std::make_unique<QNetworkModel>(DescribedNetwork::load(champion, "state.online"),
-                                           context, nullptr);
+                                           context, nullptr, RtlParameters::load(champion));
   }
 
  private:
@@ -207,9 +211,10 @@ class Dqn final : public EpisodeProblem {
     if (hyperparameters_.size() < learners.size()) reserve(learners);
     DqnSettings settings = settings_;
     settings.steps = steps;
-    kernels_->train(learners.context(),
-                    prepare_job(learners, settings, sweep_, hyperparameters_.span(),
-                                work_.span().data(), step.seed));
+    DqnJob job = prepare_job(learners, settings, sweep_, hyperparameters_.span(),
+                             work_.span().data(), step.seed);
+    if (fixed_) fixed_->equip(job);
+    kernels_->train(learners.context(), job);
   }
 
   void score(Population& learners, Step step) {
@@ -221,8 +226,16 @@ class Dqn final : public EpisodeProblem {
     return download(population.context(), population.state<LearnerClock>(kClock).flat());
   }
 
+  static std::vector<FixedTally> tallies_of(const Population& population) {
+    return download(population.context(), population.state<FixedTally>(kTally).flat());
+  }
+  [[nodiscard]] Hyperparameters hyperparameters_of(const Population& champion) const {
+    return sweep_.decode(download(champion.context(), champion.genomes<float>()[0]));
+  }
+
   std::string name_ = "CartPole-v1";
   std::optional<std::uint64_t> max_episodes_;
+  std::string arithmetic_ = "float";
   int batch_ = 32;
   std::string loss_ = "huber";
   std::string replay_ = "rebuilt";
@@ -231,6 +244,7 @@ class Dqn final : public EpisodeProblem {
   DqnSettings settings_;
   Sweep sweep_{};
   std::unique_ptr<DqnKernels> kernels_;
+  std::optional<FixedArithmetic> fixed_;
   Buffer<Hyperparameters> hyperparameters_;
   Buffer<DqnWork> work_;
   bool interrupts_ = false;

@@ -13,14 +13,18 @@ std::vector<StateColumn> learner_columns(const DqnSettings& settings, std::size_
   const auto for_training = [](const char* name, std::size_t bytes) {
     return StateColumn{.name = name, .bytes = bytes, .in_champion = false};
   };
-  return {{"online", network},
-          {"clock", sizeof(LearnerClock)},
-          for_training("target", network),
-          for_training("acting", settings.act_every > 1 ? network : 0),
-          for_training("first_moment", network),
-          for_training("second_moment", network),
-          for_training("environment", kernels.state_bytes(settings)),
-          for_training("replay", settings.capacity * kernels.record_bytes(settings.stored))};
+  const std::size_t moments = settings.fixed_point ? 0 : network;
+  std::vector<StateColumn> columns{
+      {"online", network},
+      {"clock", sizeof(LearnerClock)},
+      for_training("target", network),
+      for_training("acting", settings.act_every > 1 ? network : 0),
+      for_training("first_moment", moments),
+      for_training("second_moment", moments),
+      for_training("environment", kernels.state_bytes(settings)),
+      for_training("replay", settings.capacity * kernels.record_bytes(settings.stored))};
+  if (settings.fixed_point) columns.push_back({"tally", sizeof(FixedTally)});
+  return columns;
 }
 
 DqnJob prepare_job(const Population& learners, const DqnSettings& settings, const Sweep& sweep,
@@ -36,7 +40,8 @@ DqnJob prepare_job(const Population& learners, const DqnSettings& settings, cons
                    learners.state<std::byte>(kState),
                    learners.state<std::byte>(kReplay),
                    Step{seed}.streams("training"),
-                   work};
+                   work,
+                   settings.fixed_point ? learners.state<FixedTally>(kTally).data : nullptr};
   const Rows<const float> genomes = learners.genomes<const float>();
   const Streams streams = Step{seed}.streams("weights");
   for_each_team(learners.context(), learners.size(), [=] BROOD_HD(Team team, std::size_t i) {

@@ -21,10 +21,13 @@ enum LearnerColumn : std::uint8_t {
   kFirstMoment,
   kSecondMoment,
   kState,
-  kReplay
+  kReplay,
+  /// Only in fixed point.
+  kTally
 };
 
-/// In that order. A child inherits all of them, and a champion keeps the first two.
+/// In that order. A child inherits all of them, and a champion keeps the first two and the
+/// tally.
 std::vector<StateColumn> learner_columns(const DqnSettings& settings, std::size_t genes,
                                          const DqnKernels& kernels);
 

@@ -23,7 +23,8 @@ struct alignas(16) QMemory {
 class QWarp {
  public:
   /// `warps` take part in the barriers.
-  __device__ QWarp(const QJob* first, int warps, QMemory memory, Mail mail, bool tf32, TileLane lane)
+  __device__ QWarp(const QJob* first, int warps, QMemory memory, Mail mail, bool tf32,
+                   TileLane lane)
       : next_(first), warps_(warps), memory_(memory), mail_(mail), tf32_(tf32), lane_(lane) {}
 
   __device__ __forceinline__ void forward() {
@@ -46,7 +47,9 @@ class QWarp {
           derive(job, tile);
         } else {
           tile.for_all([](Quad& sums) { sums = sums.transposed(); });
-          if (job.counts != 0) tile.for_each(memory_.shared, true, [&](Quad& sums, Quad* /*target*/) { squares_ += sums.squares(); });
+          if (job.counts != 0)
+            tile.for_each(memory_.shared, true,
+                          [&](Quad& sums, Quad* /*target*/) { squares_ += sums.squares(); });
         }
         store(job, tile, is_gradient, !is_gradient && job.sends == 0);
       });
@@ -60,13 +63,15 @@ class QWarp {
   }
 
  private:
+  static constexpr int kLanes = kWarpThreads;
+
   [[nodiscard]] __device__ int lane() const { return lane_.rank; }
 
   template <class Body>
   __device__ __forceinline__ void run(Body body) {
 #pragma unroll 1
     while (true) {
-      const uint4* words = reinterpret_cast<const uint4*>(next_++);
+      const auto* words = reinterpret_cast<const uint4*>(next_++);
       const auto job = bit_cast<QJob>(std::array{words[0], words[1]});
 #pragma unroll 1
       for (std::uint32_t left = job.barriers; left > 0; --left)
@@ -116,7 +121,8 @@ class QWarp {
           sums.at[i] *= derivative_at(activation, Factors(tf32_).decode(value.at[i]));
       });
     };
-    Activation(job.activation) == Activation::relu ? with(Activation::relu) : with(Activation::tanh);
+    Activation(job.activation) == Activation::relu ? with(Activation::relu)
+                                                   : with(Activation::tanh);
     __syncwarp();  // The deltas may take the place of these values.
   }
 
@@ -130,7 +136,8 @@ class QWarp {
                                         bool is_factor) const {
     const int place = job.tile.results.place;
     if (job.sends != 0) {
-      tile.for_each(mail_.at(place), transposed, [&](Quad& sums, Quad* to) { mail_.send(to, sums); });
+      tile.for_each(mail_.at(place), transposed,
+                    [&](Quad& sums, Quad* to) { mail_.send(to, sums); });
     } else {
       tile.for_each(memory_.at(place), transposed,
                     [&](Quad& sums, Quad* to) { *to = encoded(sums, is_factor); });
@@ -150,7 +157,6 @@ class QWarp {
   }
 
   __device__ __forceinline__ void copy(const QJob::Run& run) const {
-    constexpr int kLanes = kWarpThreads;
 #pragma unroll 1
     for (int i = lane(); i - lane() < run.quads; i += kLanes * QJob::kLoads) {
       const int count = (run.quads - i + kLanes - 1) >> 5;
@@ -167,7 +173,7 @@ class QWarp {
   /// The terms have a fixed order, so each block that adds them up gets the same bits.
   __device__ __forceinline__ void add_up(const QJob& job) {
     const int shift = job.sharing();
-    const int round = static_cast<int>(kWarpThreads) >> shift;
+    const int round = kLanes >> shift;
     const int part = lane() >> (5 - shift);
     const int terms = (static_cast<int>(job.depth) - part + (1 << shift) - 1) >> shift;
 #pragma unroll 1
@@ -180,7 +186,7 @@ class QWarp {
 #pragma unroll
       for (int k = 1; k < QJob::kLoads; ++k) sums += quads[k];
 #pragma unroll 1
-      for (int gap = round; gap < static_cast<int>(kWarpThreads); gap *= 2) {
+      for (int gap = round; gap < kLanes; gap *= 2) {
         for (float& sum : sums.at) sum += __shfl_xor_sync(~0U, sum, gap);
       }
       if (part > 0 || i >= job.run.quads) continue;
@@ -193,7 +199,6 @@ class QWarp {
   template <class Rule>
   __device__ __forceinline__ void adam(const QJob& job, Rule rule) const {
     constexpr int kAtOnce = 2;
-    constexpr int kLanes = kWarpThreads;
     const Quad* gradients = memory_.at(job.run.from);
     const Quad* weights = memory_.at(job.run.weights);
     Quad* firsts = memory_.at(job.run.first);
@@ -206,7 +211,8 @@ class QWarp {
 #pragma unroll
       for (int k = 0; k < kAtOnce; ++k) {
         const int i = start + k * kLanes < job.run.quads ? start + k * kLanes : start;
-        all[k] = {*beyond(gradients, i), *beyond(firsts, i), *beyond(seconds, i), *beyond(weights, i)};
+        all[k] = {*beyond(gradients, i), *beyond(firsts, i), *beyond(seconds, i),
+                  *beyond(weights, i)};
       }
 #pragma unroll
       for (int k = 0; k < kAtOnce; ++k) {

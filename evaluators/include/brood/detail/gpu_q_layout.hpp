@@ -83,8 +83,8 @@ struct QNeeds {
 /// A block's part is a narrower network with a smaller batch. Its layers are padded to whole atoms
 /// with dead neurons, whose weights and gradients stay 0.
 struct GpuQLayout {
-  /// Earlier arrays get shared memory first. Where blocks share the sum of a gradient, each has only
-  /// its share of that and of the moments, as in ZeRO (Rajbhandari and others, 2020).
+  /// Earlier arrays get shared memory first. Where blocks share the sum of a gradient, each has
+  /// only its share of that and of the moments, as in ZeRO (Rajbhandari and others, 2020).
   enum Array : std::uint8_t { kOnline, kTarget, kGradient, kFirst, kSecond, kActing, kArrays };
 
   /// Weights have a row for each input, and one for the thresholds, whose input is -1.
@@ -107,7 +107,9 @@ struct GpuQLayout {
     int width = 0;
     std::array<int, 4> rows{};
 
-    [[nodiscard]] constexpr int row_of(Pass pass) const { return rows[static_cast<std::size_t>(pass)]; }
+    [[nodiscard]] constexpr int row_of(Pass pass) const {
+      return rows[static_cast<std::size_t>(pass)];
+    }
   };
 
   QTeam team;
@@ -117,8 +119,8 @@ struct GpuQLayout {
   /// The atoms of a group's samples.
   int samples = 0;
   std::array<Layer, QShape::kMaxLayers> layers{};
-  /// Each layer's inputs. The choice reads the target's first ones, and a hidden layer's deltas take
-  /// the place of the target's values.
+  /// Each layer's inputs. The choice reads the target's first ones, and a hidden layer's deltas
+  /// take the place of the target's values.
   std::array<Values, QShape::kMaxLayers> inputs{};
   Values outputs;
   int output_deltas = 0;

@@ -21,8 +21,8 @@ struct GpuQProgram {
   Quad* workspaces;
 };
 
-/// What a block keeps in shared memory besides its arrays. What it could compute, the compiler would
-/// compute again for each job.
+/// What a block keeps in shared memory besides its arrays. What it could compute, the compiler
+/// would compute again for each job.
 struct GpuQScratch {
   const QJob* starts[std::tuple_size_v<QStarts>];
   Quad* mailboxes;
@@ -53,8 +53,11 @@ class GpuQNetworks {
     if (rank() == lane()) scratch.lanes[lane()] = TileLane::of(lane());
     if (rank() == 0) {
       const int most = layout().samples * kAtomSide;
-      scratch.mailboxes = program.mailboxes + std::size_t{2} * (blockIdx.x / blocks) * program.mailbox_quads;
-      scratch.memory = {shared, program.workspaces + std::size_t{blockIdx.x} * layout().workspace_quads - kWorkspace};
+      scratch.mailboxes =
+          program.mailboxes + std::size_t{2} * (blockIdx.x / blocks) * program.mailbox_quads;
+      scratch.memory = {
+          shared,
+          program.workspaces + std::size_t{blockIdx.x} * layout().workspace_quads - kWorkspace};
       scratch.block = block;
       scratch.first_sample = block / layout().team.slices * most;
       scratch.batch = min(layout().batch - scratch.first_sample, most);
@@ -74,7 +77,8 @@ class GpuQNetworks {
     const int arrays = program_->jobs_place < 0 ? layout().shared_quads : program_->jobs_place;
     __syncthreads();
     for (int i = rank(); i < arrays; i += size()) memory_.shared[i] = {};
-    for (int i = rank(); i < layout().workspace_quads; i += size()) *memory_.at(kWorkspace + i) = {};
+    for (int i = rank(); i < layout().workspace_quads; i += size())
+      *memory_.at(kWorkspace + i) = {};
     __syncthreads();
     pair_with(shape, weights, [](const float* stored, float& held, Factors factors) {
       held = factors.encode(stored != nullptr ? *stored : 0);
@@ -84,8 +88,8 @@ class GpuQNetworks {
       // Rows past the last sample get no -1, so their values and deltas stay 0.
       for (int i = rank(); i <= 3 * batch() && has_thresholds(index); i += size()) {
         const int pass = (i + batch() - 1) / batch();
-        value(layout().inputs[index], Pass(pass),
-              pass == 0 ? 0 : (i - 1) % batch(), layout().layers[index].inputs) = factors().encode(-1);
+        value(layout().inputs[index], Pass(pass), pass == 0 ? 0 : (i - 1) % batch(),
+              layout().layers[index].inputs) = factors().encode(-1);
       }
     }
     __syncthreads();
@@ -144,7 +148,8 @@ class GpuQNetworks {
 #pragma unroll 1
     for (int index = 0; index < layout().count; ++index) {
       const GpuQLayout::Layer& layer = layout().layers[index];
-      Quad* to = memory_.at(layer.places[pass == Pass::target ? GpuQLayout::kTarget : GpuQLayout::kActing]);
+      Quad* to = memory_.at(
+          layer.places[pass == Pass::target ? GpuQLayout::kTarget : GpuQLayout::kActing]);
       const Quad* from = memory_.at(layer.places[GpuQLayout::kOnline]);
 #pragma unroll 1
       for (int i = rank(); i < layer.quads(); i += size()) to[i] = from[i];
@@ -170,8 +175,12 @@ class GpuQNetworks {
   }
   __device__ QWarp start(QRoutine routine, int warps) {
     const auto number = static_cast<int>(routine);
-    return {scratch_->starts[number * QTeam::kMaxWarps + warp()], warps, memory_,
-            next_mail(number), layout().needs.tf32, scratch_->lanes[lane()]};
+    return {scratch_->starts[number * QTeam::kMaxWarps + warp()],
+            warps,
+            memory_,
+            next_mail(number),
+            layout().needs.tf32,
+            scratch_->lanes[lane()]};
   }
 
   [[nodiscard]] __device__ static int quad_of(int atom, int row, int column) {
@@ -182,7 +191,8 @@ class GpuQNetworks {
   }
   [[nodiscard]] __device__ float& value(const GpuQLayout::Values& values, Pass pass, int sample,
                                         int index) const {
-    return element(values.place, (values.row_of(pass) + (sample >> 3)) * values.width + (index >> 3), sample,
+    return element(values.place,
+                   (values.row_of(pass) + (sample >> 3)) * values.width + (index >> 3), sample,
                    index);
   }
 
@@ -214,8 +224,8 @@ class GpuQNetworks {
     __syncthreads();
   }
 
-  /// Calls `visit(stored, held, factors)` for each number of the block's layers. `stored` is null for
-  /// padding.
+  /// Calls `visit(stored, held, factors)` for each number of the block's layers. `stored` is null
+  /// for padding.
   template <class Visit>
   __device__ __forceinline__ void pair_with(const QShape& shape, const QWeights& weights,
                                             Visit visit) const {
@@ -234,7 +244,8 @@ class GpuQNetworks {
         const bool is_weight = row < own.inputs && input < whole.inputs;
         const bool exists =
             neuron < whole.outputs && (is_weight || (row == own.inputs && has_thresholds(index)));
-        const int gene = neuron + (is_weight ? whole.weights_at + input * whole.outputs : whole.thresholds_at);
+        const int gene =
+            neuron + (is_weight ? whole.weights_at + input * whole.outputs : whole.thresholds_at);
         const int atom = (row >> 3) * own.columns + (column >> 3);
         const auto pair = [&](float* stored, GpuQLayout::Array array, int first, Factors encoding) {
           visit(exists ? stored + gene : nullptr,

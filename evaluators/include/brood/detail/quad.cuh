@@ -51,10 +51,11 @@ class Factors {
 
 /// Carries quads between the blocks of a team, which must all be resident.
 ///
-/// A barrier would take three trips to the L2 cache. Here the last bit of a quad's first float gives way to a tag
-/// that says which turn it belongs to, so a reader waits for the data itself. Two sets of mailboxes
-/// alternate, and start as zeros. Nobody gets two turns ahead, since whoever sends also receives.
-/// A quad moves whole: these are the instructions of PTX's atomic b128, which CUDA 12.0 lacks.
+/// A barrier would take three trips to the L2 cache. Here the last bit of a quad's first float
+/// gives way to a tag that says which turn it belongs to, so a reader waits for the data itself.
+/// Two sets of mailboxes alternate, and start as zeros. Nobody gets two turns ahead, since whoever
+/// sends also receives. A quad moves whole: these are the instructions of PTX's atomic b128, which
+/// CUDA 12.0 lacks.
 class Mail {
  public:
   __device__ Mail(Quad* mailboxes, int quads, std::uint32_t turn)

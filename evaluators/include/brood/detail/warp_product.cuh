@@ -22,12 +22,17 @@ struct alignas(8) TileLane {
   __device__ static TileLane of(int rank) {
     const int g = rank / 4;
     const int t = rank % 4;
-    return {rank, g >> 2, g & 1, quad_in_atom(g & 3, t), quad_in_atom(t, g >> 1 ^ (g & 1)),
+    return {rank,
+            g >> 2,
+            g & 1,
+            quad_in_atom(g & 3, t),
+            quad_in_atom(t, g >> 1 ^ (g & 1)),
             quad_in_atom(t, g & 3)};
   }
 };
 
-/// A tile is `kSide` by `kSide` blocks of 2 by 2 atoms. It may lack its last row or column of atoms.
+/// A tile is `kSide` by `kSide` blocks of 2 by 2 atoms. It may lack its last row or column of
+/// atoms.
 template <int kSide>
 class WarpTile {
  public:
@@ -42,8 +47,8 @@ class WarpTile {
     }
   }
 
-  /// Calls `visit(sums, quad)` for each quad of the results, in a matrix that starts at `first`. With
-  /// `transposed`, that has the same atoms, but each of them transposed.
+  /// Calls `visit(sums, quad)` for each quad of the results, in a matrix that starts at `first`.
+  /// With `transposed`, that has the same atoms, but each of them transposed.
   template <class Target, class Visit>
   __device__ __forceinline__ void for_each(Target* first, bool transposed, Visit visit) {
     const QMatrix results = job_.tile.results;
@@ -51,14 +56,16 @@ class WarpTile {
     const int row = lane_.row * results.down;
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      Target* own = beyond(first, (row + half * results.across) * kAtomQuads + (quad ^ half * (transposed ? 4 : 1)));
+      Target* own = beyond(
+          first, (row + half * results.across) * kAtomQuads + (quad ^ half * (transposed ? 4 : 1)));
 #pragma unroll
       for (int i = 0; i < kSide; ++i) {
 #pragma unroll
         for (int j = 0; j < kSide; ++j) {
-          Target* target = i + j == 0 ? own : beyond<2 * kAtomQuads>(own, i * results.down + j * results.across);
-          if ((kSide > i + 1 || 2 * i + lane_.row <= job_.last_row) &&
-              (2 * j + half < 2 * kSide - 1 || 2 * j + half <= job_.last_column))
+          Target* target =
+              i + j == 0 ? own : beyond<2 * kAtomQuads>(own, i * results.down + j * results.across);
+          if ((kSide > i + 1 || 2 * i + lane_.row <= last_row()) &&
+              (2 * j + half < 2 * kSide - 1 || 2 * j + half <= last_column()))
             visit(sums_[i][j][half], target);
         }
       }
@@ -72,12 +79,15 @@ class WarpTile {
   }
 
  private:
+  [[nodiscard]] __device__ int last_row() const { return job_.last_row; }
+  [[nodiscard]] __device__ int last_column() const { return job_.last_column; }
+
   /// Beyond a matrix's last atom, that one is read again.
   [[nodiscard]] __device__ int left_atom(int row) const {
-    return min(row, static_cast<int>(job_.last_row)) * job_.tile.left.down * kAtomQuads;
+    return min(row, last_row()) * job_.tile.left.down * kAtomQuads;
   }
   [[nodiscard]] __device__ int right_atom(int column) const {
-    return min(column, static_cast<int>(job_.last_column)) * job_.tile.right.across * kAtomQuads;
+    return min(column, last_column()) * job_.tile.right.across * kAtomQuads;
   }
 
   __device__ __forceinline__ void on_tensor_cores(const Quad* left, const Quad* right) {
@@ -154,7 +164,7 @@ class WarpTile {
     const int t = lane_.rank & 3;
     left += left_atom(lane_.row);
 #pragma unroll 1
-    for (int atom = 0; atom < job_.depth; ++atom) {
+    for (std::uint32_t atom = 0; atom < job_.depth; ++atom) {
 #pragma unroll 2
       for (int k = 0; k < 4; ++k) {
         const Quad a = left[quad_in_atom(g & 3, k)];

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include <brood/buffer.hpp>
-#include <brood/detail/q_networks.hpp>
+#include <brood/detail/fixed_device.hpp>
 #include <brood/rng.hpp>
 
 namespace brood::detail {
@@ -21,6 +21,9 @@ struct Hyperparameters {
   float epsilon_end;
   std::uint32_t target_every;
   std::uint32_t n_step;
+  /// In fixed point.
+  FixedFormat value;
+  FixedFormat weight;
 };
 
 /// What all learners share. docs/options.md explains each.
@@ -40,6 +43,21 @@ struct DqnSettings {
   /// Whether replay holds the network's inputs, and not the states that they are built from.
   bool stored = false;
   bool tf32 = true;
+  bool fixed_point = false;
+
+  [[nodiscard]] BROOD_HD FixedSettings in_fixed_point(const Hyperparameters& own) const {
+    constexpr FixedFormat kDiscount = FixedSettings::kDiscount;
+    // The squared loss has twice the slope.
+    const float rate = (huber ? 1.F : 2.F) * own.learning_rate;
+    return {shape,
+            own.value,
+            own.weight,
+            step_shift_for(rate, shape.batch, own.value, own.weight),
+            kDiscount.quantize(own.gamma),
+            own.n_step,
+            huber,
+            double_q};
+  }
 };
 
 /// How far a learner has come. It starts as zeros, and checkpoints hold its bytes.
@@ -79,8 +97,15 @@ struct DqnJob {
   Streams streams;
   /// Grows by what was done.
   DqnWork* work;
+  /// In fixed point. Without a device, the integer model trains in the workspaces.
+  FixedTally* tallies = nullptr;
+  FixedDevice* device = nullptr;
+  Rows<std::int32_t> workspaces{};
 
   [[nodiscard]] constexpr std::size_t learners() const { return online.count; }
+  [[nodiscard]] BROOD_HD FixedSettings fixed_settings(std::size_t i) const {
+    return settings.in_fixed_point(hyperparameters[i]);
+  }
   [[nodiscard]] constexpr QWeights weights(std::size_t i) const {
     return {online[i].data(), target[i].data(), acting.width == 0 ? nullptr : acting[i].data(),
             first_moment[i].data(), second_moment[i].data()};

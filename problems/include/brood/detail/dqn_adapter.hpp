@@ -7,6 +7,7 @@
 
 #include <brood/detail/cpu_q_networks.hpp>
 #include <brood/detail/dqn_learner.hpp>
+#include <brood/detail/fixed_learner.hpp>
 #include <brood/launch.hpp>
 
 #ifdef __CUDACC__
@@ -59,6 +60,12 @@ template <class Env>
 void train_on_cpu([[maybe_unused]] const Env& env, [[maybe_unused]] const DqnJob& job,
                   [[maybe_unused]] std::size_t index) {
 #ifndef __CUDA_ARCH__  // nvcc would make device code of the learner, with the host's schedule.
+  if (job.device != nullptr) {
+    const FixedSettings settings = job.fixed_settings(index);
+    DeviceTrainer trainer(*job.device, settings, job.settings.capacity);
+    return train_fixed(Team(), env, job, index, trainer);
+  }
+  if (job.settings.fixed_point) return IntegerTraining<Env>{env, job}(Team(), index);
   CpuLearnerSchedule schedule(job.settings.shape);
   const auto board = std::make_unique<LearnerScratch<Env>>();
   std::vector<Sample> samples(job.settings.shape.batch);
@@ -85,18 +92,23 @@ class DqnOf final : public DqnKernels {
   void reserve([[maybe_unused]] Context& context, [[maybe_unused]] const DqnSettings& settings,
                [[maybe_unused]] std::size_t learners) override {
 #ifdef __CUDACC__
-    if (context.on_gpu()) gpu_.reserve(context, settings, learners);
+    if (context.on_gpu() && !settings.fixed_point) gpu_.reserve(context, settings, learners);
 #endif
   }
 
   void train(Context& context, const DqnJob& job) override {
 #ifdef __CUDACC__
+    if (context.on_gpu() && job.settings.fixed_point)
+      return launch_on_gpu<true>(context, job.learners(), IntegerTraining<Env>{env_, job});
     if (context.on_gpu()) return gpu_.train(context, env_, job);
 #endif
     try {
-      Engine::parallel_for(context, job.learners(), 1, [&](std::size_t i, std::size_t end) {
+      const auto train_some = [&](std::size_t i, std::size_t end) {
         for (; i < end; ++i) train_on_cpu(env_, job, i);
-      });
+      };
+      // Learners take turns at a device.
+      if (job.device != nullptr) return train_some(0, job.learners());
+      Engine::parallel_for(context, job.learners(), 1, train_some);
     } catch (...) {
       rethrow_as_failure("the environment", "in training");
     }

@@ -9,29 +9,12 @@
 #include <cstdint>
 #include <span>
 
-#include <brood/detail/dqn.hpp>
+#include <brood/detail/dqn_acting.hpp>
 #include <brood/detail/prefetch.hpp>
-#include <brood/detail/replay.hpp>
 
 namespace brood::detail {
 
 inline constexpr int kMaxBatch = 1024;
-
-/// The random numbers of one step of one learner.
-struct StepDraws {
-  Rng all;
-
-  BROOD_HD StepDraws(Streams streams, std::size_t learner, std::uint64_t step)
-      : all(streams[std::uint64_t{learner} << 40U ^ step]) {}
-
-  [[nodiscard]] BROOD_HD Rng exploration() const { return all.part(0); }
-  [[nodiscard]] BROOD_HD Rng environment() const { return all.part(1); }
-  [[nodiscard]] BROOD_HD Rng next_start() const { return all.part(2); }
-  [[nodiscard]] BROOD_HD Rng first_start() const { return all.part(3); }
-  [[nodiscard]] BROOD_HD Rng sample(int index) const {
-    return all.part(4 + static_cast<std::size_t>(index));
-  }
-};
 
 struct Sample {
   /// Its first record's place, which is drawn a step ahead.
@@ -41,11 +24,7 @@ struct Sample {
 
 /// What a learner's threads pass to each other.
 template <class Env>
-struct LearnerScratch {
-  typename Env::State state;
-  Record<typename Env::State> latest;
-  std::uint64_t episodes;
-  std::uint32_t episode_steps;
+struct LearnerScratch : Actor<Env> {
   /// Negative if the acting network is to choose.
   int random_action;
 };
@@ -60,8 +39,8 @@ struct LearnerScratch {
 ///   size()              its threads
 ///   batch()             its samples of an update, from first_sample() on
 ///
-/// Several schedules may share a learner. Each then plays the same steps and writes the same replay,
-/// and the one that leads() keeps the result. In each step they meet(), or do so within the
+/// Several schedules may share a learner. Each then plays the same steps and writes the same
+/// replay, and the one that leads() keeps the result. In each step they meet(), or do so within the
 /// networks, so that none overwrites a record that another still reads.
 template <class Env, class Schedule>
 class DqnLearner {
@@ -80,12 +59,8 @@ class DqnLearner {
         ring_(job.settings.capacity, clock_.steps) {}
 
   BROOD_HD void train() {
-    auto& kept_state = *reinterpret_cast<State*>(job_->states[index_].data());
     schedule_->alone([&] {
-      Rng rng = draws(clock_.steps).first_start();
-      board_->state = clock_.steps == 0 ? env_->reset(rng) : kept_state;
-      board_->episodes = clock_.episodes;
-      board_->episode_steps = clock_.episode_steps;
+      board_->load(*env_, *job_, index_);
       board_->random_action = explore(clock_.steps);
     });
     draw_samples(clock_.steps, ring_);
@@ -107,16 +82,7 @@ class DqnLearner {
       if (!goes_on) break;
       step(learns);
     }
-    if (!schedule_->leads()) return;
-    schedule_->alone([&] {
-      LearnerClock& kept = job_->clocks[index_];
-      atomic_add(job_->work->steps, clock_.steps - kept.steps);
-      atomic_add(job_->work->updates, clock_.updates - kept.updates);
-      kept = clock_;
-      kept.episodes = board_->episodes;
-      kept.episode_steps = board_->episode_steps;
-      kept_state = board_->state;
-    });
+    if (schedule_->leads()) schedule_->alone([&] { board_->store(*job_, index_, clock_); });
   }
 
  private:
@@ -131,12 +97,6 @@ class DqnLearner {
   template <class Seen>
   [[nodiscard]] BROOD_HD Record<Seen>* records() const {
     return reinterpret_cast<Record<Seen>*>(job_->replay[index_].data());
-  }
-
-  /// Counts, and returns true each time that `period` is reached.
-  BROOD_HD static bool tick(std::uint32_t& count, std::uint32_t period) {
-    count = count + 1 >= period ? 0 : count + 1;
-    return count == 0;
   }
 
   /// Draws the replay samples for the coming step, if it will learn, and prefetches their records.
@@ -239,18 +199,8 @@ class DqnLearner {
     }
   }
 
-  /// The epsilon-greedy draw: a random action, or -1 for the greedy one.
   [[nodiscard]] BROOD_HD int explore(std::uint64_t step) const {
-    Rng rng = draws(step).exploration();
-    float epsilon = 1;
-    if (step >= settings().warmup) {
-      const float done = static_cast<float>(step - settings().warmup) /
-                         static_cast<float>(settings().epsilon_steps);
-      epsilon =
-          done < 1 ? settings().epsilon_start + done * (own_.epsilon_end - settings().epsilon_start)
-                   : own_.epsilon_end;
-    }
-    return rng.uniform() < epsilon ? static_cast<int>(rng.below(actions())) : -1;
+    return random_action(settings(), own_.epsilon_end, step, draws(step).exploration(), actions());
   }
 
   [[nodiscard]] BROOD_HD int best_action(Pass pass, int sample) const {
@@ -269,34 +219,9 @@ class DqnLearner {
     }
   }
 
-  [[nodiscard]] BROOD_HD bool is_truncated([[maybe_unused]] const State& state,
-                                           [[maybe_unused]] std::uint32_t steps) const {
-    if constexpr (SizedAtRunTime<Env>) {
-      return state.truncated != 0;
-    } else {
-      return static_cast<int>(steps) >= env_->max_steps;
-    }
-  }
-
   BROOD_HD void act() const {
-    const int action =
-        board_->random_action < 0 ? best_action(Pass::acting, 0) : board_->random_action;
-    State state = board_->state;
-    Rng rng = draws(clock_.steps).environment();
-    const Transition transition = take_step(*env_, state, action, rng);
-    const bool last = transition.terminated || is_truncated(state, ++board_->episode_steps);
-    board_->latest = {
-        {transition.reward, static_cast<std::uint16_t>(action),
-         static_cast<std::uint8_t>(transition.terminated), static_cast<std::uint8_t>(last)},
-        board_->state,
-        state};
-    if (last) {
-      rng = draws(clock_.steps).next_start();
-      state = env_->reset(rng);
-      board_->episode_steps = 0;
-      ++board_->episodes;
-    }
-    board_->state = state;
+    const int random = board_->random_action;
+    board_->step(*env_, random < 0 ? best_action(Pass::acting, 0) : random, draws(clock_.steps));
   }
 
   BROOD_HD void store_inputs() const {

@@ -102,8 +102,9 @@ class GpuDqn {
   }
 
   void train(Context& context, Env env, DqnJob job) {
-    check(cudaMemsetAsync(program_.mailboxes, 0, mailboxes_.span().size_bytes(), stream_of(context)),
-          "launching DQN");
+    check(
+        cudaMemsetAsync(program_.mailboxes, 0, mailboxes_.span().size_bytes(), stream_of(context)),
+        "launching DQN");
     std::array<void*, 3> arguments{&env, &job, &program_};
     // A cooperative launch promises that all blocks are resident.
     check(cudaLaunchCooperativeKernel(train_learners<Env>, blocks_, threads_, arguments.data(),

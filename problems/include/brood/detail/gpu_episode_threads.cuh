@@ -5,7 +5,8 @@
 //
 // A policy holds a crew's network. The whole warp calls its load(genome), which also starts a
 // sequence, and a crew that keeps its network passes null. So it does step(input, genome, live),
-// which gives live crews a function for the outputs. A block has up to kWarps warps, and each of those takes shared_bytes().
+// which gives live crews a function for the outputs. A block has up to kWarps warps, and each of
+// those takes shared_bytes().
 #pragma once
 
 #include <algorithm>
@@ -83,6 +84,29 @@ __device__ bool pack(EpisodeSlot<Env>& slot, bool& live, std::uint32_t kept, Cre
   return place >= 0;
 }
 
+/// The whole warp plays up to `steps` steps. Returns whether this crew's episode goes on.
+template <class Env, class Policy>
+__device__ __forceinline__ bool play_steps(const Env& env, const Rollouts& rollouts, Policy& policy,
+                                           EpisodeSlot<Env>& slot, bool live, int steps) {
+  const auto genome = [&] { return rollouts.genome(slot.job).data(); };
+#pragma unroll 1
+  for (; steps > 0 && __any_sync(~0U, static_cast<int>(live)) != 0; --steps) {
+    const auto outputs = policy.step(slot.episode.inputs(env), genome, live);
+    if (live) live = slot.episode.advance(env, outputs);
+  }
+  return live;
+}
+
+/// The whole warp calls it, and a thread `reports` an episode that has ended.
+template <class Env>
+__device__ __forceinline__ void report(const Rollouts& rollouts, const EpisodeSlot<Env>& slot,
+                                       bool reports) {
+  if (__any_sync(~0U, static_cast<int>(reports)) == 0) return;
+  if (reports) rollouts.returns.data[slot.job] = slot.episode.total;
+  const auto steps = Team().sum<std::uint64_t>(reports ? slot.episode.steps : 0);
+  if (Team().rank() == 0) atomic_add(*rollouts.steps, steps);
+}
+
 /// The first `starting` crews of each block start with a job.
 template <class Env, class Policy>
 __global__ void __launch_bounds__(Policy::kWarps* kWarpThreads, 1)
@@ -102,26 +126,15 @@ __global__ void __launch_bounds__(Policy::kWarps* kWarpThreads, 1)
   bool is_new = true;
   bool takes_over = false;
   bool live = false;
-  const auto genome = [&] { return rollouts.genome(slot.job).data(); };
   for (std::uint32_t in_use = blockDim.x; in_use > 0;) {
-    policy.load(starts || takes_over ? genome() : nullptr);
+    policy.load(starts || takes_over ? rollouts.genome(slot.job).data() : nullptr);
     // A crew that never plays still observes a state.
     if (std::exchange(is_new, false) || starts)
       slot.episode = Episode<Env>(env, rollouts.rng(starts ? slot.job : 0));
     const bool plays = live || starts || takes_over;
-    live = plays;
-#pragma unroll 1
-    for (int left = jobs_left ? kStepsBetweenLoads : kStepsBetweenCounts;
-         left > 0 && __any_sync(~0U, live ? 1 : 0) != 0; --left) {
-      const auto outputs = policy.step(slot.episode.inputs(env), genome, live);
-      if (live) live = slot.episode.advance(env, outputs);
-    }
-    const bool reports = plays && !live && crew.rank() == 0;
-    if (reports) rollouts.returns.data[slot.job] = slot.episode.total;
-    if (__any_sync(~0U, reports ? 1 : 0) != 0) {
-      const auto steps = Team().sum<std::uint64_t>(reports ? slot.episode.steps : 0);
-      if (Team().rank() == 0) atomic_add(*rollouts.steps, steps);
-    }
+    live = play_steps(env, rollouts, policy, slot, plays,
+                      jobs_left ? kStepsBetweenLoads : kStepsBetweenCounts);
+    report(rollouts, slot, plays && !live && crew.rank() == 0);
 
     starts = takes_over = false;
     if (jobs_left) {
@@ -152,8 +165,8 @@ void launch_in_threads(Context& context, const Env& env, const Rollouts& rollout
   const std::size_t blocks =
       std::min({resident_blocks(context, kernel, threads, warps * warp_bytes), wanted,
                 std::max(ceil_div(wanted, warps), processors)});
-  const auto starting =
-      static_cast<std::uint32_t>(std::min<std::size_t>(ceil_div(rollouts.jobs(), blocks), warps * crew.in_warp()));
+  const auto starting = static_cast<std::uint32_t>(
+      std::min<std::size_t>(ceil_div(rollouts.jobs(), blocks), warps * crew.in_warp()));
   kernel<<<static_cast<unsigned>(blocks), threads, warps * warp_bytes, stream_of(context)>>>(
       env, rollouts, crew, starting);
 }

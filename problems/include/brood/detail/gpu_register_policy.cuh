@@ -1,8 +1,8 @@
 // The usual small policy, whole in registers: float weights and one hidden layer of tanh.
 //
 // Only the order of discrete actions' scores matters. So they are first estimated, with fused
-// multiply-adds and the GPU's own tanh, and computed as on the CPU only where the best leads by less
-// than the estimate's error could be.
+// multiply-adds and the GPU's own tanh, and computed as on the CPU only where the best leads by
+// less than the estimate's error could be.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -144,7 +144,8 @@ class RegisterPolicy {
     };
 #pragma unroll
     for (std::uint32_t i = 0; i < kInputs; ++i)
-      read_row(plan().sources[0].weights_at + i * width, [i](Neuron& n) -> auto& { return n.in[i]; });
+      read_row(plan().sources[0].weights_at + i * width,
+               [i](Neuron& n) -> auto& { return n.in[i]; });
     read_row(plan().stages[1].thresholds_at, [](Neuron& n) -> auto& { return n.threshold; });
     if constexpr (kOrders) bound_error(output_sizes);
   }
@@ -168,7 +169,8 @@ class RegisterPolicy {
       error_per_input_ = fmaf(effect, largest, error_per_input_);
     }
     error_ = rollouts_->fast_math ? 0 : crew_.sum(error_, crew_.lanes());
-    error_per_input_ = rollouts_->fast_math ? 0 : kSumError * crew_.sum(error_per_input_, crew_.lanes());
+    error_per_input_ =
+        rollouts_->fast_math ? 0 : kSumError * crew_.sum(error_per_input_, crew_.lanes());
   }
 
   /// Whether the best estimate is sure to be the best score. Never, if any number is not finite.

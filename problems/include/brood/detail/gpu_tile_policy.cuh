@@ -7,8 +7,8 @@
 
 namespace brood::detail {
 
-/// A thread runs any network whose values fit a tile in shared memory. So do its weights if there is room, and
-/// otherwise they are read where they are.
+/// A thread runs any network whose values fit a tile in shared memory. So do its weights if there
+/// is room, and otherwise they are read where they are.
 class TilePolicy {
  public:
   static constexpr int kWarps = 1;

@@ -82,6 +82,26 @@ def updates(brood: Brood) -> Iterator[Row]:
         )
 
 
+def hardware(brood: Brood) -> Iterator[Row]:
+    """Trains in the RTL, and has Gymnasium judge the policy on 100 episodes."""
+    for name, options, seeds in (
+        ("CartPole-v1", ("dqn", "--max-episodes", 300), TEN_SEEDS),
+        ("Acrobot-v1", ("--config", ROOT / "examples/fixed-acrobot.toml"), THREE_SEEDS),
+    ):
+        for seed in seeds:
+            run = brood.run(*options, "--arithmetic", "rtl", "--seed", seed)
+            policy = brood.scratch / "policy.onnx"
+            export = (brood.program, "export", brood.scratch / "run")
+            output_of(*export, "--format", "onnx", "--output", policy)
+            judge = ROOT / "tests/judges/gymnasium_score.py"
+            score = float(output_of(sys.executable, judge, policy, name, 100))
+            yield (
+                f"{name}, seed {seed}",
+                f"{score:.1f} after {run['training_episodes']:g} episodes and "
+                f"{run['seconds']:.0f} s; {run['cycles_per_update']:.0f} cycles an update",
+            )
+
+
 def maze(brood: Brood) -> Iterator[Row]:
     limit = 30 if brood.device == "cpu" else 10
     runs = brood.solve(*MAZE, "--time-limit", limit, seeds=THREE_SEEDS)

@@ -76,6 +76,7 @@ BENCHMARKS: dict[str, Groups] = {
         "ranks": islands.scaling,
         "messages": islands.messages,
         "lakes": learners.lakes,
+        "hardware": learners.hardware,
         **EITHER_DEVICE,
     },
 }

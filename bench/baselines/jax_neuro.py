@@ -66,7 +66,9 @@ def acrobot(state: State, action: Array) -> tuple[State, Array]:
         slopes.append(slope(after, slopes[-1]))
     moved = [x + (a + d + 2 * (b + c)) / 30 for x, a, b, c, d in zip(state, *slopes, strict=True)]
     angles = [x - math.tau * jnp.round(x / math.tau) for x in moved[:2]]
-    speeds = [jnp.clip(x, -n * math.pi, n * math.pi) for x, n in zip(moved[2:], (4, 9), strict=True)]
+    speeds = [
+        jnp.clip(x, -n * math.pi, n * math.pi) for x, n in zip(moved[2:], (4, 9), strict=True)
+    ]
     return (*angles, *speeds), -jnp.cos(angles[0]) - jnp.cos(angles[0] + angles[1]) > 1
 
 

@@ -12,7 +12,8 @@ package brood;
   // A row of weights has one for each lane. A hidden layer has a row for each group of neurons and
   // each input. The output layer has one for each action and each group of inputs. The thresholds
   // count as one more input, or group.
-  localparam int Rows = Groups * (Inputs + 1 + (Layers - 1) * (Hidden + 1)) + Actions * (Groups + 1);
+  localparam int Rows =
+      Groups * (Inputs + 1 + (Layers - 1) * (Hidden + 1)) + Actions * (Groups + 1);
   localparam int RowBits = $clog2(Rows);
 
   // A value's place is its level (0 for the inputs), its group and its lane.
@@ -52,7 +53,8 @@ package brood;
     logic threshold;
     logic [RowBits-1:0] row;
     logic [PlaceBits-1:0] source;
-    // The level and group of the results of a forward pass, or of the deltas that a backward one reads.
+    // The level and group of the results of a forward pass, or of the deltas that a backward one
+    // reads.
     logic [LevelBits+GroupBits-1:0] other;
     logic [ActionBits-1:0] action;
   } op_t;

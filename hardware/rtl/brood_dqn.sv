@@ -129,7 +129,8 @@ module brood_dqn (
 
     wire observes = n == Action && write_observation;
     wire follows = n == Evaluation || (n == Target ? copies_to_target : copies_to_action);
-    wire [Lanes-1:0] host_lane = Lanes'(write_weight && weight_network == n) << weight_at[LaneBits-1:0];
+    wire [Lanes-1:0] host_lane =
+        Lanes'(write_weight && weight_network == n) << weight_at[LaneBits-1:0];
 
     brood_network #(.Learns(n == Evaluation)) network (
         .enable(n == Action ? !learning || double_q : learning),
@@ -142,13 +143,15 @@ module brood_dqn (
         .written(write7 ? weights7 : {Lanes{written[WeightBits-1:0]}}),
         .*
     );
-    always_ff @(posedge clk) host_weight <= weights2[weight_at[LaneBits-1:0]*WeightBits+:WeightBits];
+    always_ff @(posedge clk) host_weight <=
+        weights2[weight_at[LaneBits-1:0]*WeightBits+:WeightBits];
 
     wire unused = &{vector2, scalar2, has_q, q_action};
   end
 
   assign weight = weight_network == 2'(Action) ? g_network[Action].host_weight :
-      weight_network == 2'(Target) ? g_network[Target].host_weight : g_network[Evaluation].host_weight;
+      weight_network == 2'(Target) ? g_network[Target].host_weight :
+          g_network[Evaluation].host_weight;
 
   logic error_saturated;
   brood_td_error td_error (
@@ -180,7 +183,8 @@ module brood_dqn (
   always_ff @(posedge clk) begin
     counts <= !reset && (counts || act || update);
     new_saturations <= !counts ? 0 : (TallyBits + 3)'(g_network[Evaluation].saturations) +
-        (TallyBits + 3)'(g_network[Target].saturations) + (TallyBits + 3)'(g_network[Action].saturations) +
+        (TallyBits + 3)'(g_network[Target].saturations) + (TallyBits +
+            3)'(g_network[Action].saturations) +
         (TallyBits + 3)'(weights_saturated) + (TallyBits + 3)'(error_saturated);
     if (reset) new_saturations <= 0;
   end

@@ -86,8 +86,10 @@ module brood_sequencer (
         brood::OutputForward: {outer_last, inner_last} <= {CountBits'(actions) - 1'b1, groups};
         brood::OutputBackward: {outer_last, inner_last, row} <= {groups, CountBits'(0), action_row};
         brood::HiddenBackward:
-        {outer_last, inner_last, row} <= {width, last_group_above, first_rows[level*RowBits+:RowBits]};
-        default: {outer_last, inner_last, row} <= {CountBits'(0), CountBits'(last_row), RowBits'(0)};
+        {outer_last, inner_last, row} <=
+            {width, last_group_above, first_rows[level*RowBits+:RowBits]};
+        default: {outer_last, inner_last, row} <=
+            {CountBits'(0), CountBits'(last_row), RowBits'(0)};
       endcase
     end else if (pass == brood::Idle) begin
       {learning, draw, sample, level} <= {update, update, 11'd1, brood::LevelBits'(0)};
@@ -124,13 +126,15 @@ module brood_sequencer (
           end
           brood::HiddenBackward:
           if (level != 0) {pause, level} <= {ForTotal, level - 1'b1};
-          else {pass, pause, sample} <= {sample == batch ? brood::Apply : brood::Load, ForGradient, sample + 1'b1};
+          else {pass, pause, sample} <=
+              {sample == batch ? brood::Apply : brood::Load, ForGradient, sample + 1'b1};
           default: {pass, pause} <= {brood::Idle, ForEverything};
         endcase
       end
     end
 
     // The pause lets what is in the pipeline run out.
-    if (reset) {pass, pause, learning, draw, op.pass} <= {brood::Idle, ForEverything, 2'b0, brood::Idle};
+    if (reset) {pass, pause, learning, draw, op.pass} <=
+        {brood::Idle, ForEverything, 2'b0, brood::Idle};
   end
 endmodule

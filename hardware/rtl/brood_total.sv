@@ -38,7 +38,8 @@ module brood_total (
   logic [brood::LaneBits*TagBits-1:0] tags;
   logic root_is_q, root_is_delta, counts;
   logic [brood::ActionBits+brood::PlaceBits-1:0] destination;
-  assign {root_is_q, root_is_delta, counts, destination} = tags[(brood::LaneBits-1)*TagBits+:TagBits];
+  assign {root_is_q, root_is_delta, counts, destination} =
+      tags[(brood::LaneBits-1)*TagBits+:TagBits];
 
   wire signed [SumBits-1:0] rounded = g_node[1].sum >>> formats.weight_fraction;
   logic [brood::ValueBits-1:0] held;
@@ -51,7 +52,8 @@ module brood_total (
   );
 
   always_ff @(posedge clk) begin
-    tags <= (brood::LaneBits * TagBits)'({tags, is_q, is_delta, is_q || is_delta && active, action, place});
+    tags <= (brood::LaneBits * TagBits)'({tags, is_q, is_delta, is_q || is_delta && active,
+        action, place});
     {has_q, has_delta, total_action, total_place} <= {root_is_q, root_is_delta, destination};
     total <= counts ? held : 0;
     saturates <= counts && overflows;

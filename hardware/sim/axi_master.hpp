@@ -103,7 +103,8 @@ class AxiMaster final : public RegisterBus {
 
   template <class Take>
   void await(const CData& valid, CData& ready, Take take) {
-    for (bool done = false; !done;) {
+    bool done = false;
+    while (!done) {
       ready = goes() ? 1 : 0;
       tick([&] {
         done = valid != 0 && ready != 0;

@@ -178,7 +178,9 @@ class Trainer:
         self._bus.write(_COMMAND, _UPDATE | copies)
         if self._bus.read(_STATUS) & _REFUSED:
             self._bus.write(_STATUS, 0)
-            raise RuntimeError("the hardware refused a write: is its replay empty, or was it reset?")
+            raise RuntimeError(
+                "the hardware refused a write: is its replay empty, or was it reset?"
+            )
 
     def train(
         self,

@@ -24,7 +24,7 @@ std::string multiplexer_table(int address_bits) {
 
 TEST_CASE_METHOD(Sandbox, "ABC finds each record equivalent to its multiplexer", "[tools]") {
   if (!can_run("berkeley-abc")) return;
-  const int address_bits = GENERATE(5, 6, 7);
+  const int address_bits = GENERATE(5, 6, 7, 8);
   const std::string record = fmt::format("mux-{}.blif", address_bits + (1 << address_bits));
   std::filesystem::copy(source_folder() / "bench/records" / record, *this / record);
   const auto comparison = [&](const std::string& table) {

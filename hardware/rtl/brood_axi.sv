@@ -49,7 +49,8 @@ module brood_axi (
   always_ff @(posedge clk) begin
     case (state)
       Free: if (takes_write || arvalid) {state, writes} <= {Accept, takes_write};
-      Accept: {state, word, written, whole} <=
+      Accept:
+      {state, word, written, whole} <=
           {Settle, writes ? awaddr[13:2] : araddr[13:2], wdata, &wstrb};
       Transfer: {state, rdata} <= {Respond, answer};
       Respond: if (writes ? bready : rready) state <= Free;

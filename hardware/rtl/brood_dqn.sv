@@ -143,15 +143,15 @@ module brood_dqn (
         .written(write7 ? weights7 : {Lanes{written[WeightBits-1:0]}}),
         .*
     );
-    always_ff @(posedge clk) host_weight <=
-        weights2[weight_at[LaneBits-1:0]*WeightBits+:WeightBits];
+    always_ff @(posedge clk)
+      host_weight <= weights2[weight_at[LaneBits-1:0]*WeightBits+:WeightBits];
 
     wire unused = &{vector2, scalar2, has_q, q_action};
   end
 
   assign weight = weight_network == 2'(Action) ? g_network[Action].host_weight :
       weight_network == 2'(Target) ? g_network[Target].host_weight :
-          g_network[Evaluation].host_weight;
+      g_network[Evaluation].host_weight;
 
   logic error_saturated;
   brood_td_error td_error (
@@ -183,8 +183,8 @@ module brood_dqn (
   always_ff @(posedge clk) begin
     counts <= !reset && (counts || act || update);
     new_saturations <= !counts ? 0 : (TallyBits + 3)'(g_network[Evaluation].saturations) +
-        (TallyBits + 3)'(g_network[Target].saturations) + (TallyBits +
-            3)'(g_network[Action].saturations) +
+        (TallyBits + 3)'(g_network[Target].saturations) +
+        (TallyBits + 3)'(g_network[Action].saturations) +
         (TallyBits + 3)'(weights_saturated) + (TallyBits + 3)'(error_saturated);
     if (reset) new_saturations <= 0;
   end

@@ -145,8 +145,8 @@ module brood_network #(
         else if (op1.threshold) own2 <= i == 0 ? minus_one : 0;
         else own2 <= value1;
       end
-      if (op2.pass != brood::Idle) {weight3, factor3, active3} <=
-          {weight2, across2 ? own2 : scalar2, own2 != 0};
+      if (op2.pass != brood::Idle)
+        {weight3, factor3, active3} <= {weight2, across2 ? own2 : scalar2, own2 != 0};
       if (op3.pass != brood::Idle) begin
         product4 <= $signed(weight3) * $signed(factor3);
         active4  <= active3;

@@ -150,8 +150,9 @@ module brood_registers (
       Outcome: allowed <= written[31:20] < 12'(actions);
       WeightAt: allowed <= written[31:30] != 3 && 32'(written[29:0]) < brood::Rows * brood::Lanes;
       Weight: allowed <= has_weight;
-      default: allowed <=
-          window != 0 ? 32'(word[9:0]) < values[31:0] : page == SettingPage && in_range[number];
+      default:
+      allowed <= window != 0 ? 32'(word[9:0]) < values[31:0] :
+          page == SettingPage && in_range[number];
     endcase
     if (!whole) allowed <= 0;
 
@@ -166,8 +167,8 @@ module brood_registers (
     if (accepts && word == Status) refused <= 0;
     if (accepts && word == Seed) seed <= written;
     if (update) {copies_to_action, copies_to_target} <= written[3:2];
-    if (accepts && word == WeightAt) {weight_network, weight_at} <=
-        {written[31:30], written[WeightAtBits-1:0]};
+    if (accepts && word == WeightAt)
+      {weight_network, weight_at} <= {written[31:30], written[WeightAtBits-1:0]};
     if (write_weight || read && word == Weight) weight_at <= weight_at + 1;
     cycles <= cycles + 32'(busy);
     saturations <= saturations + 32'(new_saturations);

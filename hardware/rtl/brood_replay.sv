@@ -1,6 +1,5 @@
 // The replay memory: a ring of steps, each with the observations before and after it. A draw picks
-// a
-// step at random, and follows its episode for an n-step return.
+// a step at random, and follows its episode for an n-step return.
 module brood_replay (
     input logic clk,
     input logic reset,
@@ -122,8 +121,8 @@ module brood_replay (
       Add: begin
         if (steps_left == n_step) action <= outcome.action;
         reward <= reward + ReturnBits'(term);
-        discount <= outcome.terminated ? 0 : decayed[Fraction+:Fraction+1] + (Fraction +
-            1)'(decayed[Fraction-1]);
+        discount <= outcome.terminated ? 0 :
+            decayed[Fraction+:Fraction+1] + (Fraction + 1)'(decayed[Fraction-1]);
         steps_left <= steps_left - 1;
         if (steps_left == 1 || outcome.last || next == head) state <= Done;
         else {last, state} <= {next, Read};

@@ -88,8 +88,8 @@ module brood_sequencer (
         brood::HiddenBackward:
         {outer_last, inner_last, row} <=
             {width, last_group_above, first_rows[level*RowBits+:RowBits]};
-        default: {outer_last, inner_last, row} <=
-            {CountBits'(0), CountBits'(last_row), RowBits'(0)};
+        default:
+        {outer_last, inner_last, row} <= {CountBits'(0), CountBits'(last_row), RowBits'(0)};
       endcase
     end else if (pass == brood::Idle) begin
       {learning, draw, sample, level} <= {update, update, 11'd1, brood::LevelBits'(0)};
@@ -134,7 +134,7 @@ module brood_sequencer (
     end
 
     // The pause lets what is in the pipeline run out.
-    if (reset) {pass, pause, learning, draw, op.pass} <=
-        {brood::Idle, ForEverything, 2'b0, brood::Idle};
+    if (reset)
+      {pass, pause, learning, draw, op.pass} <= {brood::Idle, ForEverything, 2'b0, brood::Idle};
   end
 endmodule

@@ -52,8 +52,8 @@ module brood_total (
   );
 
   always_ff @(posedge clk) begin
-    tags <= (brood::LaneBits * TagBits)'({tags, is_q, is_delta, is_q || is_delta && active,
-        action, place});
+    tags <= (brood::LaneBits * TagBits)'(
+        {tags, is_q, is_delta, is_q || is_delta && active, action, place});
     {has_q, has_delta, total_action, total_place} <= {root_is_q, root_is_delta, destination};
     total <= counts ? held : 0;
     saturates <= counts && overflows;

@@ -1,5 +1,4 @@
-// The trainer that `--arithmetic rtl` simulates. It is far larger than an FPGA, so as to take most
-// runs.
+// The trainer that `--arithmetic rtl` simulates. It is far larger than an FPGA, to take most runs.
 localparam int Lanes = 16;
 localparam int Inputs = 1024;
 localparam int Hidden = 256;

@@ -79,8 +79,8 @@ class Walk {
     const int last = job.depth - 1;
     touch(job.tile.left.from(job.last_row, last).place, kAtomQuads);
     touch(job.tile.right.from(last, job.last_column).place, kAtomQuads);
-    for (int row = 0; row <= job.last_row; ++row) {
-      for (int column = 0; column <= job.last_column; ++column)
+    for (std::uint32_t row = 0; row <= job.last_row; ++row) {
+      for (std::uint32_t column = 0; column <= job.last_column; ++column)
         write(job, job.tile.results.from(row, column).place, kAtomQuads, phase);
     }
   }

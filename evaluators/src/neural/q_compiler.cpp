@@ -77,9 +77,10 @@ QCompiler::Mail QCompiler::open_mail(int quads) {
 
 void QCompiler::add_slices(QRoutineBuilder& routine, Mail mail, QMatrix values, int rows,
                            int columns, Activation activation) {
-  const int pitch = values.down * kAtomQuads;
+  const int width = values.down;
+  const int pitch = width * kAtomQuads;
   // Without the thresholds' input between them, the rows are one run.
-  const int length = columns * kAtomQuads * (columns == values.down ? rows : 1);
+  const int length = columns * kAtomQuads * (columns == width ? rows : 1);
   const int quads = rows * columns * kAtomQuads;
   const Peers peers = layout_->slices(block_);
   const QuadRange own = peers.own(quads);

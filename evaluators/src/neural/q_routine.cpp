@@ -35,7 +35,7 @@ int round_of(const QJob& job) {
 
 Cost of_tile(const QJob& job) {
   const double side = job.is_wide() ? 2 : 1;
-  const double stores = (job.last_row / 2 + 1) * (job.last_column + 1);
+  const double stores = side * (job.last_column + 1);
   Cost cost;
   cost.access(job.tile.left.place, side * job.depth);
   cost.access(job.tile.right.place, side * job.depth);

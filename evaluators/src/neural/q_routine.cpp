@@ -72,7 +72,7 @@ std::vector<QJob> tiles_of(std::span<const QRoutineBuilder::Product> products, i
   const auto add = [&](QJob job, int row, int column, int rows, int columns) {
     const QMatrix results = job.tile.results.from(row, column);
     job.tile = {job.tile.left.from(row, 0), job.tile.right.from(0, column), results,
-                job.tile.values + results.place - job.tile.results.place};
+                job.tile.values + (results.place - job.tile.results.place)};
     job.last_row = (rows - 1) & 3;
     job.last_column = (columns - 1) & 3;
     jobs.push_back(job);

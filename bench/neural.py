@@ -42,7 +42,7 @@ def jax_rollouts(cases: list[str], *tunings: object) -> list[float]:
     printed = output_of(sys.executable, ROOT / "bench/baselines/jax_neuro.py", *cases, *tunings)
     best: dict[str, float] = {}
     for line in map(json.loads, printed.splitlines()):
-        case = f"{line['env']},{'-'.join(map(str, line['hidden']))},{line['population']}"
+        case = f"{line['env']},{line['hidden']},{line['population']}"
         best[case] = max(best.get(case, 0), line["live_steps_per_s"])
     return [best[case] for case in cases]
 

@@ -69,13 +69,13 @@ bool QCompiler::counts(int layer) const {
          (peers.rank == 0 || peers.share(own.quads()));
 }
 
-QCompiler::Mail QCompiler::open_mail(int quads) {
-  const Mail mail{mailbox_quads_, quads};
+QCompiler::Mailboxes QCompiler::open_mail(int quads) {
+  const Mailboxes mail{mailbox_quads_, quads};
   mailbox_quads_ += layout_->team.blocks() * quads;
   return mail;
 }
 
-void QCompiler::add_slices(QRoutineBuilder& routine, Mail mail, QMatrix values, int rows,
+void QCompiler::add_slices(QRoutineBuilder& routine, Mailboxes mail, QMatrix values, int rows,
                            int columns, Activation activation) {
   const int width = values.down;
   const int pitch = width * kAtomQuads;
@@ -102,13 +102,13 @@ void QCompiler::add_slices(QRoutineBuilder& routine, Mail mail, QMatrix values, 
   routine.add_runs(copies);
 }
 
-void QCompiler::add_layer(QRoutineBuilder& routine, int index, std::span<const Rows> passes) {
+void QCompiler::add_layer(QRoutineBuilder& routine, int index, std::span<const PassRows> passes) {
   const GpuQLayout::Layer& layer = layout_->layers[index];
   const bool partial = layer.slicing == Slicing::inputs;
   const QMatrix all = inputs_of(index + 1, passes.front().first);
   int all_rows = 0;
-  for (const Rows& rows : passes) all_rows += rows.atoms;
-  const Mail mail = open_mail(partial ? all_rows * all.down * kAtomQuads : 0);
+  for (const PassRows& rows : passes) all_rows += rows.atoms;
+  const Mailboxes mail = open_mail(partial ? all_rows * all.down * kAtomQuads : 0);
 
   std::vector<q_jobs::Product> products;
   for (const auto& [first, atoms, network] : passes) {
@@ -127,11 +127,11 @@ void QCompiler::add_layer(QRoutineBuilder& routine, int index, std::span<const R
 QRoutineBuilder QCompiler::forward(bool learns) {
   const QNeeds needs = layout_->needs;
   // The passes of a round run side by side, and neighbours with one network are one product.
-  std::vector<std::vector<Rows>> rounds(1);
-  const auto add = [&](Rows rows) {
+  std::vector<std::vector<PassRows>> rounds(1);
+  const auto add = [&](PassRows rows) {
     if (layout_->team.compact && rows.first != Pass::acting && !rounds.back().empty())
       rounds.emplace_back();
-    std::vector<Rows>& round = rounds.back();
+    std::vector<PassRows>& round = rounds.back();
     if (round.empty() || round.back().network != rows.network) return round.push_back(rows);
     round.back().atoms += rows.atoms;
   };
@@ -141,7 +141,7 @@ QRoutineBuilder QCompiler::forward(bool learns) {
   add({Pass::acting, 1, needs.acting ? GpuQLayout::kActing : GpuQLayout::kOnline});
 
   QRoutineBuilder routine(layout_->team.warps, far_cycles_);
-  for (const std::vector<Rows>& round : rounds) {
+  for (const std::vector<PassRows>& round : rounds) {
     for (int i = 0; i < layout_->count; ++i) add_layer(routine, i, round);
   }
   return routine;
@@ -159,7 +159,7 @@ QRoutineBuilder QCompiler::backward() {
                      q_jobs::transposed(weights_of(i, GpuQLayout::kGradient)), 0};
     gradient.counts = peers.count == 1 && counts(i) ? 1 : 0;
     if (peers.count > 1) {
-      const Mail mail = open_mail(layer.quads());
+      const Mailboxes mail = open_mail(layer.quads());
       const auto [first, end] = peers.own(layer.quads());
       gradient.sends = 1;
       gradient.tile.results.place = mail.of(block_);
@@ -177,7 +177,7 @@ QRoutineBuilder QCompiler::backward() {
     // instead.
     const bool partial = layer.slicing == Slicing::outputs && i > layout_->team.first_sliced;
     const GpuQLayout::Layer& before = layout_->layers[i - 1];
-    const Mail mail = open_mail(partial ? samples * layer.rows * kAtomQuads : 0);
+    const Mailboxes mail = open_mail(partial ? samples * layer.rows * kAtomQuads : 0);
     QJob deltas = q_jobs::job_of(QJob::kDeltas, layer.columns, before.activation);
     deltas.tile = {weights_of(i, GpuQLayout::kOnline), deltas_of(i), deltas_of(i - 1),
                    inputs_of(i, Pass::online).place};

@@ -23,7 +23,7 @@ class QCompiler {
 
  private:
   /// A mailbox for each block of the team.
-  struct Mail {
+  struct Mailboxes {
     int place;
     int quads;
 
@@ -31,7 +31,7 @@ class QCompiler {
   };
 
   /// Atoms of rows, from those of one pass on, and their network.
-  struct Rows {
+  struct PassRows {
     Pass first;
     int atoms;
     GpuQLayout::Array network;
@@ -46,10 +46,10 @@ class QCompiler {
   [[nodiscard]] QMatrix deltas_of(int layer) const;
   [[nodiscard]] bool counts(int layer) const;
 
-  void add_layer(QRoutineBuilder& routine, int index, std::span<const Rows> passes);
-  Mail open_mail(int quads);
+  void add_layer(QRoutineBuilder& routine, int index, std::span<const PassRows> passes);
+  Mailboxes open_mail(int quads);
   /// Adds up the slices' mail, which mirrors `rows` rows of `values`, into their first `columns`.
-  void add_slices(QRoutineBuilder& routine, Mail mail, QMatrix values, int rows, int columns,
+  void add_slices(QRoutineBuilder& routine, Mailboxes mail, QMatrix values, int rows, int columns,
                   Activation activation);
 
   const GpuQLayout* layout_;

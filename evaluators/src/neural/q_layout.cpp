@@ -5,8 +5,6 @@
 namespace brood::detail {
 namespace {
 
-int atoms_for(int floats) { return ceil_div(floats, kAtomSide); }
-
 Slicing slicing_of(int index, int count, const QTeam& team) {
   if (team.slices == 1) return Slicing::none;
   if (index < team.first_sliced) return Slicing::gradient;

@@ -39,7 +39,8 @@ Cost of_tile(const QJob& job) {
   Cost cost;
   cost.access(job.tile.left.place, side * job.depth);
   cost.access(job.tile.right.place, side * job.depth);
-  const double waits = cost.far_accesses > 0 ? ceil_div(+job.depth, job.is_wide() ? 2 : 8) : 0;
+  const double waits =
+      cost.far_accesses > 0 ? ceil_div(+job.depth, QJob::atoms_ahead(job.is_wide())) : 0;
   cost.access(results_place(job, job.tile.results.place), stores);
   if (job.kind == QJob::kDeltas) cost.access(job.tile.values, stores);
   cost.latency =

@@ -25,18 +25,19 @@ struct QTime {
 /// A routine is a sequence of phases, with a barrier between two.
 class QRoutineBuilder {
  public:
-  /// `far_cycles` is what a quad of global memory costs.
-  QRoutineBuilder(int warps, double far_cycles) : far_cycles_(far_cycles), warps_(warps) {}
-
-  /// Says that the first `warps` warps come to the next phase late.
-  void delay(int warps, double cycles);
-  /// Adds a phase that computes products. Each is a job for a whole matrix of `rows` by `columns`
-  /// atoms, which is cut into tiles.
+  /// A job for a whole matrix of `rows` by `columns` atoms.
   struct Product {
     QJob job;
     int rows;
     int columns;
   };
+
+  /// `far_cycles` is what a quad of global memory costs.
+  QRoutineBuilder(int warps, double far_cycles) : far_cycles_(far_cycles), warps_(warps) {}
+
+  /// Says that the first `warps` warps come to the next phase late.
+  void delay(int warps, double cycles);
+  /// Adds a phase of products, which it cuts into tiles.
   void add_products(std::span<const Product> products, bool may_be_wide);
   /// Adds a phase of runs, which it cuts into even pieces.
   void add_runs(std::span<const QJob> runs);

@@ -46,7 +46,7 @@ struct Seating {
 
 /// The numbers of parts, up to `most`, that leave no part of that many atoms empty.
 std::vector<int> divisions_of(int floats, int most) {
-  const int atoms = ceil_div(floats, kAtomSide);
+  const int atoms = atoms_for(floats);
   std::vector<int> counts;
   for (int parts = 1; parts <= std::min(atoms, most); ++parts) {
     if (ceil_div(atoms, ceil_div(atoms, parts)) == parts) counts.push_back(parts);

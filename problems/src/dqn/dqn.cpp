@@ -192,11 +192,13 @@ class Dqn final : public EpisodeProblem {
   }
 
   std::unique_ptr<Model> model(const Population& champion, const Archive* /*stored*/) override {
-    const Hyperparameters own = hyperparameters_of(champion);
-    const RtlParameters parameters{own.value, own.weight, batch_, settings_.capacity};
+    std::optional<RtlParameters> parameters;
+    if (fixed_) {
+      const Hyperparameters own = hyperparameters_of(champion);
+      parameters = {own.value, own.weight, batch_, settings_.capacity};
+    }
     return std::make_unique<QNetworkModel>(network_of(champion), champion.context(),
-                                           environments_.judging,
-                                           fixed_ ? std::optional(parameters) : std::nullopt);
+                                           environments_.judging, parameters);
   }
   std::unique_ptr<Model> load_model(Context& context, const Archive& champion) override {
     return std::make_unique<QNetworkModel>(DescribedNetwork::load(champion, "state.online"),

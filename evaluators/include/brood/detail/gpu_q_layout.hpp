@@ -13,6 +13,8 @@ inline constexpr int kAtomSide = 8;
 inline constexpr int kAtomQuads = 16;
 inline constexpr int kQuadBytes = 16;
 
+constexpr int atoms_for(int floats) { return ceil_div(floats, kAtomSide); }
+
 /// A place counts quads. Those below this are in shared memory, and the others in a workspace.
 inline constexpr int kWorkspace = 1 << 30;
 

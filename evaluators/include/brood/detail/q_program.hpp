@@ -28,6 +28,9 @@ struct alignas(kQuadBytes) QJob {
   /// How many quads a lane loads from mailboxes at once.
   static constexpr int kLoads = 8;
   static constexpr int kMaxBarriers = 15;
+  /// How many atoms of each factor a tile loads at once: as many as the registers hold, for the
+  /// factors that are not in shared memory.
+  static constexpr int atoms_ahead(bool wide) { return wide ? 2 : 8; }
 
   enum Kind : std::uint8_t {
     kEnd,

@@ -98,8 +98,7 @@ class WarpTile {
       lefts[i] = beyond(left, left_atom(2 * i + lane_.row) + lane_.left);
       rights[i] = beyond(right, right_atom(2 * i + lane_.column) + lane_.right);
     }
-    // As many loads as the registers hold, for the factors that are not in shared memory.
-    constexpr int kAhead = kSide == 1 ? 8 : 2;
+    constexpr int kAhead = QJob::atoms_ahead(kSide > 1);
     const int depth = job_.depth;
 #pragma unroll 1
     for (int left_over = depth; left_over >= kAhead; left_over -= kAhead)

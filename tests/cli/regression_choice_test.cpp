@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
+#include <numbers>
 
 #include <brood/rng.hpp>
 
@@ -48,6 +50,22 @@ TEST_CASE_METHOD(Noisy, "A law with noise gets no needless constant", "[cli]") {
   });
   run(fit());
   CHECK(run("brood export a") == "y = a*b\n");
+}
+
+TEST_CASE_METHOD(Noisy, "A long law on a short table beats a much worse linear model", "[cli]") {
+  rng = Rng(GENERATE(1, 2, 3, 4, 5));
+  // Friedman's first function, with five idle inputs.
+  const auto row = [&] {
+    std::array<double, 10> x{};
+    for (double& input : x) input = rng.uniform();
+    const double y = 10 * std::sin(std::numbers::pi * x[0] * x[1]) + 20 * std::pow(x[2] - 0.5, 2) +
+                     10 * x[3] + 5 * x[4] + rng.normal();
+    return fmt::format("{},{}", fmt::join(x, ","), y);
+  };
+  tabulate("a,b,c,d,e,f,g,h,i,j,y", 100, row);
+  tabulate("a,b,c,d,e,f,g,h,i,j,y", 500, row, "new.csv");
+  run(fit(" --formulas '9*sin(3*a*b) + 15*(c - 0.4)^2 + 9*d + 4*e'"));
+  CHECK(json("brood eval a --data new.csv")["r2"] > 0.9);
 }
 
 TEST_CASE_METHOD(Noisy, "A short, wide table gets its linear model", "[cli][device]") {

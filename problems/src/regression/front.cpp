@@ -72,16 +72,24 @@ std::size_t Front::choice(const std::vector<Form>& forms, std::optional<std::siz
 
 std::size_t Front::plainest_good(const std::vector<Form>& forms, std::size_t linear) const {
   constexpr double kStandardErrors = 2;
+  // No search chose the linear model's shape, so its nats leave that out. Yet a rival that has
+  // terms in its place must not pay for them in full, or a short table could never afford a law.
+  constexpr double kRefund = 0.5;
+  const auto price = [&](std::size_t k) { return formula_nats(forms[k], samples_, *rules_); };
+  const auto nats = [&](std::size_t k) {
+    const double refund = k == linear ? 0 : kRefund * std::min(price(k), price(linear));
+    return forms[k].nats.value_or(0) - refund;
+  };
   const auto beats = [&](std::size_t a, std::size_t b) {
     const double doubt =
         doubt_between(forms[a].formula, forms[b].formula, samples_, rules_->scoring.loss);
-    return forms[a].nats.value_or(0) + kStandardErrors * doubt < forms[b].nats;
+    return nats(a) + kStandardErrors * doubt < nats(b);
   };
   std::vector<std::size_t> good(forms.size());
   std::iota(good.begin(), good.end(), 0);
   std::erase_if(good, [&](std::size_t k) { return !beats(k, linear); });
   if (good.empty()) return linear;
-  const std::size_t best = std::ranges::min(good, {}, [&](std::size_t k) { return forms[k].nats; });
+  const std::size_t best = std::ranges::min(good, {}, nats);
   return *std::ranges::find_if(good, [&](std::size_t k) { return !beats(best, k); });
 }
 

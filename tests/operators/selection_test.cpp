@@ -41,7 +41,9 @@ std::vector<std::uint32_t> misses_by_rank(const Field& field) {
 Counts count_picks(const std::string& selection_name, const Field& field,
                    const Settings& settings = {}, std::uint64_t seed = 1,
                    Context& context = device()) {
-  const Task task{.space = boolean_programs(1),
+  Programs leaves = boolean_programs(1);
+  leaves.max_size = 1;
+  const Task task{.space = leaves,
                   .objectives = {field.direction},
                   .miss_words = 1,
                   .scores_cohorts = field.in_cohorts};
@@ -145,6 +147,29 @@ TEST_CASE("Each selection by merit gives the chances that define it", "[operator
   check_chances(count_picks("rank", field, {{"rank-pressure", "2"}}), {3, 7, 1, 5});
   // The lead over the worst, plus the whole range shared among all.
   check_chances(count_picks("roulette", field), {1.75, 3.75, 0.75, 2.75});
+}
+
+TEST_CASE("A tournament meets the individuals that its stream draws", "[operators][device]") {
+  // Among so many, some draws are rejected for their bias.
+  constexpr std::uint32_t kCount = 3'000'000;
+  using Setting = std::pair<std::uint32_t, const char*>;
+  const auto [size, simd] = GENERATE(Setting{1, "avx512"}, Setting{4, "baseline"},
+                                     Setting{7, "avx2"}, Setting{29, "avx512"});
+  Field field{.fitness = std::vector<double>(kCount)};
+  Rng values(size);
+  for (double& fitness : field.fitness) fitness = values.below(20);
+  Counts wanted(kCount);
+  for (std::size_t pick = 0; pick < kPicks; ++pick) {
+    Rng rng = Streams(1)[pick];
+    std::uint32_t winner = rng.below(kCount);
+    for (std::uint32_t k = 1; k < size; ++k) {
+      const std::uint32_t rival = rng.below(kCount);
+      if (field.fitness[rival] > field.fitness[winner]) winner = rival;
+    }
+    ++wanted[winner];
+  }
+  const SimdLimit limit(simd);
+  CHECK((count_picks("tournament", field, {{"tournament-size", std::to_string(size)}}) == wanted));
 }
 
 TEST_CASE("A tournament in cohorts compares only within one", "[operators][device]") {

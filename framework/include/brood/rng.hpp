@@ -41,6 +41,22 @@ BROOD_HD constexpr PhiloxBlock philox(PhiloxBlock x, std::uint64_t key) {
   return x;
 }
 
+/// Turns random bits into a whole number below `bound`, by Lemire's method.
+struct DrawBelow {
+  std::uint32_t bound;
+
+  [[nodiscard]] BROOD_HD constexpr std::uint32_t number(std::uint32_t bits) const {
+    return static_cast<std::uint32_t>(std::uint64_t{bits} * bound >> 32U);
+  }
+  [[nodiscard]] BROOD_HD constexpr std::uint32_t remainder(std::uint32_t bits) const {
+    return bits * bound;
+  }
+  /// Bits with a smaller remainder would favour some numbers. It is below `bound`.
+  [[nodiscard]] BROOD_HD constexpr std::uint32_t least_accepted() const {
+    return (0U - bound) % bound;
+  }
+};
+
 }  // namespace detail
 
 /// One stream of random numbers, the same on every device.
@@ -51,12 +67,7 @@ class Rng {
 
   /// 32 random bits.
   BROOD_HD constexpr std::uint32_t bits() {
-    if (drawn_ % 4 == 0) {
-      block_ = detail::philox(
-          {static_cast<std::uint32_t>(drawn_ / 4), part_, static_cast<std::uint32_t>(stream_),
-           static_cast<std::uint32_t>(stream_ >> 32U)},
-          key_);
-    }
+    if (drawn_ % 4 == 0) block_ = block(drawn_ / 4);
     ++drawn_;
     // Shifting, unlike indexing, keeps the block in a GPU's registers.
     const std::uint32_t next = block_[0];
@@ -64,14 +75,13 @@ class Rng {
     return next;
   }
 
-  /// A whole number below `bound`, which must not be 0. Lemire's method, without bias.
+  /// A whole number below `bound`, which must not be 0. It has no bias.
   BROOD_HD constexpr std::uint32_t below(std::uint32_t bound) {
+    const detail::DrawBelow draw{bound};
     while (true) {
-      const std::uint64_t product = std::uint64_t{bits()} * bound;
-      const auto low = static_cast<std::uint32_t>(product);
-      if (low >= bound || low >= (0U - bound) % bound) {
-        return static_cast<std::uint32_t>(product >> 32U);
-      }
+      const std::uint32_t drawn = bits();
+      if (draw.remainder(drawn) >= bound || draw.remainder(drawn) >= draw.least_accepted())
+        return draw.number(drawn);
     }
   }
 
@@ -107,6 +117,13 @@ class Rng {
   /// True with the given probability.
   BROOD_HD constexpr bool chance(double probability) {
     return static_cast<double>(bits()) < probability * 0x1p32;
+  }
+
+  /// What bits() gives from call 4 `number` on, whatever was drawn.
+  [[nodiscard]] BROOD_HD constexpr std::array<std::uint32_t, 4> block(std::uint32_t number) const {
+    return detail::philox({number, part_, static_cast<std::uint32_t>(stream_),
+                           static_cast<std::uint32_t>(stream_ >> 32U)},
+                          key_);
   }
 
   /// An independent stream for a part of this item, such as one gene. It does not depend on what

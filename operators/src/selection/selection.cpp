@@ -1,6 +1,9 @@
 // Selection by merit alone.
 #include <algorithm>
+#include <array>
 #include <cmath>
+
+#include <brood/detail/simd.hpp>
 
 #include "catalog.hpp"
 #include "ranking.hpp"
@@ -21,24 +24,72 @@ void pick_each(Context& context, std::span<std::uint32_t> picks, Streams streams
   });
 }
 
-/// One tournament. It is no lambda, since nvcc would keep the host's compiler from inlining that.
-struct TournamentDraw {
+/// Each meets the individuals that Rng::below() would draw, but takes a generator's block at a
+/// time. So a GPU's thread has four loads under way, and a CPU runs several tournaments in its
+/// vectors.
+struct OpenTournaments {
+  std::span<const double> merit;
+  std::span<std::uint32_t> picks;
+  Streams streams;
+  std::uint32_t size;
+  std::uint32_t least_accepted = DrawBelow{count_of(merit)}.least_accepted();
+
+  BROOD_HD void operator()(std::size_t i) const { play<1>(i); }
+
+  void play_on_cpu(Context& context, Simd simd) const {
+    constexpr std::size_t kLanes = 16;
+    Engine::parallel_for(context, ceil_div(picks.size(), kLanes), 8,
+                         [&](std::size_t group, std::size_t end) {
+                           with_simd(simd, [&](auto /*bytes*/) {
+                             for (; group < end; ++group) play<kLanes>(group * kLanes);
+                           });
+                         });
+  }
+
+  template <std::size_t kLanes>
+  BROOD_HD void play(std::size_t first) const {
+    const DrawBelow draw{count_of(merit)};
+    std::array<std::uint32_t, kLanes> met{};
+    std::array<std::uint32_t, kLanes> winners{};
+    std::array<double, kLanes> best{};
+    for (std::uint32_t block = 0, fewest = 0; fewest < size; ++block) {
+      std::array<std::array<std::uint32_t, kLanes>, 4> bits;
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const PhiloxBlock own = streams[first + lane].block(block);
+        for (std::size_t k = 0; k < own.size(); ++k) bits[k][lane] = own[k];
+      }
+      for (const auto& round : bits) {
+        for (std::size_t lane = 0; lane < kLanes; ++lane) {
+          const std::uint32_t rival = draw.number(round[lane]);
+          const double own = merit[rival];
+          const bool counts = (draw.remainder(round[lane]) >= least_accepted) & (met[lane] < size);
+          const bool wins = counts & ((met[lane] == 0) | (own > best[lane]));
+          winners[lane] = wins ? rival : winners[lane];
+          best[lane] = wins ? own : best[lane];
+          met[lane] += counts ? 1 : 0;
+        }
+      }
+      fewest = size;
+      for (const std::uint32_t count : met) fewest = std::min(fewest, count);
+    }
+    for (std::size_t lane = 0; lane < kLanes && first + lane < picks.size(); ++lane)
+      picks[first + lane] = winners[lane];
+  }
+};
+
+/// Children are bred independently, so neighbours make as random a group as any.
+struct CohortTournament {
   std::span<const double> merit;
   std::uint32_t size;
-  bool in_cohorts;
 
   BROOD_HD std::uint32_t operator()(Rng& rng) const {
     const std::uint32_t first = rng.below(count_of(merit));
-    // Children are bred independently, so neighbours make as random a group as any.
-    const std::uint32_t cohort = in_cohorts ? first / size * size : 0;
-    const std::uint32_t members = in_cohorts ? std::min(size, count_of(merit) - cohort) : size;
+    const std::uint32_t cohort = first / size * size;
+    const std::uint32_t members = std::min(size, count_of(merit) - cohort);
     std::uint32_t winner = first;
-    double best = merit[first];
     for (std::uint32_t k = 1; k < members; ++k) {
-      const std::uint32_t rival =
-          in_cohorts ? cohort + (first - cohort + k) % members : rng.below(count_of(merit));
-      winner = merit[rival] > best ? rival : winner;
-      best = std::max(best, merit[rival]);
+      const std::uint32_t rival = cohort + (first - cohort + k) % members;
+      winner = merit[rival] > merit[winner] ? rival : winner;
     }
     return winner;
   }
@@ -56,12 +107,17 @@ class Tournament final : public Selection, public OnlyLaunches {
 
   void select(const Population& population, std::span<const double> merit,
               std::span<std::uint32_t> picks, Streams streams) override {
-    pick_each(population.context(), picks, streams,
-              TournamentDraw{merit, size_, population.layout().cohort != 0});
+    Context& context = population.context();
+    if (population.layout().cohort != 0)
+      return pick_each(context, picks, streams, CohortTournament{merit, size_});
+    const OpenTournaments tournaments{merit, picks, streams, size_};
+    if (context.on_gpu()) return for_each(context, picks.size(), tournaments);
+    tournaments.play_on_cpu(context, simd_);
   }
 
  private:
   std::uint32_t size_ = 4;
+  Simd simd_ = usable_simd();
 };
 
 /// The base of selections that sort.

@@ -298,7 +298,8 @@ struct Search::State {
       champion.gather(0, population, reducer.best());
       progress.best_fitness = tally.best_fitness;
       progress.quality = tally.quality();
-      review_due = !progress.solved;
+      review_due =
+          !progress.solved && (problem == nullptr || problem->follow(champion, tally.best_fitness));
     }
   }
 

@@ -250,8 +250,7 @@ TEST_CASE("Cases that the champion misses stay in the sample for their lifetime"
                                                            {"hard-cases", share},
                                                            {"hard-case-lifetime", lifetime}});
     for (std::uint64_t generation = 1; generation < 30; ++generation) {
-      trial.score(generation);
-      trial.problem.review(trial.programs, {1, generation}, {});
+      CHECK(!trial.problem.follow(trial.programs, trial.score(generation).front()));
     }
     return trial.score(30).front();
   };

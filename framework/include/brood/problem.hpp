@@ -143,6 +143,9 @@ class Objective : public Component {
     evaluate(candidates, step);
   }
 
+  /// Sees each new champion until one solves the problem, with its first objective. Returns whether
+  /// it is worth a review, for which the host waits for the device.
+  virtual bool follow(const Population& /*champion*/, double /*fitness*/) { return true; }
   /// Decides whether a new champion solves the problem, and may learn from how it fails. If it
   /// throws Interrupted it must have changed nothing, for it is called again on resuming. A noisy
   /// search skips it if a solution would neither end the run nor be a proof.

@@ -147,11 +147,13 @@ void BooleanProblem::evaluate(Population& candidates, Step step) {
   fitness_->evaluate(candidates, step);
 }
 
+bool BooleanProblem::follow(const Population& champion, double fitness) {
+  if (fitness < 1) fitness_->follow(champion, fitness);
+  return fitness >= 1;
+}
+
 bool BooleanProblem::review(const Population& champion, Step /*step*/, const ShouldStop& stop) {
-  if (const double fitness = champion_fitness(champion); fitness < 1) {
-    fitness_->follow(champion, fitness);
-    return false;
-  }
+  if (champion_fitness(champion) < 1) return false;
   const std::optional<Case> refuting = verifier_->refute(champion.genomes<Node>()[0], stop);
   if (!refuting) {
     proved_ = download(*context_, champion.genomes<Node>()[0]);

@@ -25,6 +25,7 @@ class BooleanProblem : public Problem {
   Task setup(Context& context, Assembly& assembly) override;
   void reserve(const Population& candidates) override;
   void evaluate(Population& candidates, Step step) override;
+  bool follow(const Population& champion, double fitness) override;
   bool review(const Population& champion, Step step, const ShouldStop& stop) override;
   void save(Archive& archive) const override { fitness_->save(archive); }
   void load(const Archive& archive) override;

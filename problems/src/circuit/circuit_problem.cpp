@@ -115,6 +115,9 @@ class CircuitProblem final : public Problem {
 
   void reserve(const Population& candidates) override { chosen_->reserve(candidates); }
   void evaluate(Population& candidates, Step step) override { chosen_->evaluate(candidates, step); }
+  bool follow(const Population& champion, double fitness) override {
+    return chosen_->follow(champion, fitness);
+  }
   bool review(const Population& champion, Step step, const ShouldStop& stop) override {
     return chosen_->review(champion, step, stop);
   }

@@ -72,6 +72,22 @@ Scores reference_scores(const Batch& batch, const BooleanCases& cases) {
   return scores;
 }
 
+void check_scores(BooleanEvaluator& evaluator, const Genome& genes, const BooleanCases& cases,
+                  std::size_t cohort, const Scores& expected) {
+  const Buffer<Node> genomes(device(), genes);
+  // What an earlier batch left behind must not show.
+  Buffer<std::uint32_t> errors(device(), std::vector(expected.errors.size(), ~0U));
+  Buffer<std::uint32_t> misses(device(), std::vector(expected.misses.size(), ~0U));
+  const std::uint64_t executed = evaluator.executed_nodes();
+
+  evaluator.evaluate(genomes.span(), cases, {errors.span()}, cohort);
+  CHECK(errors.download() == expected.errors);
+  evaluator.evaluate(genomes.span(), cases, {errors.span(), misses.span()}, cohort);
+  CHECK(errors.download() == expected.errors);
+  CHECK((misses.download() == expected.misses));
+  CHECK(evaluator.executed_nodes() - executed == 2 * expected.executed);
+}
+
 void check_scores(const Batch& batch, BooleanEvaluator& evaluator) {
   const Programs& space = batch.space;
   CAPTURE(space.inputs, space.outputs, space.adfs, space.adf_arguments, batch.cases, batch.cohort);
@@ -84,18 +100,19 @@ void check_scores(const Batch& batch, BooleanEvaluator& evaluator) {
   Genome genes;
   for (const Genome& program : batch.programs)
     genes.insert(genes.end(), program.begin(), program.end());
-  const Buffer<Node> genomes(device(), genes);
-  // What an earlier batch left behind must not show.
-  Buffer<std::uint32_t> errors(device(), std::vector(expected.errors.size(), ~0U));
-  Buffer<std::uint32_t> misses(device(), std::vector(expected.misses.size(), ~0U));
-  const std::uint64_t executed = evaluator.executed_nodes();
+  check_scores(evaluator, genes, cases, batch.cohort, expected);
 
-  evaluator.evaluate(genomes.span(), cases, {errors.span()}, batch.cohort);
-  CHECK(errors.download() == expected.errors);
-  evaluator.evaluate(genomes.span(), cases, {errors.span(), misses.span()}, batch.cohort);
-  CHECK(errors.download() == expected.errors);
-  CHECK((misses.download() == expected.misses));
-  CHECK(evaluator.executed_nodes() - executed == 2 * expected.executed);
+  // A GPU takes wider rows for a batch that gives every processor work.
+  constexpr std::size_t kEnough = 200;
+  if (!device().on_gpu() || batch.cohort != 0 || batch.programs.size() >= kEnough) return;
+  const std::size_t copies = detail::ceil_div(kEnough, batch.programs.size());
+  const auto repeated = [copies](const auto& items) {
+    auto all = items;
+    for (std::size_t k = 1; k < copies; ++k) all.insert(all.end(), items.begin(), items.end());
+    return all;
+  };
+  check_scores(evaluator, repeated(genes), cases, 0,
+               {repeated(expected.errors), repeated(expected.misses), copies * expected.executed});
 }
 
 void check_scores(const Batch& batch) {

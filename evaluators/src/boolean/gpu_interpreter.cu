@@ -20,11 +20,11 @@ class Interpreter final : public BooleanInterpreter {
  public:
   Interpreter(Context& context, const Programs& space, std::size_t batch)
       : context_(&context),
+        processors_(attribute_of(context, cudaDevAttrMultiProcessorCount)),
         inputs_(space.inputs),
         branches_(space),
         spill_rows_(most_waiting(space)) {
-    const std::size_t processors = attribute_of(context, cudaDevAttrMultiProcessorCount);
-    const std::size_t warps = processors * (batch < processors ? 2 : most_warps(8));
+    const std::size_t warps = processors_ * (batch < processors_ ? 2 : most_warps(8));
     const std::size_t warp_bytes = std::size_t{spill_rows_} * row_bytes(8);
     const std::size_t bytes =
         std::max(std::min(warps * warp_bytes, kSpillBytes), most_warps(8) * warp_bytes);
@@ -32,8 +32,8 @@ class Interpreter final : public BooleanInterpreter {
   }
 
   void run(const BooleanBatch& batch) override {
-    if (suits<8>(batch.cases)) return launch<8>(batch);
-    if (suits<4>(batch.cases)) return launch<4>(batch);
+    if (suits<8>(batch)) return launch<8>(batch);
+    if (suits<4>(batch)) return launch<4>(batch);
     launch<2>(batch);
   }
 
@@ -48,10 +48,13 @@ class Interpreter final : public BooleanInterpreter {
            row_bytes(kWords);
   }
 
-  /// Whether the cases fill rows of this width, and enough warps to hide latency have room.
+  /// Whether the cases fill rows of this width, each processor gets work, and enough warps to hide
+  /// latency have room.
   template <int kWords>
-  [[nodiscard]] bool suits(const BooleanCases& cases) const {
-    return cases.row_words() % (kWords * kWarpThreads) == 0 &&
+  [[nodiscard]] bool suits(const BooleanBatch& batch) const {
+    constexpr std::size_t kRowWords = kWords * kWarpThreads;
+    return batch.cases.row_words() % kRowWords == 0 &&
+           batch.genomes.count * batch.cases.row_words() >= processors_ * kRowWords &&
            inputs_ + kEnoughWarps * branches_.argument_rows() <= shared_rows<kWords>();
   }
 
@@ -94,6 +97,7 @@ class Interpreter final : public BooleanInterpreter {
   }
 
   Context* context_;
+  std::size_t processors_;
   std::uint32_t inputs_;
   Branches branches_;
   std::uint32_t spill_rows_;

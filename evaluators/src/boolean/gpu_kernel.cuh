@@ -18,7 +18,9 @@
 namespace brood::detail::gpu {
 
 /// The most warps in a block that the register file allows.
-BROOD_HD constexpr std::uint32_t most_warps(std::uint32_t words) { return words == 8 ? 20 : 32; }
+BROOD_HD constexpr std::uint32_t most_warps(std::uint32_t words) {
+  return words == 8 ? 16 : words == 4 ? 24 : 32;
+}
 
 struct Job {
   Branches branches;

@@ -40,10 +40,10 @@ class Machine {
   }
 
  private:
-  static constexpr int kMaxHeld = 8;
-  /// How many values are spilled or reloaded at a time, which leaves room for any function's
-  /// operands.
-  static constexpr int kSlide = kMaxHeld + 1 - Programs::kMaxArguments;
+  static constexpr int kMaxHeld = 12;
+  /// How many values are spilled or reloaded at a time.
+  static constexpr int kSlide = 5;
+  static_assert(kSlide + Programs::kMaxArguments - 1 <= kMaxHeld);
 
   /// Registers cannot be indexed, so each height of the stack has code of its own, and each node
   /// jumps to that for the next. Returns the height at which another kind of node comes.
@@ -79,7 +79,11 @@ class Machine {
       BROOD_HEIGHT(4, 5, 6);
       BROOD_HEIGHT(5, 6, 7);
       BROOD_HEIGHT(6, 7, 8);
-      BROOD_HEIGHT(7, 8, 8);
+      BROOD_HEIGHT(7, 8, 9);
+      BROOD_HEIGHT(8, 9, 10);
+      BROOD_HEIGHT(9, 10, 11);
+      BROOD_HEIGHT(10, 11, 12);
+      BROOD_HEIGHT(11, 12, 12);
     }
 #undef BROOD_HEIGHT
 #undef BROOD_GO_ON_AT
@@ -153,7 +157,8 @@ class Machine {
   __device__ void unspill() {
     spilled_ -= kSlide;
     held_ += kSlide;
-    for (int i = kMaxHeld - 1; i >= kSlide; --i) move(stack_[i], stack_[i - kSlide]);
+    // It held fewer values than a function has operands.
+    for (int i = Programs::kMaxArguments - 2; i >= 0; --i) move(stack_[i + kSlide], stack_[i]);
     for (int i = 0; i < kSlide; ++i) stack_[i].load(spilled_row(i));
   }
 

@@ -110,8 +110,8 @@ struct Programs {
 
   /// The nodes of one branch. `N` is Node or const Node.
   template <class N>
-  [[nodiscard]] BROOD_HD constexpr std::span<N> tree(std::span<N> genome,
-                                                     std::uint32_t branch) const {
+  [[nodiscard, gnu::always_inline]] BROOD_HD constexpr std::span<N> tree(
+      std::span<N> genome, std::uint32_t branch) const {
     return {genome.data() + start(branch) + 1, genome[start(branch)].bits_};
   }
 

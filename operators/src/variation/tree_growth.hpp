@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include <brood/internal/tree_edit.hpp>
+#include <brood/launch.hpp>
 
 namespace brood::detail {
 
@@ -64,7 +65,7 @@ struct Grown {
 template <class Emit>
 BROOD_HD Grown grow_tree(Rng& rng, Primitives primitives, const Growth& growth,
                          const AdfCosts& costs, Emit emit) {
-  std::array<std::uint8_t, Programs::kMaxDepth + 1> missing;  // Nodes still due, at each depth.
+  std::array<std::uint32_t, Programs::kMaxDepth + 1> missing;  // Nodes still due, at each depth.
   missing[0] = 1;
   Grown promised{1, 1};  // What the tree comes to if every node still due is a leaf.
   std::uint32_t depth = 0;
@@ -80,7 +81,7 @@ BROOD_HD Grown grow_tree(Rng& rng, Primitives primitives, const Growth& growth,
                        promised.cost + function.arity() + cost_of(function, costs) - 1};
       if (next.size <= growth.max_size && next.cost <= growth.max_cost) {
         promised = next;
-        missing[++depth] = static_cast<std::uint8_t>(function.arity());
+        missing[++depth] = function.arity();
         emit(place, Primitive{function});
         continue;
       }
@@ -90,16 +91,25 @@ BROOD_HD Grown grow_tree(Rng& rng, Primitives primitives, const Growth& growth,
   return promised;
 }
 
-/// A small tree in a thread's own memory.
+/// A small tree that a team builds. It has one at a time.
 class Subtree {
  public:
   static constexpr std::uint32_t kMax = 127;
 
-  BROOD_HD Subtree(const Programs& space, std::uint32_t branch) : space_(&space), branch_(branch) {}
+  BROOD_HD Subtree(Team team, const Programs& space, std::uint32_t branch)
+      : team_(team), space_(&space), branch_(branch) {}
 
   BROOD_HD void add(Primitive primitive) {
-    if (space_->has_constants()) values_[size_] = primitive.value;
-    nodes_[size_++] = primitive.node;
+    if (team_.rank() == 0) put(size_, primitive);
+    ++size_;
+  }
+  /// Adds `part` of `genome`.
+  BROOD_HD void add(std::span<const Node> genome, std::span<const Node> part) {
+    const auto values = space_->values(genome, part);
+    team_.for_each(part.size(), [&](std::size_t i) {
+      put(size_ + i, {part[i], values.empty() ? NodeValue{} : values[i]});
+    });
+    size_ += static_cast<std::uint32_t>(part.size());
   }
   BROOD_HD void grow(Rng& rng, std::uint32_t full_depth, std::uint32_t max_depth,
                      std::uint32_t max_size) {
@@ -107,19 +117,39 @@ class Subtree {
               [this](std::uint32_t /*place*/, Primitive primitive) { add(primitive); });
   }
 
-  /// Takes the place of the subtree at `root`, unless the program would pass a limit.
-  BROOD_HD void replace(Team team, std::span<Node> genome, std::uint32_t root) const {
-    const std::span<const Node> graft(nodes_.data(), size_);
-    const std::uint32_t end = subtree_end(team, space_->tree(genome, branch_), root);
-    try_edit(team, *space_, genome, {branch_, root, end, graft, values_.data()});
+  /// Takes the place of nodes `begin` to `end`, unless the program would pass a limit.
+  BROOD_HD void replace(std::span<Node> genome, std::uint32_t begin, std::uint32_t end) {
+    team_.sync();
+    try_edit(team_, *space_, genome,
+             {branch_, begin, end, {room().nodes.data(), size_}, room().values.data()});
   }
 
  private:
+  struct Room {
+    std::array<Node, kMax> nodes;
+    std::array<NodeValue, kMax> values;
+  };
+
+#ifdef __CUDA_ARCH__
+  /// A copy for each thread would overflow the L1 cache.
+  __device__ static Room& room() {
+    alignas(Room) __shared__ std::byte rooms[kBlockThreads / kWarpThreads][sizeof(Room)];
+    return *reinterpret_cast<Room*>(rooms[threadIdx.x / kWarpThreads]);
+  }
+#else
+  BROOD_HD Room& room() { return room_; }
+  Room room_;
+#endif
+
+  BROOD_HD void put(std::size_t place, Primitive primitive) {
+    room().nodes[place] = primitive.node;
+    room().values[place] = primitive.value;
+  }
+
+  Team team_;
   const Programs* space_;
   std::uint32_t branch_;
   std::uint32_t size_ = 0;
-  std::array<Node, kMax> nodes_;
-  std::array<NodeValue, kMax> values_;
 };
 
 }  // namespace brood::detail

@@ -73,8 +73,9 @@ struct SubtreeCrossover {
       const auto donor = space.tree(mate, branch);
       const std::uint32_t root = draw_place(rng, tree, function_bias);
       const auto graft = subtree(team, donor, draw_place(rng, donor, function_bias));
-      const Edit edit{branch, root, subtree_end(team, tree, root), graft,
-                      space.values(mate, graft).data()};
+      const Edit edit{
+          branch, root, subtree_end(team, tree, root), graft, space.values(mate, graft).data(),
+          donor};
       if (try_edit(team, space, child, edit)) return;
     }
   }
@@ -89,10 +90,11 @@ struct SubtreeMutation {
 
   BROOD_HD void mutate(Team team, Rng& rng, const Programs& space, std::span<Node> genome) const {
     const std::uint32_t branch = draw_branch(rng, space, genome);
-    const std::uint32_t root = draw_place(rng, space.tree(genome, branch));
-    Subtree graft(space, branch);
+    const auto tree = space.tree(genome, branch);
+    const std::uint32_t root = draw_place(rng, tree);
+    Subtree graft(team, space, branch);
     graft.grow(rng, ramp.min, ramp.draw(rng, space), Subtree::kMax);
-    graft.replace(team, genome, root);
+    graft.replace(genome, root, subtree_end(team, tree, root));
   }
 };
 
@@ -109,15 +111,17 @@ struct InsertMutation {
     const Node function = primitives.function(rng.below(primitives.functions()));
     if (1 + kept.size() + std::size_t{function.arity() - 1} * kMaxOperand > Subtree::kMax) return;
 
-    Subtree graft(space, branch);
+    Subtree graft(team, space, branch);
     graft.add({function});
     const std::uint32_t own = rng.below(function.arity());
     for (std::uint32_t operand = 0; operand < function.arity(); ++operand) {
-      if (operand != own) graft.grow(rng, 0, rng.below(3), kMaxOperand);
-      for (std::size_t i = 0; i < kept.size() && operand == own; ++i)
-        graft.add({kept[i], space.has_constants() ? space.values(genome, kept)[i] : NodeValue{}});
+      if (operand == own) {
+        graft.add(genome, kept);
+      } else {
+        graft.grow(rng, 0, rng.below(3), kMaxOperand);
+      }
     }
-    graft.replace(team, genome, root);
+    graft.replace(genome, root, root + static_cast<std::uint32_t>(kept.size()));
   }
 };
 
@@ -184,7 +188,8 @@ struct HoistMutation {
     const std::uint32_t end = subtree_end(team, tree, root);
     if (end - root == 1) return;
     const auto graft = subtree(team, tree, root + 1 + rng.below(end - root - 1));
-    try_edit(team, space, genome, {branch, root, end, graft, space.values(genome, graft).data()});
+    try_edit(team, space, genome,
+             {branch, root, end, graft, space.values(genome, graft).data(), tree});
   }
 };
 

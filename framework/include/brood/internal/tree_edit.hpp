@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <type_traits>
 
+#include <brood/detail/prefetch.hpp>
 #include <brood/options.hpp>
 #include <brood/programs.hpp>
 #include <brood/rng.hpp>
@@ -21,6 +23,8 @@ struct Edit {
   std::span<const Node> graft{};
   /// The graft's, in a space with constants.
   const NodeValue* values = nullptr;
+  /// The tree that the graft lies in, if there is one.
+  std::span<const Node> donor{};
 };
 
 /// The nodes that one call of each ADF executes.
@@ -30,16 +34,26 @@ BROOD_HD inline std::uint64_t cost_of(Node node, const AdfCosts& costs) {
   return 1 + (node.is_call() ? costs[node.index()] : 0);
 }
 
-/// brood::subtree_end(), with each member reading a node at a time.
+/// Each member of a team reads a run of so many nodes, so that a few scans serve many.
+inline constexpr std::uint32_t kNodeRun = kOnGpu ? 8 : 1;
+
+/// brood::subtree_end(), by a team.
 BROOD_HD inline std::uint32_t subtree_end(Team team, std::span<const Node> tree,
                                           std::uint32_t root) {
 #ifdef __CUDA_ARCH__
-  for (int open = 1;; root += team.size()) {
-    const std::uint32_t place = root + team.rank();
-    open += team.scan(static_cast<int>(place < tree.size() ? tree[place].arity() : 0) - 1,
-                      std::plus<>());
-    if (const auto closed = static_cast<int>(__ballot_sync(~0U, open == 0)); closed != 0)
-      return root + __ffs(closed);
+  for (int open = 1;; root += kNodeRun * team.size()) {
+    const std::uint32_t first = root + team.rank() * kNodeRun;
+    std::array<int, kNodeRun> changes{};
+    int change = 0;
+    for (std::uint32_t k = 0; k < kNodeRun; ++k)
+      changes[k] = change +=
+          static_cast<int>(first + k < tree.size() ? tree[first + k].arity() : 0) - 1;
+    open += team.scan(change, std::plus<>());
+    std::uint32_t end = 0;
+    for (std::uint32_t k = kNodeRun; k > 0; --k)
+      end = open - change + changes[k - 1] == 0 ? first + k : end;
+    if (const auto closed = static_cast<int>(__ballot_sync(~0U, end != 0)); closed != 0)
+      return team.from(__ffs(closed) - 1, end);
     open = team.from(team.size() - 1, open);
   }
 #else
@@ -51,18 +65,16 @@ BROOD_HD inline std::uint32_t subtree_end(Team team, std::span<const Node> tree,
 /// The edges between the root and the node at `place`. Read backwards from there, each node opens
 /// places for its children and fills one, and an ancestor is where that balance is at its highest.
 BROOD_HD inline std::uint32_t depth_at(Team team, std::span<const Node> tree, std::uint32_t place) {
-  // Each member takes a run of nodes, so that a few scans serve many.
-  constexpr std::uint32_t kRun = kOnGpu ? 8 : 1;
   const auto larger = [](int a, int b) { return std::max(a, b); };
   std::uint32_t ancestors = 0;
   int balance = 0;
   int highest = 0;
-  for (std::uint32_t read = 0; read < place; read += kRun * team.size()) {
-    std::array<int, kRun> changes{};
+  for (std::uint32_t read = 0; read < place; read += kNodeRun * team.size()) {
+    std::array<int, kNodeRun> changes{};
     int change = 0;
     int peak = -1;
-    for (std::uint32_t k = 0; k < kRun; ++k) {
-      const std::uint32_t back = read + team.rank() * kRun + k;
+    for (std::uint32_t k = 0; k < kNodeRun; ++k) {
+      const std::uint32_t back = read + team.rank() * kNodeRun + k;
       change += static_cast<int>(back < place ? tree[place - 1 - back].arity() : 0) - 1;
       changes[k] = change;
       peak = larger(peak, change);
@@ -85,20 +97,35 @@ BROOD_HD inline std::uint32_t depth_at(Team team, std::span<const Node> tree, st
 /// Whether no leaf of `graft` is deeper than `limit`, when its root is at depth `start`.
 BROOD_HD inline bool stays_within(std::span<const Node> graft, std::uint32_t start,
                                   std::uint32_t limit) {
-  // The depths of the places that await a node.
-  std::array<std::uint8_t, (Programs::kMaxDepth + 2) * Programs::kMaxArguments> depths;
+  // The depths of the places that await a node. A GPU reads back whole words sooner than bytes.
+  using Depth = std::conditional_t<kOnGpu, std::uint32_t, std::uint8_t>;
+  std::array<Depth, (Programs::kMaxDepth + 2) * Programs::kMaxArguments> depths;
   std::size_t top = 0;
   std::uint32_t depth = start;
   for (const Node node : graft.first(graft.size() - 1)) {
     if (depth > limit) return false;
     // A CPU writes them all at once, since it would mispredict the arity.
     for (std::size_t k = 0; k < (kOnGpu ? Programs::kMaxArguments : 8); ++k) {
-      if (!kOnGpu || k < node.arity()) depths[top + k] = static_cast<std::uint8_t>(depth + 1);
+      if (!kOnGpu || k < node.arity()) depths[top + k] = static_cast<Depth>(depth + 1);
     }
     top += node.arity();
     depth = depths[--top];
   }
   return depth <= limit;
+}
+
+/// Whether `tree` is still within the depth limit after `edit`.
+BROOD_HD inline bool is_shallow(Team team, const Programs& space, std::span<const Node> tree,
+                                const Edit& edit) {
+  if (edit.graft.size() == 1) return true;
+  const std::uint32_t start = depth_at(team, tree, edit.begin);
+  // One thread reads a graft, while all else waits. But it fits wherever it lies no deeper.
+  constexpr std::size_t kLong = 32;
+  if (edit.graft.size() > kLong && !edit.donor.empty() &&
+      start <= depth_at(team, edit.donor,
+                        static_cast<std::uint32_t>(edit.graft.data() - edit.donor.data())))
+    return true;
+  return stays_within(edit.graft, start, space.max_depth);
 }
 
 BROOD_HD inline std::uint64_t total_cost(std::span<const Node> nodes, const AdfCosts& costs) {
@@ -140,9 +167,11 @@ BROOD_HD inline bool try_edit(Team team, const Programs& space, std::span<Node> 
   const std::size_t tail = tree.size() - edit.end;
   const std::size_t length = edit.begin + edit.graft.size() + tail;
   if (length > std::min(space.size_limit(edit.branch), space.max_cost)) return false;
-  if (edit.graft.size() > 1 &&
-      !stays_within(edit.graft, depth_at(team, tree, edit.begin), space.max_depth))
-    return false;
+  // A GPU would otherwise wait for each part of the tree in turn.
+  for (std::size_t at = 0; kOnGpu && at < tree.size();
+       at += team.size() * kLineBytes / sizeof(Node))
+    prefetch(team, tree.subspan(at));
+  if (!is_shallow(team, space, tree, edit)) return false;
   if (space.adfs > 0 && !affordable(space, genome, edit, team)) return false;
 
   // Whichever of the graft and the tail would be overwritten by the other moves first.

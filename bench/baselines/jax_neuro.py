@@ -56,10 +56,10 @@ def acrobot(state: State, action: Array) -> tuple[State, Array]:
         inertia, coupling = 3.5 + cosine, 1.25 + cosine / 2
         lower = 4.9 * jnp.sin(shoulder + elbow)
         upper = 14.7 * jnp.sin(shoulder) + lower - sine * bend * (bend / 2 + swing)
-        share = coupling / inertia
-        force = action - 1 + share * upper - swing * swing * sine / 2 - lower
-        bending = force / (1.25 - share * coupling)
-        return swing, bend, -(coupling * bending + upper) / inertia, bending
+        drive = action - 1 - swing * swing * sine / 2 - lower
+        inverse = 1 / (1.25 * inertia - coupling * coupling)
+        swinging = -(1.25 * upper + coupling * drive) * inverse
+        return swing, bend, swinging, (coupling * upper + inertia * drive) * inverse
 
     slopes = [slope(0, (0, 0, 0, 0))]
     for after in (0.1, 0.1, 0.2):

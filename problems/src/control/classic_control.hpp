@@ -122,11 +122,11 @@ struct Acrobot {
     const float lower_load = kGravity / 2 * math::sin(shoulder + elbow);
     const float upper_load = kGravity * 1.5F * math::sin(shoulder) + lower_load -
                              sine * elbow_speed * (elbow_speed / 2 + shoulder_speed);
-    const float share = coupling / inertia;
-    const float bending =
-        (torque + share * upper_load - shoulder_speed * shoulder_speed * sine / 2 - lower_load) /
-        (1.25F - share * coupling);
-    return {shoulder_speed, elbow_speed, -(coupling * bending + upper_load) / inertia, bending};
+    const float drive = torque - shoulder_speed * shoulder_speed * sine / 2 - lower_load;
+    // Cramer's rule takes one division, where the book takes three.
+    const float inverse = 1 / (1.25F * inertia - coupling * coupling);
+    return {shoulder_speed, elbow_speed, -(1.25F * upper_load + coupling * drive) * inverse,
+            (coupling * upper_load + inertia * drive) * inverse};
   }
 };
 

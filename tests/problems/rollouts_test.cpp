@@ -113,6 +113,12 @@ TEST_CASE("The GPU's own tanh is as near as the estimates assume", "[problems][d
   CHECK(count_too_rough(device(), 1e-7F) > 0);
 }
 
+TEST_CASE("The exact tanh of every float has the same bits on both devices", "[problems][device]") {
+  if (!device().on_gpu()) return;
+  Context all_cores("cpu");
+  CHECK(digest_of_tanh(device()) == digest_of_tanh(all_cores));
+}
+
 TEST_CASE("Every environment gives the same bits on both devices", "[problems][device]") {
   std::string name = GENERATE(from_range(names_of(detail::Environment::kKind)));
   const char* description = GENERATE("in-16-out", "in-h=4:relu-out,h~h", "in-200-out");
@@ -135,6 +141,16 @@ TEST_CASE("More episodes than the device has lanes are all played", "[problems][
   Context alone("cpu", 1);
   CHECK(play(device(), "CartPole-v1", space, genomes, 211).returns ==
         play(alone, "CartPole-v1", space, genomes, 211).returns);
+}
+
+TEST_CASE("Crews of every size play a chain of layers alike", "[problems][device][large]") {
+  const Networks space = parse_network(GENERATE("4-7:sigmoid-5-2", "4-30-13:relu-2"));
+  // A GPU's crews shrink as the episodes grow in number.
+  const std::size_t episodes = GENERATE(3, 9, 17, 33, 65);
+  if (!device().on_gpu()) return;
+  const Words genomes = lively_networks(space, 503);
+  CHECK(play(device(), "CartPole-v1", space, genomes, episodes).returns ==
+        play(cpu(), "CartPole-v1", space, genomes, episodes).returns);
 }
 
 TEST_CASE("Episodes go on unchanged when a GPU packs them into fewer warps", "[problems][device]") {

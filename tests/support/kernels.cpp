@@ -79,19 +79,39 @@ std::vector<std::uint64_t> draw_from_streams(Context& context, Streams streams, 
   return result.download();
 }
 
-std::uint64_t count_too_rough(Context& context, float bound) {
+template <class Term>
+std::uint64_t sum_over_floats(Context& context, Term term) {
   constexpr std::uint32_t kEach = 1U << 12U;
   Buffer<std::uint64_t> result(context, 1);
-  std::uint64_t* count = result.span().data();
+  std::uint64_t* sum = result.span().data();
   for_each(context, (std::size_t{1} << 32U) / kEach, [=] BROOD_HD(std::size_t item) {
     std::uint64_t own = 0;
-    for (std::uint32_t i = 0; i < kEach; ++i) {
-      const auto x = detail::bit_cast<float>(static_cast<std::uint32_t>(item) * kEach + i);
-      own += std::fabs(detail::rough_tanh(x) - detail::tanh_of<detail::Scalar>(x)) > bound ? 1 : 0;
-    }
-    detail::atomic_add(*count, own);
+    for (std::uint32_t i = 0; i < kEach; ++i)
+      own += term(detail::bit_cast<float>(static_cast<std::uint32_t>(item) * kEach + i));
+    detail::atomic_add(*sum, own);
   });
   return result.download().front();
 }
+
+struct TooRough {
+  float bound;
+
+  BROOD_HD std::uint64_t operator()(float x) const {
+    return std::fabs(detail::rough_tanh(x) - detail::tanh_of<detail::Scalar>(x)) > bound ? 1 : 0;
+  }
+};
+
+struct TanhHash {
+  BROOD_HD std::uint64_t operator()(float x) const {
+    const std::array pair{x, detail::tanh_of<detail::Scalar>(x)};
+    return std::isnan(x) ? 0 : detail::mix(detail::bit_cast<std::uint64_t>(pair));
+  }
+};
+
+std::uint64_t count_too_rough(Context& context, float bound) {
+  return sum_over_floats(context, TooRough{bound});
+}
+
+std::uint64_t digest_of_tanh(Context& context) { return sum_over_floats(context, TanhHash{}); }
 
 }  // namespace brood::test

@@ -33,6 +33,9 @@ std::vector<std::uint64_t> draw_from_streams(Context& context, Streams streams, 
 /// How many of all floats have a rough_tanh() that is further than `bound` from the exact one.
 std::uint64_t count_too_rough(Context& context, float bound);
 
+/// A digest of the exact tanh of every float but NaN.
+std::uint64_t digest_of_tanh(Context& context);
+
 /// Operators as a user writes them: the selection "first", and the mutation "stump", which cuts a
 /// program down to the input that --stump-input names.
 void register_plain_operators(Registry& registry);

@@ -12,19 +12,18 @@
 
 namespace brood::detail {
 
-/// The nearest whole number, for |x| below 2^22.
-BROOD_HD inline float nearest_whole(float x) {
-  constexpr float kRounder = 0x1.8p23F;  // Adding it leaves no bits for a fraction.
-  return (x + kRounder) - kRounder;
-}
+/// Adding it to a number below 2^22 leaves no bits for a fraction.
+inline constexpr float kRounder = 0x1.8p23F;
+
+BROOD_HD inline float nearest_whole(float x) { return (x + kRounder) - kRounder; }
 
 /// sin(t + pi half_turns), for |t| up to pi / 2 and whole `half_turns`.
 BROOD_HD inline float turned_sine(float t, float half_turns) {
   const float u = t * t;
   const float series =
       -1 / 6.F + u * (1 / 120.F + u * (-1 / 5040.F + u * (1 / 362880.F + u * (-1 / 39916800.F))));
-  const auto sign = static_cast<float>(1 - 2 * (static_cast<std::int32_t>(half_turns) & 1));
-  return sign * (t + t * u * series);
+  const std::uint32_t sign = bit_cast<std::uint32_t>(half_turns + kRounder) << 31U;
+  return bit_cast<float>(bit_cast<std::uint32_t>(t + t * u * series) ^ sign);
 }
 
 /// x - pi half_turns. Pi is in two parts, so that the first product is exact.

@@ -65,6 +65,21 @@ struct TanhFit {
   static constexpr float kQ3 = 8.59018428e-07F;
 };
 
+/// The fit's quotient. A GPU's own division takes these steps too, and then branches for operands
+/// that the fit never has, which keeps neurons from overlapping. A test tries every float.
+template <class Real>
+BROOD_HD Real tanh_quotient(Real above, Real below) {
+#ifdef __CUDA_ARCH__
+  float inverse = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(below));
+  inverse = fmaf(inverse, fmaf(-below, inverse, 1), inverse);
+  const float rough = above * inverse;
+  return fmaf(-inverse, fmaf(below, rough, -above), rough);
+#else
+  return above / below;
+#endif
+}
+
 template <class Lanes>
 BROOD_HD typename Lanes::Real tanh_of(typename Lanes::Real x) {
   using Word = typename Lanes::Word;
@@ -74,7 +89,7 @@ BROOD_HD typename Lanes::Real tanh_of(typename Lanes::Real x) {
   const auto q = 1.F + u * (F::kQ0 + u * (F::kQ1 + u * (F::kQ2 + u * F::kQ3)));
   const Word flat = (bit_cast<Word>(x) & kFloatSign) | kFloatOne;
   return bit_cast<typename Lanes::Real>(
-      Lanes::if_positive(u - F::kFlat, flat, bit_cast<Word>(x * p / q)));
+      Lanes::if_positive(u - F::kFlat, flat, bit_cast<Word>(tanh_quotient(x * p, q))));
 }
 
 /// For the activations whose values are floats.

@@ -43,16 +43,12 @@ struct Crew {
     return __ballot_sync(~0U, vote && rank() == 0 ? 1 : 0);
   }
 
-  __device__ void sync() const { __syncwarp(lanes()); }
-  /// `callers` are its lanes, or more.
-  [[nodiscard]] __device__ float sum(float term, std::uint32_t callers) const {
+  /// The whole warp calls it.
+  [[nodiscard]] __device__ float sum(float term) const {
 #pragma unroll 1
     for (std::uint32_t gap = size() / 2; gap > 0; gap /= 2)
-      term += __shfl_xor_sync(callers, term, static_cast<int>(gap));
+      term += __shfl_xor_sync(~0U, term, static_cast<int>(gap));
     return term;
-  }
-  [[nodiscard]] __device__ std::uint32_t lanes() const {
-    return ~0U >> (kWarpThreads - size()) << leader();
   }
 };
 
@@ -89,8 +85,9 @@ template <class Env, class Policy>
 __device__ __forceinline__ bool play_steps(const Env& env, const Rollouts& rollouts, Policy& policy,
                                            EpisodeSlot<Env>& slot, bool live, int steps) {
   const auto genome = [&] { return rollouts.genome(slot.job).data(); };
+  if (__any_sync(~0U, static_cast<int>(live)) == 0) return false;
 #pragma unroll 1
-  for (; steps > 0 && __any_sync(~0U, static_cast<int>(live)) != 0; --steps) {
+  for (; steps > 0; --steps) {
     const auto outputs = policy.step(slot.episode.inputs(env), genome, live);
     if (live) live = slot.episode.advance(env, outputs);
   }

@@ -88,6 +88,13 @@ class RegisterPolicy {
       if (own < kSlots) unpack(reinterpret_cast<const float*>(slots[own]));
       __syncwarp();
     }
+    if constexpr (kOrders) {
+      // Each thread has bounded the part of its own neurons.
+      for (float* error : {&error_, &error_per_input_}) {
+        const float whole = rollouts_->fast_math ? 0 : crew_.sum(*error);
+        *error = genome != nullptr ? whole : *error;
+      }
+    }
   }
 
   template <class Input, class Genome>
@@ -96,7 +103,7 @@ class RegisterPolicy {
     for (std::uint32_t i = 0; i < kInputs; ++i) inputs[i] = input(i);
     Outputs outputs = kEstimates ? estimate(inputs) : compute(inputs);
     if constexpr (kOrders) {
-      for (std::uint32_t i = 1; i < kOutputs; ++i) outputs[i] = crew_.sum(outputs[i], ~0U);
+      for (std::uint32_t i = 1; i < kOutputs; ++i) outputs[i] = crew_.sum(outputs[i]);
       const bool doubts = !is_clear(outputs, inputs) && live;
       if (__any_sync(~0U, doubts ? 1 : 0) != 0) [[unlikely]]
         settle(crew_.leaders(doubts), genome(), inputs, outputs);
@@ -168,9 +175,7 @@ class RegisterPolicy {
       error_ = fmaf(effect, fmaf(kSumError, fabsf(neuron.threshold), kRoughTanhError), error_);
       error_per_input_ = fmaf(effect, largest, error_per_input_);
     }
-    error_ = rollouts_->fast_math ? 0 : crew_.sum(error_, crew_.lanes());
-    error_per_input_ =
-        rollouts_->fast_math ? 0 : kSumError * crew_.sum(error_per_input_, crew_.lanes());
+    error_per_input_ *= kSumError;
   }
 
   /// Whether the best estimate is sure to be the best score. Never, if any number is not finite.

@@ -78,17 +78,25 @@ std::vector<QJob> tiles_of(std::span<const QRoutineBuilder::Product> products, i
     job.last_column = (columns - 1) & 3;
     jobs.push_back(job);
   };
-  for (const auto& [job, all_rows, all_columns] : products) {
-    for (int row = 0; row < all_rows; row += side) {
-      for (int column = 0; column < all_columns; column += side) {
-        const int rows = std::min(side, all_rows - row);
-        const int columns = std::min(side, all_columns - column);
-        // A wide tile with an empty half would load as much as a full one.
-        const int part = std::min(rows, columns) > 2 ? side : 2;
-        for (int i = 0; i < rows; i += part) {
-          for (int j = 0; j < columns; j += part)
-            add(job, row + i, column + j, std::min(part, rows - i), std::min(part, columns - j));
-        }
+  const auto cut = [&](const QRoutineBuilder::Product& product, int row, int column) {
+    const int rows = std::min(side, product.rows - row);
+    const int columns = std::min(side, product.columns - column);
+    // A wide tile with an empty half would load as much as a full one.
+    const int part = std::min(rows, columns) > 2 ? side : 2;
+    for (int i = 0; i < rows; i += part) {
+      for (int j = 0; j < columns; j += part) {
+        add(product.job, row + i, column + j, std::min(part, rows - i),
+            std::min(part, columns - j));
+      }
+    }
+  };
+  // In bands of columns, tiles that run together share both factors in the caches.
+  const int band = 4 * side;
+  for (const QRoutineBuilder::Product& product : products) {
+    for (int first = 0; first < product.columns; first += band) {
+      for (int row = 0; row < product.rows; row += side) {
+        for (int column = first; column < std::min(first + band, product.columns); column += side)
+          cut(product, row, column);
       }
     }
   }

@@ -86,7 +86,8 @@ def hardware(brood: Brood) -> Iterator[Row]:
     """Trains in the RTL, and has Gymnasium judge the policy on 100 episodes."""
     for name, options, seeds in (
         ("CartPole-v1", ("dqn", "--max-episodes", 300), TEN_SEEDS),
-        ("Acrobot-v1", ("--config", ROOT / "examples/fixed-acrobot.toml"), THREE_SEEDS),
+        # The search for these settings saw none of these seeds.
+        ("Acrobot-v1", ("--config", ROOT / "examples/fixed-acrobot.toml"), range(501, 506)),
     ):
         for seed in seeds:
             run = brood.run(*options, "--arithmetic", "rtl", "--seed", seed)

@@ -22,13 +22,11 @@ struct alignas(16) QMemory {
 /// Each routine has a loop of its own, with only the kinds of job that it needs.
 class QWarp {
  public:
-  /// `warps` take part in the barriers.
-  __device__ QWarp(const QJob* first, int warps, QMemory memory, Mail mail, bool tf32,
-                   TileLane lane)
-      : next_(first), warps_(warps), memory_(memory), mail_(mail), tf32_(tf32), lane_(lane) {}
+  __device__ QWarp(const QJob* first, QMemory memory, Mail mail, bool tf32, TileLane lane)
+      : next_(first), memory_(memory), mail_(mail), tf32_(tf32), lane_(lane) {}
 
   __device__ __forceinline__ void forward() {
-    run([&](const QJob& job) {
+    run(wait_for_block, [&](const QJob& job) {
       if (job.kind != QJob::kValues) return gather(job);
       with_tile(job, [&](auto& tile) {
         activate(job, [&](auto function) { tile.for_all(function); });
@@ -37,9 +35,12 @@ class QWarp {
     });
   }
 
-  /// Returns this thread's part of the gradient's squares.
-  __device__ __forceinline__ float backward() {
-    run([&](const QJob& job) {
+  /// The block's first `warps` call it. Returns this thread's part of the gradient's squares.
+  __device__ __forceinline__ float backward(int warps) {
+    const auto wait_for_those = [warps] {
+      asm volatile("bar.sync 1, %0;" ::"r"(warps * kWarpThreads) : "memory");
+    };
+    run(wait_for_those, [&](const QJob& job) {
       if (job.kind >= QJob::kSum) return gather(job);
       with_tile(job, [&](auto& tile) {
         const bool is_gradient = job.kind == QJob::kGradient;
@@ -59,7 +60,8 @@ class QWarp {
 
   template <class Rule>
   __device__ __forceinline__ void descend(Rule rule) {
-    run([&](const QJob& job) { job.kind == QJob::kAdam ? adam(job, rule) : copy(job.run); });
+    run(wait_for_block,
+        [&](const QJob& job) { job.kind == QJob::kAdam ? adam(job, rule) : copy(job.run); });
   }
 
  private:
@@ -67,15 +69,16 @@ class QWarp {
 
   [[nodiscard]] __device__ int lane() const { return lane_.rank; }
 
-  template <class Body>
-  __device__ __forceinline__ void run(Body body) {
+  __device__ static void wait_for_block() { __syncthreads(); }
+
+  template <class Barrier, class Body>
+  __device__ __forceinline__ void run(Barrier barrier, Body body) {
 #pragma unroll 1
     while (true) {
       const auto* words = reinterpret_cast<const uint4*>(next_++);
       const auto job = bit_cast<QJob>(std::array{words[0], words[1]});
 #pragma unroll 1
-      for (std::uint32_t left = job.barriers; left > 0; --left)
-        asm volatile("bar.sync 1, %0;" ::"r"(warps_ * kWarpThreads) : "memory");
+      for (std::uint32_t left = job.barriers; left > 0; --left) barrier();
       if (job.kind == QJob::kEnd) return;
       body(job);
     }
@@ -231,7 +234,6 @@ class QWarp {
   }
 
   const QJob* next_;
-  int warps_;
   QMemory memory_;
   Mail mail_;
   bool tf32_;

@@ -115,8 +115,7 @@ class GpuQNetworks {
   /// The acting pass runs with any other.
   __device__ __forceinline__ void forward(Passes passes) {
     if (passes.first > passes.last) return;
-    start(passes.last == Pass::acting ? QRoutine::act : QRoutine::forward, layout().team.warps)
-        .forward();
+    start(passes.last == Pass::acting ? QRoutine::act : QRoutine::forward).forward();
     __syncthreads();
   }
 
@@ -127,7 +126,7 @@ class GpuQNetworks {
     float squares = 0;
     // The shuffle tells the compiler that all lanes agree.
     if (Team().from(0, warp()) < warps) {
-      squares = start(QRoutine::backward, warps).backward();
+      squares = start(QRoutine::backward).backward(warps);
     } else {
       meanwhile();
     }
@@ -140,7 +139,7 @@ class GpuQNetworks {
 
   __device__ __forceinline__ void descend(const AdamStep& step) {
     const float squares = step.largest_norm > 0 ? block_sum() : 0;
-    start(QRoutine::descend, layout().team.warps).descend(step.rule(squares));
+    start(QRoutine::descend).descend(step.rule(squares));
     __syncthreads();
   }
 
@@ -173,14 +172,10 @@ class GpuQNetworks {
     turns_ = (turns_ + (1U << shift)) & 0x33333U;
     return {scratch_->mailboxes, program_->mailbox_quads, (turns_ >> shift) - 1};
   }
-  __device__ QWarp start(QRoutine routine, int warps) {
+  __device__ QWarp start(QRoutine routine) {
     const auto number = static_cast<int>(routine);
-    return {scratch_->starts[number * QTeam::kMaxWarps + warp()],
-            warps,
-            memory_,
-            next_mail(number),
-            layout().needs.tf32,
-            scratch_->lanes[lane()]};
+    return {scratch_->starts[number * QTeam::kMaxWarps + warp()], memory_, next_mail(number),
+            layout().needs.tf32, scratch_->lanes[lane()]};
   }
 
   [[nodiscard]] __device__ static int quad_of(int atom, int row, int column) {

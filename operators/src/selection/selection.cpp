@@ -62,8 +62,12 @@ struct OpenTournaments {
         for (std::size_t lane = 0; lane < kLanes; ++lane) {
           const std::uint32_t rival = draw.number(round[lane]);
           const double own = merit[rival];
-          const bool counts = (draw.remainder(round[lane]) >= least_accepted) & (met[lane] < size);
-          const bool wins = counts & ((met[lane] == 0) | (own > best[lane]));
+          const bool unbiased = draw.remainder(round[lane]) >= least_accepted;
+          const bool has_room = met[lane] < size;
+          const bool opens = met[lane] == 0;
+          const bool beats = own > best[lane];
+          const bool counts = unbiased && has_room;
+          const bool wins = counts && (opens || beats);
           winners[lane] = wins ? rival : winners[lane];
           best[lane] = wins ? own : best[lane];
           met[lane] += counts ? 1 : 0;

@@ -38,6 +38,7 @@ void NeuralProblem::evaluate_rest(Population& candidates, Step step,
   }
   const bool whole =
       slicer_.run(left.size(), progress.stop, [&](std::size_t first, std::size_t count) {
+        if (count == 0) return;
         const std::span places = std::span(left).subspan(first, count);
         Population slice(context, candidates.layout(), count);
         slice.gather(0, candidates, places);

@@ -87,7 +87,7 @@ def hardware(brood: Brood) -> Iterator[Row]:
     for name, options, seeds in (
         ("CartPole-v1", ("dqn", "--max-episodes", 300), TEN_SEEDS),
         # The search for these settings saw none of these seeds.
-        ("Acrobot-v1", ("--config", ROOT / "examples/fixed-acrobot.toml"), range(501, 506)),
+        ("Acrobot-v1", ("--config", ROOT / "examples/fixed-acrobot.toml"), range(2001, 2011)),
     ):
         for seed in seeds:
             run = brood.run(*options, "--arithmetic", "rtl", "--seed", seed)
